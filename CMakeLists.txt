@@ -1,0 +1,23 @@
+cmake_minimum_required(VERSION 3.22)
+project(holdfast VERSION 1.0.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+# Without NDEBUG: assertions stay on in release builds.
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+
+option(HOLDFAST_TESTS "Build the tests" OFF)
+option(HOLDFAST_WERROR "Treat warnings in src/ as errors" OFF)
+
+add_subdirectory(src)
+
+if(HOLDFAST_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

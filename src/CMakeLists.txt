@@ -1,0 +1,34 @@
+find_package(CURL REQUIRED)
+find_package(OpenSSL REQUIRED)
+find_package(Threads REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(pugixml REQUIRED)
+
+function(holdfast_sources result)
+  list(TRANSFORM ARGN APPEND "/*.cpp" OUTPUT_VARIABLE patterns)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${patterns})
+  set(${result} ${files} PARENT_SCOPE)
+endfunction()
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+                    -Wno-missing-field-initializers $<$<BOOL:${HOLDFAST_WERROR}>:-Werror>)
+
+# Everything that takes a lock, with no user interface.
+holdfast_sources(core_sources base lock os net aws github stores)
+add_library(holdfast_core STATIC ${core_sources})
+target_include_directories(holdfast_core PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
+target_link_libraries(holdfast_core
+  PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
+  PRIVATE CURL::libcurl OpenSSL::SSL OpenSSL::Crypto pugixml::pugixml)
+
+# The Actions and the command line.
+holdfast_sources(program_sources frontend action cli)
+add_library(holdfast_program STATIC ${program_sources})
+target_link_libraries(holdfast_program PUBLIC holdfast_core PRIVATE CLI11::CLI11)
+set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS HOLDFAST_VERSION="${PROJECT_VERSION}")
+
+add_executable(holdfast main.cpp)
+target_link_libraries(holdfast PRIVATE holdfast_program)
+set_target_properties(holdfast PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
