@@ -1,0 +1,64 @@
+# Each folder is one executable. In it, NAME_test.cpp holds the suite NAME and is one ctest entry; any
+# other source file is that folder's own support. Adding a file needs no edit here.
+find_package(Boost REQUIRED CONFIG COMPONENTS unit_test_framework)
+find_package(CURL REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Threads REQUIRED)
+
+# Tests mostly wait, so compile time matters more than their speed.
+add_compile_options(-O0 -Wall -Wextra -Wno-missing-field-initializers)
+add_compile_definitions(BOOST_TEST_DYN_LINK)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC ${support_sources})
+target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(test_support
+  PUBLIC Boost::unit_test_framework fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
+  PRIVATE CURL::libcurl)
+target_precompile_headers(test_support PRIVATE support/precompiled.h)
+set_source_files_properties(support/project_paths.cpp PROPERTIES
+  SKIP_PRECOMPILE_HEADERS ON
+  COMPILE_DEFINITIONS "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";BUILD_DIR=\"${PROJECT_BINARY_DIR}\"")
+
+function(add_test_executable folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(${folder}-tests ${sources})
+  target_link_libraries(${folder}-tests PRIVATE test_support ${ARGN})
+  if(folder STREQUAL "simulation")
+    target_compile_options(${folder}-tests PRIVATE -O2)
+  else()
+    target_precompile_headers(${folder}-tests REUSE_FROM test_support)
+  endif()
+endfunction()
+
+# scripts/test counts cases from the reports that these entries leave.
+set(reports ${CMAKE_CURRENT_BINARY_DIR}/reports)
+file(MAKE_DIRECTORY ${reports})
+
+# One ctest entry for each file that matches `pattern`, running the suite that the file is named after.
+function(add_suites folder pattern)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/${pattern})
+  foreach(file IN LISTS files)
+    get_filename_component(stem ${file} NAME_WE)
+    string(REGEX REPLACE "_(test|fixture)$" "" suite ${stem})
+    add_test(NAME ${folder}/${suite}
+      COMMAND ${ARGN} $<TARGET_FILE:${folder}-tests> --run_test=${suite} --color_output=no
+              --report_level=detailed --report_sink=${reports}/${folder}.${suite}.txt)
+    set_tests_properties(${folder}/${suite} PROPERTIES TIMEOUT 420)
+  endforeach()
+endfunction()
+
+foreach(folder unit simulation stores end-to-end workflows)
+  add_test_executable(${folder} holdfast_program)
+endforeach()
+
+# The slowest come first, so that a parallel run ends evenly.
+add_suites(stores *_fixture.cpp)
+add_suites(workflows *_test.cpp ${CMAKE_CURRENT_SOURCE_DIR}/workflows/loopback-only)
+foreach(folder end-to-end simulation stores unit)
+  add_suites(${folder} *_test.cpp)
+endforeach()

@@ -1,0 +1,17 @@
+#include "support/project_paths.h"
+
+#include <cstdlib>
+
+namespace holdfast::testing {
+
+std::filesystem::path source_dir() { return SOURCE_DIR; }
+
+std::filesystem::path shared_dir() { return source_dir().parent_path() / "shared"; }
+
+std::filesystem::path holdfast_binary() {
+  const char* chosen = std::getenv("HOLDFAST_TEST_BINARY");
+  if (chosen != nullptr && *chosen != '\0') return std::filesystem::absolute(chosen);
+  return std::filesystem::path(BUILD_DIR) / "holdfast";
+}
+
+}  // namespace holdfast::testing

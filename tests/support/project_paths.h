@@ -1,0 +1,15 @@
+#pragma once
+
+#include <filesystem>
+
+namespace holdfast::testing {
+
+std::filesystem::path source_dir();
+
+/// Published test data that is kept beside the repository, and may be absent: see `needs_folder`.
+std::filesystem::path shared_dir();
+
+/// The executable under test: HOLDFAST_TEST_BINARY, else the one in this build.
+std::filesystem::path holdfast_binary();
+
+}  // namespace holdfast::testing
