@@ -2,8 +2,10 @@
 # other source file is that folder's own support. Adding a file needs no edit here.
 find_package(Boost REQUIRED CONFIG COMPONENTS unit_test_framework)
 find_package(CURL REQUIRED)
+find_package(OpenSSL REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(pugixml REQUIRED)
 find_package(Threads REQUIRED)
 
 # Tests mostly wait, so compile time matters more than their speed.
@@ -15,7 +17,7 @@ add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_support
   PUBLIC Boost::unit_test_framework fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
-  PRIVATE CURL::libcurl)
+  PRIVATE CURL::libcurl OpenSSL::Crypto pugixml::pugixml)
 target_precompile_headers(test_support PRIVATE support/precompiled.h)
 set_source_files_properties(support/project_paths.cpp PROPERTIES
   SKIP_PRECOMPILE_HEADERS ON

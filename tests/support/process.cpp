@@ -1,0 +1,169 @@
+#include "support/process.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include <array>
+#include <csignal>
+
+#include "support/needs.h"
+#include "support/project_paths.h"
+#include "support/text.h"
+
+namespace holdfast::testing {
+namespace {
+
+Words environment_with(const EnvChanges& changes) {
+  Words entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string text(*entry);
+    if (!changes.contains(text.substr(0, text.find('=')))) entries.push_back(text);
+  }
+  for (const auto& [name, value] : changes) {
+    if (value) entries.push_back(name + "=" + *value);
+  }
+  return entries;
+}
+
+std::vector<char*> null_terminated(const Words& words) {
+  std::vector<char*> pointers;
+  for (const auto& word : words) pointers.push_back(const_cast<char*>(word.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+std::string locate_program(const std::string& name) {
+  if (contains(name, "/")) return name;
+  const auto found = find_program(name);
+  if (!found) throw std::runtime_error(name + " is not on PATH; scripts/test installs it");
+  return found->string();
+}
+
+int open_capture(const std::filesystem::path& file) {
+  return must_succeed(open(file.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600), "open");
+}
+
+void restore_default_signals() {
+  for (int number = 1; number < NSIG; ++number) std::signal(number, SIG_DFL);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+}
+
+std::string both_streams(const std::string& out, const std::string& err) {
+  return fmt::format("\n--- stdout\n{}--- stderr\n{}", out, err);
+}
+
+}  // namespace
+
+Words concat(Words first, const Words& rest) {
+  first.insert(first.end(), rest.begin(), rest.end());
+  return first;
+}
+
+boost::test_tools::assertion_result Finished::exited(int expected) const {
+  boost::test_tools::assertion_result result(exit_code == expected);
+  result.message() << "exit " << exit_code << ", expected " << expected << both_streams(out, err);
+  return result;
+}
+
+Process::Process(const Words& command, const ProcessOptions& options)
+    : program_(locate_program(command.at(0))) {
+  const auto environment = environment_with(options.env);
+  const auto argv = null_terminated(command);
+  const auto envp = null_terminated(environment);
+  const std::array streams{OpenFd(open_input(options)), OpenFd(open_capture(files_ / "out")),
+                           OpenFd(open_capture(files_ / "err"))};
+  const bool on_main_thread = gettid() == getpid();
+
+  pid_ = must_succeed(fork(), "fork");
+  if (pid_ != 0) return;
+  setsid();
+  // A crashed test leaves no server behind. The signal follows the thread, which must outlive the child.
+  if (on_main_thread) prctl(PR_SET_PDEATHSIG, SIGKILL);
+  restore_default_signals();
+  for (int fd = 0; const auto& stream : streams) dup2(stream.get(), fd++);
+  if (options.cwd.empty() || chdir(options.cwd.c_str()) == 0)
+    execve(program_.c_str(), argv.data(), envp.data());
+  perror(program_.c_str());
+  _exit(127);
+}
+
+Process::~Process() {
+  if (!running()) return;
+  kill(-pid_, SIGKILL);
+  kill(pid_, SIGKILL);  // It may not have made its group yet.
+  waitpid(pid_, nullptr, 0);
+}
+
+int Process::open_input(const ProcessOptions& options) {
+  if (!options.keep_input_open) {
+    files_.write("in", options.input);
+    return must_succeed(open((files_ / "in").c_str(), O_RDONLY | O_CLOEXEC), "open");
+  }
+  std::array<int, 2> ends{};
+  must_succeed(pipe2(ends.data(), O_CLOEXEC), "pipe");
+  input_.reset(ends[1]);
+  return ends[0];
+}
+
+bool Process::running() {
+  int status = 0;
+  if (!exit_code_ && waitpid(pid_, &status, WNOHANG) == pid_) {
+    exit_code_ = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  }
+  return !exit_code_;
+}
+
+void Process::signal(int number) {
+  if (running()) kill(pid_, number);
+}
+
+void Process::send(std::string_view text) {
+  must_succeed(static_cast<int>(write(input_.get(), text.data(), text.size())), "write");
+}
+
+boost::test_tools::assertion_result Process::prints(std::string_view text, std::chrono::milliseconds bound) {
+  return writes("out", text, bound);
+}
+
+boost::test_tools::assertion_result Process::logs(std::string_view text, std::chrono::milliseconds bound) {
+  return writes("err", text, bound);
+}
+
+boost::test_tools::assertion_result Process::writes(const char* stream, std::string_view text,
+                                                    std::chrono::milliseconds bound) {
+  const auto written = [&] { return contains(files_.read(stream), text); };
+  boost::test_tools::assertion_result result(eventually([&] { return written() || !running(); }, bound) &&
+                                             written());
+  result.message() << program_ << " did not write \"" << text << "\"" << both_streams(out(), err());
+  return result;
+}
+
+Finished Process::wait(std::chrono::milliseconds bound) {
+  if (!eventually([this] { return !running(); }, bound)) {
+    throw std::runtime_error(program_ + " is still running" + both_streams(out(), err()));
+  }
+  return {exit_code_.value_or(-1), out(), err()};
+}
+
+Finished run_process(const Words& command, const ProcessOptions& options) {
+  return Process(command, options).wait();
+}
+
+Finished run_holdfast(const Words& arguments, const ProcessOptions& options) {
+  return start_holdfast(arguments, options).wait();
+}
+
+Process start_holdfast(const Words& arguments, const ProcessOptions& options) {
+  return Process(concat({holdfast_binary()}, arguments), options);
+}
+
+bool process_alive(pid_t pid) {
+  const auto stat = read_file(fmt::format("/proc/{}/stat", pid));
+  return !stat.empty() && !contains(stat, ") Z ") && !contains(stat, ") X ");
+}
+
+}  // namespace holdfast::testing
