@@ -1,0 +1,32 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+namespace holdfast {
+
+enum class Fault {
+  usage,        ///< The caller's input is wrong.
+  unreachable,  ///< No answer, or a failure that may pass. A write may have been applied.
+  overloaded,   ///< The store answered, and asks for patience. A write may have been applied.
+  denied,       ///< Credentials are missing, wrong or not permitted.
+  unusable,     ///< The store is missing or unsafe, or holds a record that cannot be read.
+};
+
+/// The one exception type. Expected outcomes, such as a busy lock, are values instead.
+class Error : public std::runtime_error {
+public:
+  /// `cause` says what failed and where, `fix` what to do. Both are whole sentences.
+  Error(Fault fault, const std::string& cause, const std::string& fix = {})
+      : std::runtime_error(fix.empty() ? cause : cause + "\n  " + fix), fault_(fault), cause_(cause) {}
+
+  [[nodiscard]] Fault fault() const { return fault_; }
+  [[nodiscard]] const std::string& cause() const { return cause_; }
+  [[nodiscard]] bool transient() const { return fault_ == Fault::unreachable || fault_ == Fault::overloaded; }
+
+private:
+  Fault fault_;
+  std::string cause_;
+};
+
+}  // namespace holdfast

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace holdfast {
+
+std::string_view trim(std::string_view text);
+std::string to_lower(std::string_view text);
+
+/// Splits at any of `separators`, and keeps empty parts.
+std::vector<std::string> split(std::string_view text, std::string_view separators);
+
+/// Splits a list as people type it: parts are trimmed, and empty ones dropped.
+std::vector<std::string> split_list(std::string_view text, std::string_view separators);
+
+std::string join(const std::vector<std::string>& parts, std::string_view separator);
+
+/// Decimal, with nothing before or after it but a minus sign.
+std::optional<std::int64_t> parse_integer(std::string_view text);
+
+bool is_utf8(std::string_view text);
+
+/// Replaces each byte that is not part of a UTF-8 character with `?`.
+std::string force_utf8(std::string_view text);
+
+/// At most `limit` bytes, cut between characters, and ending in "..." if it was cut.
+std::string shorten(std::string_view text, std::size_t limit);
+
+/// One line that cannot steer a terminal: control characters and stray bytes become `\n`, `\x1b` and so on.
+std::string printable(std::string_view text);
+
+/// Someone's text as it is shown inside a message: printable, shortened and in double quotes.
+std::string quote(std::string_view text);
+
+}  // namespace holdfast

@@ -1,0 +1,7 @@
+#pragma once
+
+namespace holdfast {
+
+const char* version();
+
+}  // namespace holdfast

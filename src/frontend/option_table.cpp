@@ -1,0 +1,47 @@
+#include "frontend/option_table.h"
+
+namespace holdfast {
+namespace {
+
+using namespace taken_by;
+
+constexpr unsigned any_command = run | acquire | renew | release | once | status | unlock | check;
+constexpr unsigned any_action = lock_action | acquire_action | release_action | once_action;
+constexpr unsigned locking_commands = run | acquire;
+constexpr unsigned locking_actions = lock_action | acquire_action;
+constexpr unsigned locking = locking_commands | locking_actions;
+
+// clang-format off
+constexpr Option all_options[] = {
+  {"store", 0, "URL", any_command | any_action, "Where locks are kept, such as s3://bucket or file:///dir. Default: $HOLDFAST_STORE."},
+  {"bucket", 0, "NAME", locking_actions | release_action, "An S3 bucket, in place of store."},
+  {"name", 0, "TEXT", locking_actions, "The lock's name. Several, one a line, are taken all or none."},
+  {"key", 0, "KEY", lock_action | release_action | once_action, "The key that acquire gave, or the key of a piece of work to do once."},
+  {"lease", 0, "DURATION", run | lock_action, "How long after its last renewal a dead holder's lock frees itself. Default: 60s."},
+  {"expires", 0, "DURATION", locking | renew, "A fixed end, counted from the grant. Default: none, or 15m for acquire."},
+  {"timeout", 0, "DURATION", locking, "How long to wait. 0 tries once."},
+  {"wait", 'w', "SECONDS", locking_commands, "The same as --timeout, and a bare number is seconds."},
+  {"nonblock", 'n', "", locking_commands, "Try once, and do not wait."},
+  {"timeout-poll", 0, "DURATION", locking, "The longest pause between two looks at the lock. Default: 5s."},
+  {"context", 0, "TEXT", locking, "Shown to those who wait for this holder."},
+  {"slots", 0, "COUNT", locking, "How many may hold the lock at once. Default: 1."},
+  {"pool", 0, "LIST", locking, "Named slots, separated by commas or lines. The holder is told which it got."},
+  {"shared", 's', "", locking, "Hold the lock together with other shared holders."},
+  {"exclusive", 'x', "", locking_commands, "Hold the lock alone. This is the default."},
+  {"if-busy", 0, "fail|skip", locking_actions, "With skip, a busy lock ends the step green with acquired: false."},
+  {"conflict-exit-code", 'E', "CODE", locking_commands, "The exit code for a busy lock. Default: 75."},
+  {"command", 'c', "TEXT", run, "Run TEXT with the shell, in place of COMMAND."},
+  {"run", 0, "SCRIPT", lock_action | once_action, "The script to run."},
+  {"shell", 0, "SHELL", lock_action | once_action, "The shell for run, with GitHub's meanings."},
+  {"role-to-assume", 0, "ARN", any_command | any_action, "An AWS role to assume through GitHub's OIDC."},
+  {"aws-region", 0, "REGION", any_command | any_action, "The AWS region, where the store's URL gives none."},
+  {"quiet", 'q', "", any_command, "Print only warnings and errors."},
+  {"verbose", 'v', "", any_command, "Log each request, without secrets."},
+};
+// clang-format on
+
+}  // namespace
+
+std::span<const Option> option_table() { return all_options; }
+
+}  // namespace holdfast

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "frontend/options.h"
+#include "lock/claim.h"
+#include "lock/lock_store.h"
+
+namespace holdfast {
+
+enum class HoldKind {
+  /// A process stays with the lock: `run`, and the root Action.
+  watched,
+  /// The lock is left standing: `acquire`.
+  left_held,
+};
+
+/// The lock options, checked, and with their defaults.
+struct LockSettings {
+  std::vector<std::string> names;
+  Claim claim;
+  /// Empty if the caller set neither part: the default lease depends on the store's credentials.
+  Term term;
+  std::optional<Duration> timeout;
+};
+
+/// Checks every lock option, and touches no store. Each of `names` may hold several, one a line.
+LockSettings read_lock_settings(const Options& options, const std::vector<std::string>& names, HoldKind kind);
+
+/// This caller, as others will see it: the job's link and actor in GitHub Actions, else the user and host.
+Identity own_identity(const std::string& context);
+
+/// From `store`, `bucket` or HOLDFAST_STORE. Failing those the CLI has a default, and an Action an error.
+std::string chosen_store_url(const Options& options);
+
+/// Opens the chosen store. It sends nothing to it.
+LockStore open_store(const Options& options, const Runtime& runtime);
+
+/// Whether RUNNER_DEBUG or ACTIONS_STEP_DEBUG asks for each request to be logged.
+bool debugging_requested();
+
+}  // namespace holdfast

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/time.h"
+#include "lock/identity.h"
+
+namespace holdfast {
+
+/// How many may hold a lock at once, and what their slots are called.
+struct Slots {
+  std::size_t count = 1;
+  /// Empty, or `count` distinct entries.
+  std::vector<std::string> pool;
+
+  bool operator==(const Slots&) const = default;
+
+  [[nodiscard]] std::string label(std::size_t slot) const {
+    return slot < pool.size() ? pool[slot] : std::to_string(slot);
+  }
+};
+
+/// What a caller asks of each name that it takes.
+struct Claim {
+  Identity identity;
+  Slots slots;
+  bool shared = false;
+  /// Whether a process stays with the hold, and so will notice an eviction.
+  bool watched = true;
+  /// The longest pause between two looks at the lock.
+  Duration longest_poll = 5s;
+  /// In place of the key that a SQL store derives from the name.
+  std::optional<std::int64_t> advisory_key;
+};
+
+/// How long a hold lasts. At least one part is set.
+struct Term {
+  /// Renewed while the holder lives.
+  std::optional<Duration> lease;
+  /// A fixed end, counted from the grant.
+  std::optional<Duration> expires;
+
+  /// How long the grant stands without a renewal.
+  [[nodiscard]] Duration first_ttl() const {
+    return std::min(lease.value_or(Duration::max()), expires.value_or(Duration::max()));
+  }
+};
+
+}  // namespace holdfast

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/time.h"
+
+namespace holdfast {
+
+/// What a holder needs to release a lock: `name.created.uuid.expires`, with times in milliseconds.
+/// The name and the id identify the hold. The times are those of the grant, and a renewal outdates them.
+struct Key {
+  std::string name;
+  StoreTime created;
+  std::string id;
+  StoreTime expires;
+
+  bool operator==(const Key&) const = default;
+};
+
+std::string format_key(const Key& key);
+
+/// One key a line.
+std::string format_keys(const std::vector<Key>& keys);
+
+std::optional<Key> parse_key(std::string_view text);
+
+/// One key a line; none for blank text. Throws a usage error if any line is no key.
+std::vector<Key> parse_keys(std::string_view text);
+
+}  // namespace holdfast

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "base/runtime.h"
+#include "lock/backend.h"
+#include "lock/hold.h"
+
+namespace holdfast {
+
+/// Everything that can be done to the locks of one store, whichever protocol keeps them.
+class LockStore {
+public:
+  LockStore(Backend backend, const Runtime& runtime);
+
+  [[nodiscard]] const Backend& backend() const { return backend_; }
+  [[nodiscard]] const Runtime& runtime() const { return runtime_; }
+
+  /// A claim on all of `names`, for `wait_for`. It sends nothing, and refuses what the store cannot honour.
+  std::unique_ptr<Lock> new_lock(const std::vector<std::string>& names, const Claim& claim);
+
+  /// Gives up the hold, or the place in the queue, that `key` stands for.
+  ReleaseOutcome release(const Key& key);
+
+  /// Moves the end of a hold that nobody watches to `expires` from now. A watched one is never shortened.
+  std::optional<Loss> move_end(const Key& key, Duration expires);
+
+  /// Checks that `keys` are still held, and moves each end to now plus its first `expires`, never earlier.
+  /// `Hold::keep` goes on doing that. `watched` says whether the caller will, and so notice an eviction.
+  std::variant<Hold, Loss> adopt(const std::vector<Key>& keys, bool watched);
+
+private:
+  std::unique_ptr<Lock> new_lock_on(const std::string& name, const Claim& claim);
+  std::unique_ptr<Lock> lock_of(const Key& key, bool watched, Deadline deadline);
+
+  Backend backend_;
+  Runtime runtime_;
+};
+
+}  // namespace holdfast

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/clock.h"
+#include "base/limits.h"
+
+namespace holdfast {
+
+/// Each kind has names of its own: a lock and a run-once result may share one.
+enum class RecordKind { lock, result };
+
+struct RecordId {
+  RecordKind kind;
+  std::string name;
+};
+
+/// Opaque. Empty stands for a record that does not exist.
+using Version = std::string;
+
+struct Snapshot {
+  std::optional<std::string> bytes;
+  Version version;
+  /// At some moment during the read, the store's clock was at least `now` and at most `now + resolution`.
+  StoreTime now;
+  Duration resolution{};
+};
+
+enum class WriteOutcome {
+  applied,
+  /// The condition failed, perhaps only because an earlier copy of this very request was applied.
+  conflict,
+  /// The store did not say, as with S3's 409.
+  unknown,
+};
+
+struct WriteResult {
+  WriteOutcome outcome;
+  /// The record's new version, if the write was applied.
+  Version version;
+};
+
+/// Documents that change only by compare-and-swap. Each call is one attempt, which never sleeps and ends by
+/// its deadline. A write that throws a transient error may have been applied, or may yet be.
+class RecordStore {
+public:
+  virtual ~RecordStore() = default;
+
+  /// Sees every write that was acknowledged before it. `known` is an earlier snapshot or an empty one, whose
+  /// bytes a store may return instead of fetching them again if the version is the same.
+  virtual Snapshot read(const RecordId& id, const Snapshot& known, Deadline deadline) = 0;
+
+  /// Atomic. Applies only if the record still has the version `seen`. `bytes` is JSON never written before.
+  [[nodiscard]] virtual WriteResult write(const RecordId& id, std::string_view bytes, const Version& seen,
+                                          Deadline deadline) = 0;
+
+  /// Visits every record of one kind. Each request that this takes is given `each_request`.
+  virtual void for_each(RecordKind kind, Duration each_request,
+                        const std::function<void(const Snapshot&)>& visit) = 0;
+
+  /// Where a person would find the record, for messages: a URL, a path, or a table and row.
+  [[nodiscard]] virtual std::string locate(const RecordId& id) const = 0;
+
+  /// The most bytes that a record may have.
+  [[nodiscard]] virtual std::size_t capacity() const { return limits::record_bytes; }
+
+  /// For stores whose look-alikes may accept a write and ignore its condition: a well-formed version that no
+  /// record has. Nobody holds a record there until a write on this version has been refused.
+  [[nodiscard]] virtual std::optional<Version> impossible_version() const { return std::nullopt; }
+
+  /// An event that is set when the record may have changed since this store last began to read it, or null
+  /// where the store cannot tell. It must not outlive the store.
+  virtual std::unique_ptr<Event> watch(const RecordId& /*id*/) { return nullptr; }
+};
+
+}  // namespace holdfast

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace holdfast {
+
+/// A program to start. It inherits whatever is not set here.
+struct Command {
+  /// The first is looked up on PATH.
+  std::vector<std::string> arguments;
+  /// Changes to the environment. No value removes the variable.
+  std::map<std::string, std::optional<std::string>> environment;
+  std::optional<std::string> directory;
+  /// Descriptors to use as its stdout and stderr.
+  std::optional<int> output;
+  std::optional<int> errors;
+};
+
+}  // namespace holdfast

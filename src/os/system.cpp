@@ -1,0 +1,87 @@
+#include "os/system.h"
+
+#include <fmt/core.h>
+#include <poll.h>
+#include <pwd.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+#include <ctime>
+#include <system_error>
+
+namespace holdfast {
+namespace {
+
+Duration read_clock(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec / 1000);
+}
+
+class RealClock final : public Clock {
+public:
+  Instant now() override { return Instant(read_clock(CLOCK_BOOTTIME)); }
+  WallTime wall() override { return WallTime(read_clock(CLOCK_REALTIME)); }
+
+  void sleep_until(Instant until, const Events& events) override {
+    while (!any_set(events) && now() < until) {
+      std::vector<pollfd> watched;
+      for (const Event* event : events) {
+        for (const int descriptor : event->descriptors()) watched.push_back({descriptor, POLLIN, 0});
+      }
+      // In short stretches, because poll's own timer stands still while the machine is suspended.
+      const Duration stretch = std::clamp<Duration>(until - now(), 0s, 2s);
+      poll(watched.data(), watched.size(), static_cast<int>(to_milliseconds(stretch)));
+    }
+  }
+};
+
+class SystemRandom final : public Random {
+public:
+  std::uint64_t next() override {
+    std::uint64_t bits = 0;
+    if (getentropy(&bits, sizeof bits) != 0) throw system_failure(Fault::unusable, "get random numbers");
+    return bits;
+  }
+};
+
+}  // namespace
+
+Clock& real_clock() {
+  static RealClock clock;
+  return clock;
+}
+
+Runtime real_runtime(Log& log) {
+  static SystemRandom random;
+  return {real_clock(), random, log};
+}
+
+std::optional<std::string> environment(const std::string& name) {
+  const char* value = std::getenv(name.c_str());
+  if (value == nullptr || *value == '\0') return std::nullopt;
+  return value;
+}
+
+std::string user_name() {
+  passwd entry{};
+  passwd* found = nullptr;
+  std::array<char, 4096> strings{};
+  getpwuid_r(geteuid(), &entry, strings.data(), strings.size(), &found);
+  return found != nullptr ? found->pw_name : fmt::format("uid {}", geteuid());
+}
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+Error system_failure(Fault fault, std::string_view action, const std::string& fix) {
+  const std::string reason = std::generic_category().message(errno);
+  return {fault, fmt::format("Could not {}: {}.", action, reason), fix};
+}
+
+}  // namespace holdfast

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/error.h"
+#include "base/runtime.h"
+
+namespace holdfast {
+
+/// Its monotonic time goes on while the machine is suspended, as a lease does, and is the same in every
+/// process of this machine.
+Clock& real_clock();
+
+/// The real clock and the system's random numbers. Both are safe across threads and forks.
+Runtime real_runtime(Log& log);
+
+/// An empty variable counts as unset: that is how a workflow removes one.
+std::optional<std::string> environment(const std::string& name);
+
+std::string user_name();
+std::string host_name();
+
+/// "Could not `action`: " and the text of `errno`.
+Error system_failure(Fault fault, std::string_view action, const std::string& fix = {});
+
+}  // namespace holdfast

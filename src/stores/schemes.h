@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/runtime.h"
+#include "lock/backend.h"
+
+namespace holdfast {
+
+/// What is given beside a store's URL.
+struct StoreSettings {
+  std::optional<std::string> aws_region;
+  std::optional<std::string> role_to_assume;
+};
+
+/// Refuses a bad URL, an unknown option or a protocol that the store lacks. It sends nothing to the store.
+Backend open_backend(std::string_view url, const StoreSettings& settings, const Runtime& runtime);
+
+std::vector<std::string> known_schemes();
+
+/// The URL that `bucket: B` stands for.
+std::string bucket_url(std::string_view bucket);
+
+/// The folder that the CLI uses when it is given no store, as a URL.
+std::string default_local_url();
+
+}  // namespace holdfast
