@@ -15,6 +15,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 option(HOLDFAST_TESTS "Build the tests" OFF)
 option(HOLDFAST_WERROR "Treat warnings in src/ as errors" OFF)
 
+include(cmake/batch_by_folder.cmake)
 add_subdirectory(src)
 
 if(HOLDFAST_TESTS)

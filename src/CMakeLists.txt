@@ -29,6 +29,8 @@ add_library(holdfast_program STATIC ${program_sources})
 target_link_libraries(holdfast_program PUBLIC holdfast_core PRIVATE CLI11::CLI11)
 set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS HOLDFAST_VERSION="${PROJECT_VERSION}")
 
+batch_by_folder(holdfast_core holdfast_program)
+
 add_executable(holdfast main.cpp)
 target_link_libraries(holdfast PRIVATE holdfast_program)
 set_target_properties(holdfast PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

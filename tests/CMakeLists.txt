@@ -19,6 +19,7 @@ target_link_libraries(test_support
   PUBLIC Boost::unit_test_framework fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
   PRIVATE CURL::libcurl OpenSSL::Crypto pugixml::pugixml)
 target_precompile_headers(test_support PRIVATE support/precompiled.h)
+batch_by_folder(test_support)
 set_source_files_properties(support/project_paths.cpp PROPERTIES
   SKIP_PRECOMPILE_HEADERS ON
   COMPILE_DEFINITIONS "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";BUILD_DIR=\"${PROJECT_BINARY_DIR}\"")
@@ -30,6 +31,7 @@ function(add_test_executable folder)
   endif()
   add_executable(${folder}-tests ${sources})
   target_link_libraries(${folder}-tests PRIVATE test_support ${ARGN})
+  batch_by_folder(${folder}-tests)
   if(folder STREQUAL "simulation")
     target_compile_options(${folder}-tests PRIVATE -O2)
   else()

@@ -1,0 +1,18 @@
+# shellcheck shell=bash disable=SC2034
+# Everything that the scripts install.
+
+# Debian and Ubuntu packages.
+build_packages=(
+  g++ cmake ninja-build pkg-config ca-certificates
+  libcurl4-openssl-dev libssl-dev nlohmann-json3-dev libcli11-dev libfmt-dev libpugixml-dev
+)
+test_packages=(libboost-test-dev faketime git iproute2)
+lint_packages=(libboost-test-dev clang-format-19 clang-tidy-19 git shellcheck)
+
+# PROGRAM:PACKAGES. When PROGRAM is not on PATH, PACKAGES come from conda-forge.
+test_programs=(minio:minio-server act:act node:nodejs=24)
+lint_programs=(actionlint:actionlint node:nodejs=24)
+
+# npm packages, as NAME@VERSION.
+test_modules=()
+lint_modules=(typescript@5.9.3 @types/node@24.10.1)

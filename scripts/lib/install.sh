@@ -1,0 +1,81 @@
+# shellcheck shell=bash
+# Installs what is missing, and only that. Progress goes to stderr.
+
+# shellcheck source=scripts/lib/dependencies.sh
+source "$(dirname "${BASH_SOURCE[0]}")/dependencies.sh"
+
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/holdfast
+node_modules=$cache/npm/node_modules
+
+say() { echo "scripts/${0##*/}: $*" >&2; }
+
+have() { command -v "$1" >/dev/null; }
+
+# Elsewhere than on Debian and Ubuntu this does nothing, and CMake names what it cannot find.
+install_packages() {
+  have dpkg-query || return 0
+  local installed package missing=() as_root=()
+  installed=$(dpkg-query --show --showformat='<${Package} ${db:Status-Status}>' "$@" 2>/dev/null || true)
+  for package; do
+    [[ $installed == *"<$package installed>"* ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+
+  if ((EUID != 0)); then
+    have sudo || { say "as root, run: apt-get install ${missing[*]}" && return 1; }
+    as_root=(sudo)
+  fi
+  say "installing ${missing[*]}"
+  local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+  # One broken third-party source fails the update, yet seldom the install.
+  "${apt[@]}" update >&2 || true
+  "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# GitHub runs the launcher on Node 24, so an older one does not count.
+have_program() {
+  have "$1" && [[ $1 != node || $(node --print 'parseInt(process.versions.node) >= 24') == true ]]
+}
+
+# Takes PROGRAM:PACKAGES entries and leaves the programs on PATH. Call it after CMake has configured,
+# or CMake would find conda's libraries through PATH.
+install_programs() {
+  local prefix=$cache/tools entry packages missing=() conda verb=create
+  export PATH=$prefix/bin:$PATH
+  for entry; do
+    read -ra packages <<<"${entry#*:}"
+    have_program "${entry%%:*}" || missing+=("${packages[@]}")
+  done
+  ((${#missing[@]})) || return 0
+
+  if ! conda=$(type -P micromamba || type -P mamba || type -P conda); then
+    say "missing: ${missing[*]}. Put them on PATH, or install micromamba, which fetches them from conda-forge."
+    return 1
+  fi
+  say "installing ${missing[*]} into $prefix"
+  [[ -d $prefix/conda-meta ]] && verb=install
+  "$conda" "$verb" --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "${missing[@]}" >&2 &&
+    hash -r
+}
+
+# Takes NAME@VERSION entries, leaves them in $node_modules and their programs on PATH.
+install_modules() {
+  local module missing=()
+  export PATH=$node_modules/.bin:$PATH
+  for module; do
+    grep -qsF "\"version\": \"${module##*@}\"" "$node_modules/${module%@*}/package.json" || missing+=("$module")
+  done
+  ((${#missing[@]})) || return 0
+
+  have npm || { say "missing: ${missing[*]}. Install Node.js, whose npm fetches them." && return 1; }
+  say "installing ${missing[*]} into $node_modules"
+  mkdir -p "$node_modules"
+  npm install --prefix "${node_modules%/*}" --save-exact --ignore-scripts --no-package-lock \
+    --no-audit --no-fund --no-update-notifier --loglevel=error "${missing[@]}" >&2
+}
+
+# A tool that cannot be installed means skipped checks on a person's machine, and a failure in CI.
+carry_on_unless_ci() {
+  [[ ${CI:-} != true ]] || exit 1
+  say "carrying on, and skipping what needs them"
+}
