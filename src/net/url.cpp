@@ -1,0 +1,85 @@
+#include "net/url.h"
+
+#include <curl/curl.h>
+
+#include <memory>
+#include <new>
+
+#include "base/text.h"
+
+namespace holdfast {
+namespace {
+
+using CurlText = std::unique_ptr<char, decltype(&curl_free)>;
+
+std::string url_part(CURLU* url, CURLUPart part) {
+  char* text = nullptr;
+  curl_url_get(url, part, &text, CURLU_NO_DEFAULT_PORT);
+  const CurlText owner(text, curl_free);
+  return text != nullptr ? text : "";
+}
+
+}  // namespace
+
+std::optional<HttpUrl> parse_http_url(const std::string& text) {
+  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> url(curl_url(), curl_url_cleanup);
+  if (curl_url_set(url.get(), CURLUPART_URL, text.c_str(), CURLU_PATH_AS_IS | CURLU_DISALLOW_USER) != CURLUE_OK)
+    return std::nullopt;
+  HttpUrl parsed{.scheme = url_part(url.get(), CURLUPART_SCHEME),
+                 .host = to_lower(url_part(url.get(), CURLUPART_HOST)),
+                 .path = url_part(url.get(), CURLUPART_PATH),
+                 .query = url_part(url.get(), CURLUPART_QUERY)};
+  if (parsed.scheme != "http" && parsed.scheme != "https") return std::nullopt;
+  if (const auto port = url_part(url.get(), CURLUPART_PORT); !port.empty()) parsed.host += ":" + port;
+  return parsed;
+}
+
+std::string url_escape(std::string_view text) {
+  // To libcurl, a length of 0 means "up to the first NUL".
+  if (text.empty()) return {};
+  const CurlText escaped(curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())), curl_free);
+  if (!escaped) throw std::bad_alloc();
+  return escaped.get();
+}
+
+std::string url_escape_path(std::string_view path) {
+  auto segments = split(path, "/");
+  for (auto& segment : segments) segment = url_escape(segment);
+  return join(segments, "/");
+}
+
+std::string url_unescape(std::string_view text) {
+  if (text.empty()) return {};
+  int size = 0;
+  const CurlText plain(curl_easy_unescape(nullptr, text.data(), static_cast<int>(text.size()), &size),
+                       curl_free);
+  if (!plain) throw std::bad_alloc();
+  return {plain.get(), static_cast<std::size_t>(size)};
+}
+
+std::string format_query(const QueryParameters& parameters) {
+  std::vector<std::string> parts;
+  for (const auto& [name, value] : parameters) parts.push_back(url_escape(name) + "=" + url_escape(value));
+  return join(parts, "&");
+}
+
+QueryParameters parse_query(std::string_view query) {
+  QueryParameters parameters;
+  for (const auto& part : split_list(query, "&")) {
+    const auto equals = part.find('=');
+    parameters.emplace_back(url_unescape(part.substr(0, equals)),
+                            equals == std::string::npos ? "" : url_unescape(part.substr(equals + 1)));
+  }
+  return parameters;
+}
+
+std::string redact_url(std::string_view text) {
+  const auto shown = text.substr(0, text.find_first_of("?="));
+  const auto at = text.rfind('@');
+  if (at == std::string_view::npos) return std::string(shown);
+  const auto slashes = shown.substr(0, at).find("://");
+  const auto scheme = shown.substr(0, slashes == std::string_view::npos ? 0 : slashes + 3);
+  return std::string(scheme).append("***").append(at < shown.size() ? shown.substr(at) : "");
+}
+
+}  // namespace holdfast

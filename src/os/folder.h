@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/runtime.h"
+#include "os/descriptor.h"
+
+namespace holdfast {
+
+struct FileContent {
+  std::string bytes;
+  /// Differs whenever the bytes do, and is never empty.
+  std::string version;
+};
+
+/// Small files that the processes of one machine replace by compare-and-swap.
+///
+/// No lock guards the swap, since a frozen process would hold it for ever. A writer stages its bytes in a file
+/// of its own, deletes every rival's staged file, checks the version, and renames. Of two rivals, the later to
+/// look either deletes the other's file, so that its rename fails, or finds the version already changed.
+class Folder {
+public:
+  Folder(std::string path, const Runtime& runtime) : path_(std::move(path)), runtime_(runtime) {}
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] std::string path_of(std::string_view name) const;
+
+  /// A folder that does not exist yet is empty.
+  [[nodiscard]] std::vector<std::string> names() const;
+  [[nodiscard]] std::optional<FileContent> read(const std::string& name) const;
+
+  /// Replaces the file if its version is `seen`, or creates it, and the folder, if `seen` is empty. Returns the
+  /// new version once that would survive a power cut, or nothing if a rival came first.
+  [[nodiscard]] std::optional<std::string> replace(const std::string& name, std::string_view bytes,
+                                                   const std::string& seen, Deadline deadline) const;
+
+private:
+  [[nodiscard]] Descriptor open_or_create() const;
+  [[nodiscard]] Descriptor await_turn(const std::string& path, Deadline deadline) const;
+  [[nodiscard]] bool has_version(const std::string& name, const std::string& version) const;
+  void revoke_rivals(const std::string& name, const std::string& own_path) const;
+
+  std::string path_;
+  Runtime runtime_;
+};
+
+}  // namespace holdfast

@@ -1,0 +1,61 @@
+#include "stores/record_name.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "net/digest.h"
+
+namespace holdfast {
+namespace {
+
+// File systems and MinIO allow 255 bytes, which must also hold the suffix and a staged file's mark.
+constexpr std::size_t longest_segment = 200;
+constexpr std::size_t kept_of_long_segment = 128;
+
+enum class NonAscii { kept, escaped };
+
+std::string escape_name(std::string_view text, std::string_view special, NonAscii non_ascii) {
+  // No escape is a lone percent sign, so that can stand for nothing.
+  if (text.empty()) return "%";
+  std::string escaped;
+  for (const char letter : text) {
+    const auto byte = static_cast<unsigned char>(letter);
+    const bool plain = byte >= 0x80 ? non_ascii == NonAscii::kept
+                                    : byte >= 0x20 && byte != 0x7f && special.find(letter) == special.npos;
+    escaped += plain ? std::string(1, letter) : fmt::format("%{:02X}", byte);
+  }
+  return escaped;
+}
+
+/// Escaped text has no `@`, so this is like no name that was kept whole.
+std::string hash_mark(std::string_view text) { return "@" + to_hex(sha256(text)); }
+
+std::string fit_segment(std::string escaped) {
+  if (escaped.size() <= longest_segment) return escaped;
+  auto end = kept_of_long_segment;
+  while (!is_utf8(std::string_view(escaped).substr(0, end))) --end;
+  return escaped.substr(0, end) + hash_mark(escaped);
+}
+
+}  // namespace
+
+std::string_view record_suffix(RecordKind kind) { return kind == RecordKind::lock ? "@holdfast" : "@result"; }
+
+std::string record_object_name(const RecordId& id) {
+  auto segments = split(id.name, "/");
+  for (auto& segment : segments)
+    segment = fit_segment(escape_name(segment, "%@\\.", is_utf8(segment) ? NonAscii::kept : NonAscii::escaped));
+  const auto path = join(segments, "/");
+  const std::string suffix(record_suffix(id.kind));
+  if (path.size() + suffix.size() <= longest_object_name) return path + suffix;
+
+  const auto leaf = hash_mark(id.name) + suffix;
+  return path.substr(0, path.rfind('/', longest_object_name - leaf.size() - 1) + 1) + leaf;
+}
+
+std::string record_file_name(const RecordId& id) {
+  return fit_segment(escape_name(id.name, "%@\\/ABCDEFGHIJKLMNOPQRSTUVWXYZ", NonAscii::escaped))
+      .append(record_suffix(id.kind));
+}
+
+}  // namespace holdfast

@@ -1,0 +1,26 @@
+// Where a name's record is kept. This is a stored format: clients that disagree on it do not exclude each other.
+// No two names share a place, and nothing is ever decoded, since the record holds its name.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "lock/record_store.h"
+
+namespace holdfast {
+
+/// What is left of S3's 1,024 bytes is for the store's prefix.
+inline constexpr std::size_t longest_object_name = 768;
+
+/// "@holdfast" or "@result".
+std::string_view record_suffix(RecordKind kind);
+
+/// `a/deploy@holdfast`. Folders stay, for access policies that go by prefix. No dot does: aws-s3-lock-action
+/// lists `NAME.` and fails on any key there that it did not write.
+std::string record_object_name(const RecordId& id);
+
+/// `a%2Fdeploy@holdfast`. It is distinct even where file names ignore letter case or Unicode form.
+std::string record_file_name(const RecordId& id);
+
+}  // namespace holdfast

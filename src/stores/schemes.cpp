@@ -1,0 +1,83 @@
+#include "stores/schemes.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "net/url.h"
+#include "os/system.h"
+#include "stores/file_store.h"
+#include "stores/store_url.h"
+
+namespace holdfast {
+namespace {
+
+struct Scheme {
+  std::string_view name;
+  /// Both are separated by spaces. The first protocol is the default.
+  std::string_view protocols;
+  std::string_view options;
+  Backend (*open)(const StoreUrl&, const StoreSettings&, const Runtime&);
+};
+
+constexpr std::array schemes{
+    Scheme{"file", "queue", "protocol", open_file_store},
+};
+
+const Scheme& find_scheme(const std::string& name) {
+  const auto* const scheme = std::ranges::find(schemes, name, &Scheme::name);
+  if (scheme != schemes.end()) return *scheme;
+  throw Error(Fault::usage, fmt::format("There is no store with the scheme {}.", quote(name)),
+              name.starts_with("http") ? "For an S3 server, write s3://BUCKET?endpoint=https://HOST."
+                                       : fmt::format("Use one of: {}://.", join(known_schemes(), "://, ")));
+}
+
+void require_listed(const Scheme& scheme, std::string_view what, const std::string& word,
+                    std::string_view list) {
+  const auto words = split(list, " ");
+  if (std::ranges::find(words, word) != words.end()) return;
+  throw Error(Fault::usage, fmt::format("The {} store has no {} {}.", scheme.name, what, quote(word)),
+              fmt::format("Leave it out, or use one that it has: {}.", join(words, ", ")));
+}
+
+Protocol choose_protocol(const Scheme& scheme, const StoreUrl& url) {
+  const auto name = to_lower(url.option("protocol").value_or(split(scheme.protocols, " ").front()));
+  require_listed(scheme, "protocol", name, scheme.protocols);
+  if (name == "queue") return Protocol::queue;
+  return name == "classic" ? Protocol::classic : Protocol::both;
+}
+
+}  // namespace
+
+Backend open_backend(std::string_view url, const StoreSettings& settings, const Runtime& runtime) {
+  const StoreUrl parsed = parse_store_url(url);
+  const Scheme& scheme = find_scheme(parsed.scheme);
+  for (const auto& [name, value] : parsed.options) require_listed(scheme, "option", name, scheme.options);
+  const Protocol protocol = choose_protocol(scheme, parsed);
+  Backend backend = scheme.open(parsed, settings, runtime);
+  backend.protocol = protocol;
+  return backend;
+}
+
+std::vector<std::string> known_schemes() {
+  std::vector<std::string> names;
+  for (const auto& scheme : schemes) names.emplace_back(scheme.name);
+  return names;
+}
+
+std::string bucket_url(std::string_view bucket) { return fmt::format("s3://{}", trim(bucket)); }
+
+std::string default_local_url() {
+  // The XDG specification says to ignore a relative path. It would also give each directory locks of its own.
+  for (const auto& [variable, below] : {std::pair{"XDG_STATE_HOME", ""}, {"HOME", "/.local/state"}}) {
+    const auto base = environment(variable).value_or("");
+    if (base.starts_with('/')) return fmt::format("file://{}{}/holdfast", url_escape_path(base), below);
+  }
+  throw Error(Fault::usage, "There is no default store, since neither XDG_STATE_HOME nor HOME is a full path.",
+              "Set one of them, or name a store, as in --store file:///var/lib/locks.");
+}
+
+}  // namespace holdfast

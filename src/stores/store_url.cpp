@@ -1,0 +1,83 @@
+#include "stores/store_url.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "net/url.h"
+
+namespace holdfast {
+namespace {
+
+Error bad_store_url(std::string_view text, std::string_view problem, const std::string& fix) {
+  return {Fault::usage, fmt::format("The store {} {}.", quote(redact_url(text)), problem), fix};
+}
+
+bool is_url_word(std::string_view text) {
+  return !text.empty() && to_lower(text).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789+-_") == text.npos;
+}
+
+std::string how_to_make_a_url(std::string_view text) {
+  const auto shown = printable(shorten(redact_url(text), 200));
+  if (text.starts_with('"') || text.starts_with('\'')) return "Leave out the quote marks.";
+  if (text.starts_with('/')) return fmt::format("For that folder, write file://{}.", shown);
+  if (text.starts_with('.') || text.starts_with('~'))
+    return "For a folder, write file:// and its full path, as in file:///var/lib/locks.";
+  if (text.starts_with("arn:")) return "Give the name from that ARN, as in s3://BUCKET.";
+  if (text.find_first_of(":=@ ") == text.npos) return fmt::format("For that bucket, write s3://{}.", shown);
+  return "Write the scheme, a colon and two slashes, as in s3://BUCKET/PREFIX or file:///FOLDER.";
+}
+
+std::string clean_path(std::string_view escaped) {
+  auto segments = split(url_unescape(escaped), "/");
+  std::erase_if(segments, [](const std::string& segment) { return segment.empty() || segment == "."; });
+  return join(segments, "/");
+}
+
+std::map<std::string, std::string> parse_store_options(std::string_view text, std::string_view query) {
+  if (query.find('?') != query.npos)
+    throw bad_store_url(text, "has a second question mark", "Join options with &, as in ?a=1&b=2.");
+  std::map<std::string, std::string> options;
+  for (const auto& [typed_name, typed_value] : parse_query(query)) {
+    const auto name = to_lower(trim(typed_name));
+    const std::string value(trim(typed_value));
+    // Not shown: this may be the rest of a password that has a question mark in it.
+    if (!is_url_word(name) || value.empty()) {
+      throw bad_store_url(text, "has an option that is not of the form name=value",
+                          "Give each option a value, and check that any variable in the URL is set.");
+    }
+    if (options.try_emplace(name, value).first->second != value)
+      throw bad_store_url(text, fmt::format("has two values for the option {}", name), "Keep one of them.");
+  }
+  return options;
+}
+
+}  // namespace
+
+std::optional<std::string> StoreUrl::option(const std::string& name) const {
+  const auto found = options.find(name);
+  return found == options.end() ? std::nullopt : std::optional(found->second);
+}
+
+StoreUrl parse_store_url(std::string_view text) {
+  text = trim(text);
+  if (text.empty()) throw bad_store_url(text, "is empty", "Give a URL such as s3://BUCKET or file:///FOLDER.");
+  const auto slashes = text.find("://");
+  if (slashes == text.npos || !is_url_word(text.substr(0, slashes)))
+    throw bad_store_url(text, "is not a URL", how_to_make_a_url(text));
+  if (std::ranges::any_of(url_unescape(text), [](unsigned char byte) { return byte < ' '; }))
+    throw bad_store_url(text, "has a line break or another control character", "Give one URL, on one line.");
+
+  const auto rest = text.substr(slashes + 3);
+  const auto place = trim(rest.substr(0, rest.find('?')));
+  const auto authority = place.substr(0, place.find('/'));
+  const auto query = rest.find('?') == rest.npos ? "" : rest.substr(rest.find('?') + 1);
+  return {.scheme = to_lower(text.substr(0, slashes)),
+          .authority = std::string(authority),
+          .path = clean_path(place.substr(authority.size())),
+          .options = parse_store_options(text, query)};
+}
+
+}  // namespace holdfast
