@@ -1,0 +1,177 @@
+#include "os/guard.h"
+
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "os/process_table.h"
+#include "os/system.h"
+
+namespace holdfast {
+namespace {
+
+using ChannelToHoldfast = GuardChannel<GuardReport, GuardOrder>;
+
+/// Between TERM and KILL once Holdfast has died. Whoever killed it wants the work gone.
+constexpr Duration orphan_grace = 1s;
+
+/// After the command's exit, for a `tee` to write its last lines or a daemon to reach `setsid`.
+constexpr Duration straggler_patience = 250ms;
+
+/// Only children announce their end, so other descendants are looked for this often.
+constexpr Duration straggler_poll = 20ms;
+
+[[noreturn]] void become_command(const GuardPlan& plan, const ChannelToHoldfast& channel, pid_t guard) {
+  setpgid(0, 0);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() == guard) {
+    // Sent from here, so that nothing runs before Holdfast can know which group to stop.
+    channel.send(CommandStarted{getpid()});
+    if (plan.in_foreground) plan.terminal.lend_to(getpid());
+    channel.send(exec_command(plan.command));
+  }
+  _exit(EXIT_FAILURE);
+}
+
+class Guard {
+public:
+  Guard(pid_t command, const GuardOrder& order, ChannelToHoldfast& channel, SignalQueue& child_changes)
+      : command_(command), order_(order), channel_(channel), child_changes_(child_changes) {}
+
+  CommandEnded watch() {
+    while (reap_children()) {
+      if (status_ && remaining().empty()) {
+        // For a member that forked and ended while the processes were being listed.
+        kill(-command_, SIGKILL);
+        break;
+      }
+      take_orders();
+      enforce_times();
+      clock_.sleep_until(next_look(),
+                         channel_.closed() ? Events{&child_changes_} : Events{&child_changes_, &channel_});
+    }
+    return {status_.value_or(0), out_of_time_};
+  }
+
+private:
+  /// False once there are none. Orphans become the guard's children, so then no descendant is left either.
+  bool reap_children() {
+    while (child_changes_.take()) continue;
+    for (;;) {
+      int status = 0;
+      const pid_t child = waitpid(-1, &status, WNOHANG | WUNTRACED);
+      if (child <= 0) return child == 0;
+      if (child == command_) note_change(status);
+    }
+  }
+
+  void note_change(int status) {
+    if (WIFSTOPPED(status)) {
+      channel_.send(CommandSuspended{WSTOPSIG(status)});
+      return;
+    }
+    status_ = status;
+    spare_daemons_ = WIFEXITED(status) && !stopping();
+    stragglers_until_ = clock_.now() + straggler_patience;
+  }
+
+  void take_orders() {
+    while (const auto order = channel_.receive()) {
+      order_ = *order;
+      if (order_.stop_now) stop(usual_grace());
+    }
+    if (channel_.closed()) stop(orphan_grace);
+  }
+
+  void enforce_times() {
+    if (!stopping() && clock_.now() >= std::min(order_.ask, stragglers_until_)) {
+      out_of_time_ = !status_;
+      stop(usual_grace());
+    }
+    if (clock_.now() >= kill_at_) signal_remaining({SIGKILL});
+  }
+
+  /// The time for KILL only ever moves closer, so a late renewal does not save the command.
+  void stop(Duration grace) {
+    const bool asked_before = stopping();
+    kill_at_ = std::min({kill_at_, clock_.now() + grace, order_.force});
+    if (!asked_before) signal_remaining({SIGTERM, SIGCONT});
+  }
+
+  void signal_remaining(std::initializer_list<int> signals) const {
+    for (const int signal : signals) kill(-command_, signal);
+    for (const ProcessEntry& process : remaining()) {
+      if (process.group == command_) continue;
+      for (const int signal : signals) kill(process.id, signal);
+    }
+  }
+
+  [[nodiscard]] std::vector<ProcessEntry> remaining() const {
+    auto processes = list_descendants(getpid());
+    std::erase_if(processes, [this, session = getsid(0)](const ProcessEntry& process) {
+      return !process.stoppable || (spare_daemons_ && process.session != session);
+    });
+    return processes;
+  }
+
+  [[nodiscard]] Instant next_look() const {
+    const Instant now = clock_.now();
+    if (now >= kill_at_) return now + straggler_poll;
+    return std::min(stopping() ? kill_at_ : order_.ask, status_ ? now + straggler_poll : never);
+  }
+
+  [[nodiscard]] bool stopping() const { return kill_at_ != never; }
+  [[nodiscard]] Duration usual_grace() const { return order_.force - order_.ask; }
+
+  Clock& clock_ = real_clock();
+  /// Its process, and its group.
+  pid_t command_;
+  GuardOrder order_;
+  ChannelToHoldfast& channel_;
+  SignalQueue& child_changes_;
+  std::optional<int> status_;
+  Instant stragglers_until_ = never;
+  Instant kill_at_ = never;
+  bool spare_daemons_ = false;
+  bool out_of_time_ = false;
+};
+
+GuardReport guard_command(const GuardPlan& plan, ChannelToHoldfast& channel) {
+  // If the caller left SIGCHLD ignored, the command's status would be thrown away.
+  std::signal(SIGCHLD, SIG_DFL);
+  SignalQueue child_changes({SIGCHLD});
+  const sigset_t child_signal = only_signal(SIGCHLD);
+  pthread_sigmask(SIG_UNBLOCK, &child_signal, nullptr);
+
+  const pid_t guard = getpid();
+  const pid_t command = fork();
+  if (command < 0) return StartFailure{StartFailure::Step::fork, errno};
+  if (command == 0) become_command(plan, channel, guard);
+  // Here too, so that the group exists whichever process runs first.
+  setpgid(command, command);
+
+  const CommandEnded ended = Guard(command, plan.order, channel, child_changes).watch();
+  if (channel.closed()) plan.terminal.take_back_from(command);
+  return ended;
+}
+
+}  // namespace
+
+void become_guard(const GuardPlan& plan, Descriptor socket) {
+  // What kills Holdfast by its group or its name must miss the guard.
+  setpgid(0, 0);
+  prctl(PR_SET_NAME, "lock-guard");
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  try {
+    ChannelToHoldfast channel(std::move(socket));
+    channel.send(guard_command(plan, channel));
+  } catch (...) {
+    // Holdfast's callers are on this stack too, and must not run twice. It sees the socket close.
+    _exit(EXIT_FAILURE);
+  }
+  _exit(EXIT_SUCCESS);
+}
+
+}  // namespace holdfast

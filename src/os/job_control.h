@@ -1,0 +1,38 @@
+#pragma once
+
+#include "os/guarded_command.h"
+#include "os/signals.h"
+#include "os/terminal.h"
+
+namespace holdfast {
+
+/// Makes Holdfast and its command, which is in another process group, behave as one job: signals reach the
+/// command, it gets the terminal when it needs it, and the two are suspended and resumed together.
+class JobControl {
+public:
+  JobControl(GuardedCommand& command, const GuardPlan& plan, EndSignals& end_signals);
+  JobControl(const JobControl&) = delete;
+  JobControl& operator=(const JobControl&) = delete;
+  ~JobControl() { terminal_.take_back_from(command_.group()); }
+
+  /// When one of these is set, `relay` has work to do.
+  [[nodiscard]] Events events() { return {&command_, &end_signals_, &other_signals_}; }
+
+  /// Does not return while the job is suspended. False if the command waits for a terminal that it can never
+  /// get, because the shell that started the job has gone.
+  [[nodiscard]] bool relay();
+
+private:
+  [[nodiscard]] bool suspends_job(int signal) const;
+  bool follow_suspension(int signal);
+  void forward_signals();
+
+  GuardedCommand& command_;
+  const Terminal& terminal_;
+  EndSignals& end_signals_;
+  SignalQueue other_signals_;
+  bool uses_terminal_;
+  bool asked_to_suspend_ = false;
+};
+
+}  // namespace holdfast

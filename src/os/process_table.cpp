@@ -1,0 +1,71 @@
+#include "os/process_table.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <csignal>
+#include <set>
+
+#include "base/text.h"
+#include "os/descriptor.h"
+
+namespace holdfast {
+namespace {
+
+std::vector<int> numbered_entries(const char* path) {
+  std::vector<int> numbers;
+  DIR* folder = opendir(path);
+  if (folder == nullptr) return numbers;
+  while (const dirent* entry = readdir(folder)) {
+    if (const auto number = parse_integer(entry->d_name)) numbers.push_back(static_cast<int>(*number));
+  }
+  closedir(folder);
+  return numbers;
+}
+
+std::optional<ProcessEntry> read_process(pid_t id) {
+  // As in proc(5), counted from after the name, which may hold any character.
+  enum Field { state = 0, parent = 1, group = 2, session = 3, threads = 17 };
+  const Descriptor file(open(fmt::format("/proc/{}/stat", id).c_str(), O_RDONLY | O_CLOEXEC));
+  const std::string line = read_all(file.get(), 4096).value_or("");
+  const auto fields = split_list(line.substr(line.rfind(')') + 1), " ");
+  if (fields.size() <= threads) return std::nullopt;
+  const auto number = [&](Field field) { return static_cast<int>(parse_integer(fields[field]).value_or(0)); };
+  // A process also shows as a zombie when only its first thread has ended.
+  const bool ended = fields[state] == "Z" && number(threads) <= 1;
+  return ProcessEntry{id, number(parent), number(group), number(session), !ended && kill(id, 0) == 0};
+}
+
+}  // namespace
+
+std::vector<ProcessEntry> list_processes() {
+  std::vector<ProcessEntry> processes;
+  for (const pid_t id : numbered_entries("/proc")) {
+    if (const auto process = read_process(id)) processes.push_back(*process);
+  }
+  return processes;
+}
+
+std::vector<ProcessEntry> list_descendants(pid_t ancestor) {
+  const auto processes = list_processes();
+  std::vector<ProcessEntry> descendants;
+  std::set<pid_t> family{ancestor};
+  // Ids wrap around, so a child may be listed before its parent.
+  for (std::size_t known = 0; known != family.size();) {
+    known = family.size();
+    for (const ProcessEntry& process : processes) {
+      if (family.contains(process.parent) && family.insert(process.id).second) descendants.push_back(process);
+    }
+  }
+  return descendants;
+}
+
+std::vector<int> list_descriptors() {
+  auto descriptors = numbered_entries("/proc/self/fd");
+  // The listing includes the descriptor that it was read through.
+  std::erase_if(descriptors, [](int descriptor) { return fcntl(descriptor, F_GETFD) < 0; });
+  return descriptors;
+}
+
+}  // namespace holdfast
