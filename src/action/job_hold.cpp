@@ -1,0 +1,146 @@
+#include "action/job_hold.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "base/duration.h"
+#include "base/error.h"
+#include "frontend/acquisition.h"
+#include "frontend/exit_code.h"
+#include "frontend/guarded_run.h"
+
+namespace holdfast {
+
+std::optional<Loss> loss_shown_by(ReleaseOutcome outcome) {
+  switch (outcome) {
+    case ReleaseOutcome::released:
+      break;
+    case ReleaseOutcome::lapsed:
+      return Loss{Loss::Kind::lost, "its lease had run out before the release"};
+    case ReleaseOutcome::evicted:
+      return Loss{Loss::Kind::evicted, "it was unlocked by force"};
+    case ReleaseOutcome::not_held:
+      return Loss{Loss::Kind::lost, "it was no longer held at the release"};
+  }
+  return std::nullopt;
+}
+
+int report_loss(const std::vector<Key>& keys, const Loss& loss, Log& log) {
+  const bool expected = loss.kind == Loss::Kind::expired;
+  log.write(expected ? Log::Level::warning : Log::Level::error, loss_message(keys, loss));
+  return expected ? 0 : exit_code::lost;
+}
+
+std::optional<Loss> leave_keys_held(LockStore& store, const std::vector<Key>& keys) {
+  const auto adopted = store.adopt(keys, /*watched=*/false);
+  if (const auto* loss = std::get_if<Loss>(&adopted)) return *loss;
+  store.runtime().log.info(fmt::format("{} stays held until its key is released.", quote_names(keys)));
+  return std::nullopt;
+}
+
+JobHold::JobHold(std::unique_ptr<LockStore> store, Hold hold, Origin origin, LockSummary summary)
+    : store_(std::move(store)),
+      runtime_(store_->runtime()),
+      hold_(std::move(hold)),
+      origin_(origin),
+      summary_(std::move(summary)),
+      since_(runtime_.clock.now()) {}
+
+void JobHold::keep_until(const Events& stop) {
+  if (!loss_ && !letting_go_ && !settled_) note_loss(hold_.keep({.stop = stop, .outlast_lapse = true}));
+  runtime_.clock.sleep_until(never, stop);
+}
+
+int JobHold::run(const Command& script, EndSignals& signals, const Events& abandon) {
+  const RunResult result = run_while_held(hold_, script, signals, abandon, runtime_);
+  note_loss(result.loss);
+  stopped_script_ = result.loss.has_value();
+  if (!stopped_script_ && result.exit_code != 0) {
+    runtime_.log.error(fmt::format("The script ended with exit code {}.", result.exit_code));
+  }
+  const int of_lock = finish();
+  return of_lock != 0 ? of_lock : result.exit_code;
+}
+
+void JobHold::leave_held() {
+  summary_.outcome = "left held";
+  settled_ = true;
+}
+
+bool JobHold::release_early() {
+  const bool was_released = released_;
+  confirm_if_overdue();
+  release();
+  if (!was_released && !loss_) return true;
+  runtime_.log.warning(fmt::format("{} was no longer held by this job: {}.", quote_names(hold_.keys()),
+                                   loss_ ? loss_->reason : "an earlier step released it"));
+  return false;
+}
+
+int JobHold::finish() {
+  if (released_) {
+    if (!loss_) runtime_.log.info(fmt::format("{} has been released already.", quote_names(hold_.keys())));
+  } else if (origin_ == Origin::borrowed && !letting_go_) {
+    hand_back();
+  } else {
+    confirm_if_overdue();
+    release();
+  }
+  settled_ = true;
+  return verdict();
+}
+
+std::string JobHold::take_summary() {
+  if (summary_.outcome.empty()) return {};
+  std::string text = format_summary(summary_);
+  summary_.outcome.clear();
+  return text;
+}
+
+void JobHold::note_loss(const std::optional<Loss>& loss) {
+  if (!loss_) loss_ = loss;
+}
+
+// After an outage only a renewal can show that nobody else had the lock meanwhile.
+void JobHold::confirm_if_overdue() {
+  if (!loss_ && !letting_go_ && runtime_.clock.now() >= hold_.stop_times().force) note_loss(hold_.refresh());
+}
+
+void JobHold::release() {
+  if (released_) return;
+  const bool first_try = !std::exchange(letting_go_, true);
+  try {
+    const ReleaseOutcome outcome = hold_.release();
+    if (first_try) note_loss(loss_shown_by(outcome));
+  } catch (const Error& error) {
+    if (!loss_) throw;
+    runtime_.log.warning(error.what());
+  }
+  released_ = true;
+  conclude("released");
+  if (loss_) return;
+  runtime_.log.info(fmt::format("Released {} after {}.", quote_names(hold_.keys()),
+                                format_duration(runtime_.clock.now() - since_)));
+}
+
+void JobHold::hand_back() {
+  if (!loss_) note_loss(leave_keys_held(*store_, hold_.keys()));
+  // Whoever evicted this job is waiting for its entry to go.
+  if (loss_ && loss_->kind == Loss::Kind::evicted) release();
+  conclude("kept alive and left held");
+}
+
+void JobHold::conclude(const std::string& outcome) {
+  if (!loss_) summary_.held = runtime_.clock.now() - since_;
+  summary_.outcome = loss_ ? "lost: " + loss_->reason : outcome;
+}
+
+int JobHold::verdict() {
+  if (!loss_) return 0;
+  if (!stopped_script_) return report_loss(hold_.keys(), *loss_, runtime_.log);
+  runtime_.log.error(loss_message(hold_.keys(), *loss_) + "\n  The script was stopped.");
+  return exit_code::lost;
+}
+
+}  // namespace holdfast

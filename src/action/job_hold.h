@@ -1,0 +1,81 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "action/lock_summary.h"
+#include "lock/lock_store.h"
+#include "os/command.h"
+#include "os/signals.h"
+
+namespace holdfast {
+
+/// A lock that a step holds, from its grant to the verdict on how that went.
+class JobHold {
+public:
+  enum class Origin {
+    /// This step took it, and releases it.
+    taken,
+    /// It came as a `key`, and is left held.
+    borrowed,
+  };
+
+  JobHold(std::unique_ptr<LockStore> store, Hold hold, Origin origin, LockSummary summary);
+
+  [[nodiscard]] const Hold& hold() const { return hold_; }
+
+  /// Whether nothing is left for post to do.
+  [[nodiscard]] bool settled() const { return settled_; }
+
+  /// Renews the lock for as long as it lasts, and returns when one of `stop` is set. A lost lock's entry
+  /// stays in the store: the job's steps cannot be stopped, so the next holder is not called in early.
+  void keep_until(const Events& stop);
+
+  /// Runs a script under the lock, then finishes. Gives the step's exit code.
+  int run(const Command& script, EndSignals& signals, const Events& abandon);
+
+  /// For `acquire`, whose work ends here.
+  void leave_held();
+
+  /// For `release`. Says whether the lock was still held.
+  bool release_early();
+
+  /// Gives the lock up, or back if it is borrowed, and reports a loss. Gives the exit code for that.
+  int finish();
+
+  /// Empty unless there is an outcome that has not been given out yet.
+  std::string take_summary();
+
+private:
+  void note_loss(const std::optional<Loss>& loss);
+  void confirm_if_overdue();
+  void release();
+  void hand_back();
+  void conclude(const std::string& outcome);
+  int verdict();
+
+  std::unique_ptr<LockStore> store_;
+  Runtime runtime_;
+  Hold hold_;
+  Origin origin_;
+  LockSummary summary_;
+  Instant since_;
+  std::optional<Loss> loss_;
+  bool stopped_script_ = false;
+  /// A release was begun. Even one that failed may have landed, so nothing is renewed after it.
+  bool letting_go_ = false;
+  bool released_ = false;
+  bool settled_ = false;
+};
+
+/// What the answer to a release says of the hold before it.
+std::optional<Loss> loss_shown_by(ReleaseOutcome outcome);
+
+/// Logs a loss at the end of a job, and gives the exit code. A fixed end that came first is only a warning.
+int report_loss(const std::vector<Key>& keys, const Loss& loss, Log& log);
+
+/// Moves the keys' ends a last time and leaves them held, unless they have been lost.
+std::optional<Loss> leave_keys_held(LockStore& store, const std::vector<Key>& keys);
+
+}  // namespace holdfast

@@ -1,0 +1,57 @@
+// How later steps of a job talk to a keeper.
+#pragma once
+
+#include <list>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "action/keeper_log.h"
+#include "base/runtime.h"
+#include "lock/key.h"
+#include "os/local_socket.h"
+
+namespace holdfast {
+
+struct KeeperRequest {
+  /// What `release` wants released. Post sends none: it ends whatever the keeper is doing.
+  std::vector<Key> release;
+};
+
+struct KeeperReply {
+  int exit_code = 0;
+  /// Those of the request's keys that are this keeper's, and whether it held them until now.
+  std::vector<Key> own_keys;
+  bool released = false;
+  std::vector<LogEntry> log;
+  std::string summary;
+};
+
+/// Also passes on the keeper's log and summary, as this step's. Nothing if the keeper is gone or stuck.
+std::optional<KeeperReply> ask_keeper(const std::string& id, const KeeperRequest& request,
+                                      const Runtime& runtime);
+
+/// Tells the later steps of this job of a keeper, and gives those that earlier steps told of.
+void announce_keeper(const std::string& id);
+std::vector<std::string> announced_keepers();
+
+/// The keeper's end. It is set while a request waits for its answer.
+class KeeperInbox final : public Event {
+public:
+  explicit KeeperInbox(const std::string& id);
+
+  bool is_set() override;
+  [[nodiscard]] std::vector<int> descriptors() const override;
+
+  [[nodiscard]] const KeeperRequest& request() const { return request_; }
+  void answer(const KeeperReply& reply);
+
+private:
+  LocalListener listener_;
+  /// Their requests are still arriving.
+  std::list<LocalConnection> callers_;
+  std::optional<LocalConnection> asker_;
+  KeeperRequest request_;
+};
+
+}  // namespace holdfast

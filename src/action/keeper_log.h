@@ -1,0 +1,34 @@
+#pragma once
+
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "base/log.h"
+
+namespace holdfast {
+
+struct LogEntry {
+  Log::Level level;
+  std::string message;
+};
+
+/// Writes to the step's log while that is read, and afterwards keeps the latest messages for a later step.
+class KeeperLog final : public Log {
+public:
+  explicit KeeperLog(Log& step_log) : step_log_(step_log) {}
+
+  void write(Level level, std::string_view message) override;
+  [[nodiscard]] bool verbose() const override { return step_log_.verbose(); }
+
+  void start_keeping() { keeping_ = true; }
+  std::vector<LogEntry> take_kept();
+
+private:
+  Log& step_log_;
+  bool keeping_ = false;
+  std::deque<LogEntry> kept_;
+  std::size_t dropped_ = 0;
+};
+
+}  // namespace holdfast

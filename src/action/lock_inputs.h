@@ -1,0 +1,26 @@
+// The inputs of the two Actions that take a lock. Each function throws a usage error for a bad one.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "frontend/settings.h"
+#include "github/script.h"
+
+namespace holdfast {
+
+std::vector<std::string> requested_names(const Options& inputs);
+
+bool skips_if_busy(const Options& inputs);
+
+/// The shell for `run`, if there is a script.
+std::optional<Shell> requested_shell(const Options& inputs);
+
+/// The keys to keep alive, or none if a lock is to be taken.
+std::vector<Key> keys_to_keep_alive(const Options& inputs);
+
+/// A `key` whose expression came out empty is refused, unless `name` says which lock to take in its place.
+void check_for_empty_key(const Options& inputs, Log& log);
+
+}  // namespace holdfast

@@ -1,0 +1,166 @@
+// The main stage of the two Actions that take a lock. All of it runs in the keeper.
+#include <fmt/core.h>
+
+#include <csignal>
+
+#include "action/inputs.h"
+#include "action/keeper.h"
+#include "action/lock_inputs.h"
+#include "action/stages.h"
+#include "action/step_state.h"
+#include "base/error.h"
+#include "frontend/acquisition.h"
+#include "frontend/exit_code.h"
+#include "frontend/option_table.h"
+#include "github/step_io.h"
+
+namespace holdfast {
+namespace {
+
+void set_wait_outputs(bool acquired, Duration waited) {
+  set_output("acquired", acquired ? "true" : "false");
+  set_output("waited-seconds", std::to_string(std::chrono::floor<std::chrono::seconds>(waited).count()));
+}
+
+void set_hold_outputs(const Hold& hold, WallTime at, Duration waited) {
+  const HoldDescription description = describe(hold);
+  set_output("key", description.key);
+  set_output("fence", description.fence);
+  set_output("slot", description.slot);
+  set_output("acquired-at", format_rfc3339(at));
+  set_wait_outputs(true, waited);
+}
+
+std::unique_ptr<LockStore> open_and_save_store(const Options& inputs, const Runtime& runtime) {
+  auto store = std::make_unique<LockStore>(open_store(inputs, runtime));
+  save_store(*store, inputs);
+  return store;
+}
+
+int cancelled_exit_code(Keeper& keeper) {
+  return exit_code::of_signal(keeper.signals().take().value_or(SIGINT));
+}
+
+int report_not_acquired(Keeper& keeper, const NotAcquired& missed, const LockSettings& settings, bool skip) {
+  Log& log = keeper.runtime().log;
+  set_wait_outputs(false, missed.waited);
+  if (missed.cancelled) {
+    log.info(missed.message);
+    return cancelled_exit_code(keeper);
+  }
+  add_to_summary(format_summary({.names = settings.names,
+                                 .waited = missed.waited,
+                                 .waited_for = missed.waited_for,
+                                 .outcome = skip ? "busy, so skipped" : "busy, so failed"}));
+  if (!skip) {
+    log.error(missed.message);
+    return exit_code::busy;
+  }
+  log.info(missed.message +
+           "\nGoing on without the lock, since `if-busy` is skip. The output `acquired` is false.");
+  return 0;
+}
+
+/// The hold, or else the step's exit code.
+using Taken = std::variant<JobHold*, int>;
+
+Taken take_lock(Keeper& keeper, const Options& inputs, HoldKind kind) {
+  const LockSettings settings = read_lock_settings(inputs, requested_names(inputs), kind);
+  const bool skip = skips_if_busy(inputs);
+  auto store = open_and_save_store(inputs, keeper.runtime());
+  const Events cancel = keeper.abandonment() + Events{&keeper.signals()};
+  const auto save_keys = [](const std::vector<Key>& keys) { save_progress(Progress::under_way, keys); };
+
+  auto result = acquire(*store, settings, {.cancel = cancel, .on_start = save_keys});
+  if (const auto* missed = std::get_if<NotAcquired>(&result)) {
+    return report_not_acquired(keeper, *missed, settings, skip);
+  }
+  auto& [hold, at, waited, waited_for] = std::get<Acquired>(result);
+  JobHold& held = keeper.take_charge(
+      {std::move(store), std::move(hold), JobHold::Origin::taken, {settings.names, waited, waited_for}});
+  save_keys(held.hold().keys());
+  if (any_set(cancel)) {
+    held.finish();
+    return cancelled_exit_code(keeper);
+  }
+  set_hold_outputs(held.hold(), at, waited);
+  return &held;
+}
+
+Taken borrow_lock(Keeper& keeper, const Options& inputs, const std::vector<Key>& keys) {
+  const Runtime& runtime = keeper.runtime();
+  auto store = open_and_save_store(inputs, runtime);
+  auto adopted = store->adopt(keys, /*watched=*/true);
+  if (const auto* loss = std::get_if<Loss>(&adopted)) {
+    set_wait_outputs(false, {});
+    runtime.log.error(
+        fmt::format("`key` no longer holds {} in {}: {}.\n  \"Re-run failed jobs\" skips the job that "
+                    "acquired the lock, and "
+                    "so passes on its old key. Use \"Re-run all jobs\".\n  If this is no re-run, give "
+                    "`acquire` an `expires` "
+                    "that covers the time until this job starts.",
+                    quote_names(keys), store->backend().label, loss->reason));
+    return exit_code::lost;
+  }
+  LockSummary summary;
+  for (const Key& key : keys) summary.names.push_back(key.name);
+  JobHold& held = keeper.take_charge(
+      {std::move(store), std::move(std::get<Hold>(adopted)), JobHold::Origin::borrowed, std::move(summary)});
+  save_progress(Progress::keeping_key_alive, keys);
+  set_hold_outputs(held.hold(), runtime.clock.wall(), {});
+  runtime.log.info(fmt::format("`key` still holds {}. Keeping it alive.", quote_names(keys)));
+  return &held;
+}
+
+void tell_later_steps(const Keeper& keeper, const Hold& hold) {
+  announce_keeper(keeper.id());
+  const std::string held_ids = describe(hold).held_ids;
+  if (!held_ids.empty()) export_variable("HOLDFAST_HELD", held_ids);
+}
+
+/// For a step that leaves post nothing to do.
+int settle(int exit_code) {
+  save_progress(Progress::settled);
+  return exit_code;
+}
+
+int hold_for_job_or_script(Keeper& keeper) {
+  const Options inputs = read_inputs(taken_by::lock_action);
+  check_for_empty_key(inputs, keeper.runtime().log);
+  const std::vector<Key> keys = keys_to_keep_alive(inputs);
+  std::optional<Script> script;
+  if (const auto shell = requested_shell(inputs)) script.emplace(inputs.verbatim("run").value_or(""), *shell);
+
+  const Taken taken =
+      keys.empty() ? take_lock(keeper, inputs, HoldKind::watched) : borrow_lock(keeper, inputs, keys);
+  if (const auto* code = std::get_if<int>(&taken)) return settle(*code);
+  JobHold& held = *std::get<JobHold*>(taken);
+  if (script) return settle(held.run(script->command(), keeper.signals(), keeper.abandonment()));
+
+  if (keys.empty()) {
+    save_progress(held.hold().term().lease ? Progress::holding_lease : Progress::holding_to_fixed_end);
+  }
+  tell_later_steps(keeper, held.hold());
+  return 0;
+}
+
+int acquire_and_leave_held(Keeper& keeper) {
+  const Taken taken = take_lock(keeper, read_inputs(taken_by::acquire_action), HoldKind::left_held);
+  if (const auto* code = std::get_if<int>(&taken)) return settle(*code);
+  JobHold& held = *std::get<JobHold*>(taken);
+  keeper.runtime().log.info(
+      fmt::format("The lock stays held after this job. To release it, pass the output `key` to the `release` "
+                  "Action, in a "
+                  "step or job with `if: always()`, or to `holdfast release`. The key is:\n{}",
+                  describe(held.hold()).key));
+  held.leave_held();
+  return settle(0);
+}
+
+}  // namespace
+
+int lock_main(const Runtime& runtime) { return run_in_keeper(runtime, hold_for_job_or_script); }
+
+int acquire_main(const Runtime& runtime) { return run_in_keeper(runtime, acquire_and_leave_held); }
+
+}  // namespace holdfast

@@ -1,0 +1,41 @@
+#include <fmt/core.h>
+
+#include <functional>
+
+#include "action/inputs.h"
+#include "action/lock_inputs.h"
+#include "action/stages.h"
+#include "base/error.h"
+#include "base/version.h"
+#include "frontend/option_table.h"
+
+namespace holdfast {
+namespace {
+
+void warn_if_refused(Log& log, const std::function<void()>& read) {
+  try {
+    read();
+  } catch (const Error& error) {
+    if (error.fault() != Fault::usage) return;
+    log.warning(
+        fmt::format("{}\n  The lock step will fail, unless an earlier step changes this.", error.what()));
+  }
+}
+
+}  // namespace
+
+// An input may come from a step that has not run yet, so a missing one is not worth a warning.
+int lock_pre(const Runtime& runtime) {
+  Log& log = runtime.log;
+  log.info(fmt::format("Holdfast {} runs on this machine.", version()));
+  const Options inputs = read_inputs(taken_by::lock_action);
+  warn_if_refused(
+      log, [&] { read_lock_settings(inputs, {inputs.text("name").value_or("any")}, HoldKind::watched); });
+  warn_if_refused(log, [&] { skips_if_busy(inputs); });
+  warn_if_refused(log, [&] { keys_to_keep_alive(inputs); });
+  if (inputs.has("run")) warn_if_refused(log, [&] { requested_shell(inputs); });
+  if (inputs.has("store") || inputs.has("bucket")) warn_if_refused(log, [&] { open_store(inputs, runtime); });
+  return 0;
+}
+
+}  // namespace holdfast

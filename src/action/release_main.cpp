@@ -1,0 +1,41 @@
+#include "action/inputs.h"
+#include "action/keeper_channel.h"
+#include "action/stages.h"
+#include "frontend/acquisition.h"
+#include "frontend/option_table.h"
+#include "frontend/settings.h"
+#include "github/step_io.h"
+
+namespace holdfast {
+
+int release_main(const Runtime& runtime) {
+  const Options inputs = read_inputs(taken_by::release_action);
+  set_output("released", "false");
+  const std::vector<Key> keys = parse_keys(inputs.text("key").value_or(""));
+  if (keys.empty()) {
+    runtime.log.warning(
+        "`key` is empty, so nothing was released.\n  That is expected if the lock was never acquired. "
+        "Otherwise check the expression, and the `outputs` of the job that acquired it.");
+    return 0;
+  }
+
+  // A keeper would take a release behind its back for a loss, and only it can end a hold on a connection.
+  std::vector<Key> remaining = keys;
+  bool released = false;
+  int exit_code = 0;
+  for (const std::string& keeper : announced_keepers()) {
+    const auto reply = ask_keeper(keeper, {keys}, runtime);
+    if (!reply) continue;
+    for (const Key& key : reply->own_keys) std::erase(remaining, key);
+    released = released || reply->released;
+    if (exit_code == 0) exit_code = reply->exit_code;
+  }
+  if (!remaining.empty()) {
+    LockStore store = open_store(inputs, runtime);
+    released = release_keys(store, remaining) || released;
+  }
+  if (released) set_output("released", "true");
+  return exit_code;
+}
+
+}  // namespace holdfast

@@ -1,0 +1,15 @@
+// The stages of the Actions. Each gives its exit code, or throws.
+#pragma once
+
+#include "base/runtime.h"
+
+namespace holdfast {
+
+int lock_pre(const Runtime& runtime);
+int lock_main(const Runtime& runtime);
+int acquire_main(const Runtime& runtime);
+/// For both `lock` and `acquire`: what there is to do follows from the state that main saved.
+int lock_post(const Runtime& runtime);
+int release_main(const Runtime& runtime);
+
+}  // namespace holdfast

@@ -1,0 +1,37 @@
+// What main leaves for post. The runner may print it, so it holds no secret.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "frontend/options.h"
+#include "lock/lock_store.h"
+
+namespace holdfast {
+
+/// How far main got, which tells post what to do if the keeper is gone.
+enum class Progress {
+  /// Main was skipped, or left nothing to do.
+  settled,
+  /// Main was cut short. Whatever it may have left in the store is of no use to anyone.
+  under_way,
+  holding_lease,
+  holding_to_fixed_end,
+  keeping_key_alive,
+};
+
+void save_keeper(const std::string& id);
+void save_store(const LockStore& store, const Options& inputs);
+void save_progress(Progress progress, const std::vector<Key>& keys = {});
+
+struct StepState {
+  Progress progress;
+  std::string keeper;
+  std::vector<Key> keys;
+  /// For `open_store`.
+  Options store;
+};
+
+StepState load_step_state();
+
+}  // namespace holdfast

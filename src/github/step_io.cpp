@@ -1,0 +1,66 @@
+#include "github/step_io.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <cctype>
+#include <cstdlib>
+
+#include "os/descriptor.h"
+#include "os/system.h"
+
+namespace holdfast {
+namespace {
+
+/// A file that the runner did not ask for has no reader, so leaving it out is no failure.
+bool append_to_runner_file(const std::string& variable, std::string_view text) {
+  const auto path = environment(variable);
+  if (!path) return true;
+  const Descriptor file(open(path->c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600));
+  return file && write_all(file.get(), text);
+}
+
+std::string name_value_record(std::string_view name, std::string_view value) {
+  if (value.find_first_of("\r\n") == std::string_view::npos) return fmt::format("{}={}\n", name, value);
+  std::string delimiter = "HOLDFAST_END";
+  for (int number = 0; value.find(delimiter) != std::string_view::npos; ++number) {
+    delimiter += std::to_string(number);
+  }
+  return fmt::format("{0}<<{1}\n{2}\n{1}\n", name, delimiter, value);
+}
+
+void hand_to_runner(const std::string& variable, std::string_view name, std::string_view value) {
+  if (append_to_runner_file(variable, name_value_record(name, value))) return;
+  throw system_failure(Fault::unusable, fmt::format("write `{}` to the file ${}", name, variable),
+                       "Check that the runner's temporary folder exists and has space.");
+}
+
+}  // namespace
+
+std::optional<std::string> step_input(std::string_view name) {
+  std::string variable = "INPUT_";
+  for (const unsigned char letter : name) variable += static_cast<char>(std::toupper(letter));
+  const char* value = std::getenv(variable.c_str());
+  if (value == nullptr) return std::nullopt;
+  return value;
+}
+
+std::string saved_state(std::string_view name) {
+  return environment(fmt::format("STATE_{}", name)).value_or("");
+}
+
+void set_output(std::string_view name, std::string_view value) {
+  hand_to_runner("GITHUB_OUTPUT", name, value);
+}
+
+void save_state(std::string_view name, std::string_view value) {
+  hand_to_runner("GITHUB_STATE", name, value);
+}
+
+void export_variable(std::string_view name, std::string_view value) {
+  hand_to_runner("GITHUB_ENV", name, value);
+}
+
+void add_to_summary(std::string_view markdown) { append_to_runner_file("GITHUB_STEP_SUMMARY", markdown); }
+
+}  // namespace holdfast
