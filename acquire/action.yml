@@ -1,0 +1,58 @@
+name: Holdfast acquire
+description: Take a lock and leave it held after the job.
+branding:
+  icon: lock
+  color: blue
+
+inputs:
+  store:
+    description: >-
+      Where the lock is kept, such as s3://bucket/prefix. Without `store` or `bucket`, the variable
+      HOLDFAST_STORE is used.
+  bucket:
+    description: An S3 bucket, in place of `store`. It means s3://BUCKET?protocol=both.
+  name:
+    description: The lock's name. Several, one a line, are taken all or none.
+    default: ${{ github.workflow }}/${{ github.job }}
+  expires:
+    description: When the lock frees itself if nobody releases it, counted from the grant. The default is 15m.
+  timeout:
+    description: How long to wait. 0 tries once. The default is `expires`.
+  timeout-poll:
+    description: The longest pause between two looks at the lock. The default is 5s.
+  context:
+    description: Shown to waiters, beside the run's link, its actor and the host.
+    default: "${{ github.workflow }} #${{ github.run_number }}"
+  slots:
+    description: How many may hold the lock at once. The default is 1.
+  pool:
+    description: Named slots, separated by commas or lines. The output `slot` says which this job got.
+  shared:
+    description: With true, the lock is held together with other shared holders, and excludes an exclusive one.
+  if-busy:
+    description: >-
+      What to do when `timeout` has passed. The default is fail; skip ends the step green, with the output
+      `acquired` false.
+  role-to-assume:
+    description: "An AWS role to assume through GitHub's OIDC. The job needs `id-token: write`."
+  aws-region:
+    description: The AWS region, where the store's URL gives none.
+
+outputs:
+  key:
+    description: What the `release` Action needs to release the lock. One line for each name.
+  acquired:
+    description: true, or false if the lock was busy.
+  acquired-at:
+    description: When this step got the lock, as RFC 3339 in UTC.
+  fence:
+    description: A number that rises with every grant of this name. One line for each name.
+  slot:
+    description: The slot that this job got, from 0, or its entry of `pool`. One line for each name.
+  waited-seconds:
+    description: How long the step waited, in whole seconds.
+
+runs:
+  using: node24
+  main: ../src/action/launcher/acquire/main.cjs
+  post: ../src/action/launcher/acquire/post.cjs

@@ -1,0 +1,29 @@
+name: Holdfast release
+description: Release a lock, early in the job that holds it or in another job.
+branding:
+  icon: unlock
+  color: blue
+
+inputs:
+  key:
+    description: >-
+      The output `key` of the step that took the lock. An empty key, or one that no longer holds the lock, is
+      only a warning.
+  store:
+    description: >-
+      Where the lock is kept, such as s3://bucket/prefix. Without `store` or `bucket`, the variable
+      HOLDFAST_STORE is used. None is needed for a lock that this job holds or keeps alive.
+  bucket:
+    description: An S3 bucket, in place of `store`. It means s3://BUCKET?protocol=both.
+  role-to-assume:
+    description: "An AWS role to assume through GitHub's OIDC. The job needs `id-token: write`."
+  aws-region:
+    description: The AWS region, where the store's URL gives none.
+
+outputs:
+  released:
+    description: true if the key still held the lock, else false.
+
+runs:
+  using: node24
+  main: ../src/action/launcher/release/main.cjs

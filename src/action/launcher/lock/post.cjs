@@ -1,0 +1,1 @@
+require('../launch.cjs')('lock', 'post');
