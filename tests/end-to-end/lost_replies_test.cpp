@@ -1,0 +1,120 @@
+// A write with no reply may or may not have landed.
+#include <boost/test/unit_test.hpp>
+#include <nlohmann/json.hpp>
+
+#include <csignal>
+#include <future>
+
+#include "end-to-end/proxied_bucket.h"
+#include "support/needs.h"
+#include "support/text.h"
+#include "support/turns.h"
+
+namespace holdfast::testing {
+
+/// The record exists and is verified, so that the next write to it is a grant.
+struct BucketWithRecord : ProxiedBucket {
+  BucketWithRecord() { BOOST_TEST_REQUIRE(direct.finds_free("deploy")); }
+};
+
+BOOST_FIXTURE_TEST_SUITE(lost_replies, BucketWithRecord, *needs("minio"))
+
+BOOST_AUTO_TEST_CASE(an_unanswered_grant_is_held_once) {
+  proxy.drop_reply(with_method("PUT"));
+  const auto key = proxied.acquire({"-n", "deploy"});
+  BOOST_TEST(proxy.faults() == 1);
+  BOOST_TEST(record("deploy").at("holders").size() == 1U);
+  BOOST_TEST(direct.call({"release", key}).exited(0));
+  BOOST_TEST(nobody_on_record("deploy"));
+}
+
+BOOST_AUTO_TEST_CASE(a_grant_that_never_arrived_is_sent_again) {
+  proxy.answer(with_method("PUT"), no_reply(), 3);
+  proxied.acquire({"--timeout=40s", "deploy"});
+  BOOST_TEST(proxy.faults() == 3);
+  BOOST_TEST(direct.finds_busy("deploy"));
+}
+
+BOOST_AUTO_TEST_CASE(a_grant_that_lands_after_its_sender_gave_up_locks_nothing) {
+  std::promise<WebRequest> held_back;
+  const auto hold_back = [&](const WebRequest& grant) {
+    held_back.set_value(grant);
+    return WebReply{.status = 504};
+  };
+  proxy.intercept(with_method("PUT"), hold_back);
+  auto sender = proxied.start({"run", "deploy", "--", "sleep", "60"});
+  BOOST_TEST_REQUIRE(eventually([&] { return proxy.faults() == 1; }));
+  sender.signal(SIGTERM);
+  BOOST_TEST(sender.wait().exited(128 + SIGTERM));
+  BOOST_TEST(proxy.forward(held_back.get_future().get()).status == 412);
+  BOOST_TEST(nobody_on_record("deploy"));
+}
+
+BOOST_AUTO_TEST_CASE(an_unanswered_join_takes_one_place) {
+  Contender holder(direct, {"deploy"});
+  BOOST_TEST_REQUIRE(holder.holds());
+  proxy.drop_reply(with_method("PUT"));
+  Contender waiter(proxied, {"deploy"});
+  BOOST_TEST_REQUIRE(waiter.queues_at(1));
+  BOOST_TEST(proxy.faults() == 1);
+  BOOST_TEST(record("deploy").at("waiters").size() == 1U);
+  BOOST_TEST(holder.finish().exited(0));
+  BOOST_TEST(waiter.finish().exited(0));
+  BOOST_TEST(nobody_on_record("deploy"));
+}
+
+BOOST_AUTO_TEST_CASE(unanswered_renewals_keep_the_lock) {
+  Contender holder(proxied, {short_lease_option, "deploy"});
+  BOOST_TEST_REQUIRE(holder.holds());
+  proxy.drop_reply(with_method("PUT"), FaultProxy::always);
+  BOOST_TEST(direct.call({"run", "-w", "7", "deploy", "--", "true"}).exited(exit_busy));
+  BOOST_TEST(proxy.faults() > 0);
+  BOOST_TEST(holder.finish().exited(0));
+}
+
+BOOST_AUTO_TEST_CASE(renewals_that_never_arrive_are_not_taken_for_landed) {
+  Contender holder(proxied, {short_lease_option, "deploy"});
+  const auto command = holder.command_pid();
+  // Reads still work, and still show the holder's own entry.
+  proxy.answer(with_method("PUT"), no_reply(), FaultProxy::always);
+  Contender next(direct, {"deploy"});
+  BOOST_TEST_REQUIRE(next.holds());
+  BOOST_TEST(!process_alive(command));
+  BOOST_TEST(holder.wait().exited(exit_lost));
+}
+
+BOOST_AUTO_TEST_CASE(an_unanswered_release_is_a_release) {
+  Contender holder(proxied, {"deploy"});
+  BOOST_TEST_REQUIRE(holder.holds());
+  proxy.drop_reply(with_method("PUT"));
+  const auto ended = holder.finish();
+  BOOST_TEST(ended.exited(0));
+  BOOST_TEST(omits(ended.err, "warning"));
+  BOOST_TEST(proxy.faults() == 1);
+  BOOST_TEST(nobody_on_record("deploy"));
+}
+
+BOOST_AUTO_TEST_CASE(a_repeated_release_does_not_free_the_next_holder) {
+  const auto key = direct.acquire({"deploy"});
+  const auto succeeded_unheard = [this](const WebRequest& release) {
+    proxy.forward(release);
+    direct.acquire({"-n", "deploy"});
+    return no_reply();
+  };
+  proxy.intercept(with_method("PUT"), succeeded_unheard);
+  BOOST_TEST(proxied.call({"release", key}).exited(0));
+  BOOST_TEST(direct.finds_busy("deploy"));
+}
+
+BOOST_AUTO_TEST_CASE(contenders_take_turns_on_a_new_lock_when_every_third_reply_is_lost) {
+  proxy.drop_reply([seen = 0](const WebRequest&) mutable { return ++seen % 3 == 0; }, FaultProxy::always);
+  Turns turns;
+  for (int contender = 0; contender < 5; ++contender) turns.add(proxied, {"--timeout-poll=500ms", "new"});
+  BOOST_TEST(turns.never_overlapped());
+  BOOST_TEST(turns.fences_rose());
+  BOOST_TEST(nobody_on_record("new"));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace holdfast::testing

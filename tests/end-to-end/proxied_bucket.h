@@ -1,0 +1,24 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "support/fault_proxy.h"
+#include "support/lock_client.h"
+#include "support/minio.h"
+
+namespace holdfast::testing {
+
+/// A fixture: an empty bucket on MinIO, with one client that reaches it directly and one through a proxy.
+struct ProxiedBucket {
+  /// The stored record of a name that needs no escaping. Throws if there is none.
+  nlohmann::json record(const std::string& name) const;
+  /// Neither a holder nor a waiter is on record, not even an expired one.
+  boost::test_tools::assertion_result nobody_on_record(const std::string& name) const;
+
+  TestBucket bucket = Minio::shared().new_bucket();
+  FaultProxy proxy{bucket.endpoint()};
+  LockClient direct{bucket.store_url()};
+  LockClient proxied{bucket.store_url_via(proxy.url())};
+};
+
+}  // namespace holdfast::testing

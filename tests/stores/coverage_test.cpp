@@ -1,0 +1,21 @@
+#include <boost/test/unit_test.hpp>
+
+#include <algorithm>
+
+#include "stores/conformance.h"
+#include "stores/schemes.h"
+
+namespace holdfast::testing {
+
+BOOST_AUTO_TEST_SUITE(coverage)
+
+BOOST_AUTO_TEST_CASE(every_scheme_has_a_fixture) {
+  for (const auto& scheme : known_schemes()) {
+    BOOST_TEST(std::ranges::count(store_kinds(), scheme, &StoreKind::scheme) > 0,
+               scheme << " has no fixture");
+  }
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace holdfast::testing

@@ -1,0 +1,111 @@
+// Never two holders, and first come, first served.
+#include <csignal>
+#include <list>
+
+#include "stores/conformance.h"
+#include "support/turns.h"
+
+namespace holdfast::testing {
+
+CONFORMANCE_CASE(a_held_lock_is_busy_until_its_command_ends, can::lock) {
+  Contender holder(client, {"deploy"});
+  BOOST_TEST_REQUIRE(holder.holds());
+  BOOST_TEST(client.finds_busy("deploy"));
+  BOOST_TEST(holder.finish().exited(0));
+  BOOST_TEST(client.finds_free("deploy"));
+}
+
+CONFORMANCE_CASE(contenders_for_a_new_lock_take_turns, can::lock) {
+  Turns turns;
+  for (int contender = 0; contender < 8; ++contender) turns.add(client, {"--timeout-poll=500ms", "deploy"});
+  BOOST_TEST(turns.never_overlapped());
+  if ((abilities & can::fence) != 0) BOOST_TEST(turns.fences_rose());
+}
+
+CONFORMANCE_CASE(a_wait_that_timed_out_leaves_nothing_behind, can::lock) {
+  Contender holder(client, {"deploy"});
+  BOOST_TEST_REQUIRE(holder.holds());
+  Contender waiter(client, {"--timeout=1s", "deploy"});
+  BOOST_TEST(waiter.wait().exited(exit_busy));
+  BOOST_TEST(!waiter.has_held());
+  BOOST_TEST(holder.finish().exited(0));
+  BOOST_TEST(client.finds_free("deploy"));
+}
+
+CONFORMANCE_CASE(a_cancelled_wait_leaves_nothing_behind, can::lock) {
+  Contender holder(client, {"deploy"});
+  BOOST_TEST_REQUIRE(holder.holds());
+  Contender waiter(client, {"deploy"});
+  BOOST_TEST_REQUIRE(waiter.logs("Waiting for"));
+  waiter.signal(SIGTERM);
+  BOOST_TEST(waiter.wait().exited(128 + SIGTERM));
+  BOOST_TEST(client.finds_busy("deploy"));
+  BOOST_TEST(holder.finish().exited(0));
+  BOOST_TEST(client.finds_free("deploy"));
+}
+
+CONFORMANCE_CASE(waiters_are_served_in_the_order_that_they_came, can::queue) {
+  Contender holder(client, {"deploy"});
+  BOOST_TEST_REQUIRE(holder.holds());
+  Turns turns;
+  for (int place = 1; place <= 5; ++place) {
+    // Latecomers look more often, so that they would win a mere race.
+    const auto poll = "--timeout-poll=" + std::to_string(1000 / (place * place)) + "ms";
+    BOOST_TEST_REQUIRE(
+        turns.add(client, {poll, "deploy"}).logs("place " + std::to_string(place) + " in the queue"));
+  }
+  BOOST_TEST(holder.finish().exited(0));
+  BOOST_TEST(turns.never_overlapped());
+  BOOST_TEST(turns.went_in_the_order_added());
+}
+
+CONFORMANCE_CASE(a_single_try_does_not_jump_the_queue, can::queue) {
+  Contender holder(client, {"deploy"});
+  BOOST_TEST_REQUIRE(holder.holds());
+  Contender waiter(client, {"--timeout-poll=30s", "deploy"});
+  BOOST_TEST_REQUIRE(waiter.queues_at(1));
+  waiter.signal(SIGSTOP);
+  BOOST_TEST(holder.finish().exited(0));
+  BOOST_TEST(client.finds_busy("deploy"));
+  waiter.signal(SIGCONT);
+  BOOST_TEST(waiter.finish().exited(0));
+}
+
+CONFORMANCE_CASE(dead_waiters_are_skipped, can::queue) {
+  Contender holder(client, {"deploy"});
+  BOOST_TEST_REQUIRE(holder.holds());
+  const Words arguments{"--timeout-poll=500ms", "deploy"};
+  std::list<Contender> doomed;
+  for (int place = 1; place <= 3; ++place)
+    BOOST_TEST_REQUIRE(doomed.emplace_back(client, arguments).queues_at(place));
+  Contender survivor(client, concat({"--timeout=40s"}, arguments));
+  BOOST_TEST_REQUIRE(survivor.queues_at(4));
+  doomed.clear();
+  BOOST_TEST(holder.finish().exited(0));
+  BOOST_TEST(survivor.finish().exited(0));
+  BOOST_TEST(client.finds_free("deploy"));
+}
+
+CONFORMANCE_CASE(awkward_names_are_all_different_locks, can::lock) {
+  const std::string long_stem(1023, 'x');
+  // clang-format off
+  const Words names{
+      "deploy", "Deploy", "deploy.prod", "deploy.log", "deploy/", "deploy/prod", "deploy@holdfast",
+      "deploy@holdfast/x", "lead", "/lead", "a/b", "a//b", "a%2Fb", "a\\b", ".", "..", "../lead", "a/./b",
+      "two words", "two+words", "größe/锁", "it's \"$(true)\"; --", "a?b=c&d#e*", long_stem + "a", long_stem + "b"};
+  // clang-format on
+  std::list<Contender> holders;
+  for (const auto& name : names) {
+    BOOST_TEST_CONTEXT(name) { BOOST_TEST(holders.emplace_back(client, Words{"-n", name}).holds()); }
+  }
+  for (const auto& name : names) {
+    BOOST_TEST_CONTEXT(name) {
+      BOOST_TEST(client.finds_busy(name));
+      BOOST_TEST(holders.front().finish().exited(0));
+      holders.pop_front();
+      BOOST_TEST(client.finds_free(name));
+    }
+  }
+}
+
+}  // namespace holdfast::testing

@@ -1,0 +1,39 @@
+// Only its owner releases a lock.
+#include "stores/conformance.h"
+#include "support/text.h"
+
+namespace holdfast::testing {
+
+CONFORMANCE_CASE(an_acquired_lock_stays_held_until_its_key_is_released, can::acquire) {
+  const auto key = client.acquire({"team/deploy.prod"});
+  BOOST_TEST(key.starts_with("team/deploy.prod."), key);
+  BOOST_TEST(client.finds_busy("team/deploy.prod"));
+  BOOST_TEST(client.call({"release", key}).exited(0));
+  BOOST_TEST(client.finds_free("team/deploy.prod"));
+}
+
+CONFORMANCE_CASE(a_second_release_warns_and_frees_nobody_else, can::acquire) {
+  const auto key = client.acquire({"deploy"});
+  BOOST_TEST(client.call({"release", key}).exited(0));
+  client.acquire({"-n", "deploy"});
+  const auto again = client.call({"release", key});
+  BOOST_TEST(again.exited(0));
+  BOOST_TEST(mentions(again.err, "warning"));
+  BOOST_TEST(client.finds_busy("deploy"));
+}
+
+CONFORMANCE_CASE(an_expired_key_does_not_free_the_next_holder, can::acquire) {
+  const auto stale = client.acquire({"--expires=2s", "deploy"});
+  const auto current = client.acquire({"--timeout=40s", "deploy"});
+  BOOST_TEST(client.call({"release", stale}).exited(0));
+  BOOST_TEST(client.finds_busy("deploy"));
+  BOOST_TEST(client.call({"release", current}).exited(0));
+  BOOST_TEST(client.finds_free("deploy"));
+}
+
+CONFORMANCE_CASE(a_failed_command_releases_the_lock, can::lock) {
+  BOOST_TEST(client.call({"run", "deploy", "--", "sh", "-c", "exit 3"}).exited(3));
+  BOOST_TEST(client.finds_free("deploy"));
+}
+
+}  // namespace holdfast::testing
