@@ -6,7 +6,7 @@ build_packages=(
   g++ cmake ninja-build pkg-config ca-certificates
   libcurl4-openssl-dev libssl-dev nlohmann-json3-dev libcli11-dev libfmt-dev libpugixml-dev
 )
-test_packages=(libboost-test-dev faketime git iproute2)
+test_packages=(libboost-test-dev faketime git iproute2 openssl)
 lint_packages=(libboost-test-dev clang-format-19 clang-tidy-19 git shellcheck)
 
 # PROGRAM:PACKAGES. When PROGRAM is not on PATH, PACKAGES come from conda-forge.

@@ -31,10 +31,7 @@ void pair_up(const StoreKind& kind, const ConformanceCase& promise) {
     promise.body(store->client(), *store, kind.abilities);
   };
   auto* test = boost_test::make_test_case(body, promise.name, promise.file, promise.line);
-  for (const auto& program : kind.programs) {
-    auto precondition = needs(program);
-    static_cast<boost_test::decorator::base&>(precondition).apply(*test);
-  }
+  for (const auto& program : kind.programs) needs(program).apply(*test);
   suite_of(kind).add(test);
 }
 

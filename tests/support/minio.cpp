@@ -4,8 +4,9 @@
 
 namespace holdfast::testing {
 
-Minio::Minio()
-    : server_({"minio", "server", data_.path(), "--quiet", "--address", port_.address()},
+Minio::Minio(std::string scheme, const Words& options)
+    : scheme_(std::move(scheme)),
+      server_(concat({"minio", "server", data_.path(), "--quiet", "--address", port_.address()}, options),
               {.env = {{"MINIO_UPDATE", "off"},
                        {"MINIO_BROWSER", "off"},
                        {"MINIO_CALLHOME_ENABLE", "off"},

@@ -11,18 +11,22 @@ namespace holdfast::testing {
 
 class Minio {
 public:
-  Minio();
+  Minio() : Minio("http", {}) {}
+  /// Serves HTTPS with the public.crt and private.key in that folder.
+  explicit Minio(const std::filesystem::path& certificates) : Minio("https", {"--certs-dir", certificates}) {}
   /// One server for all the cases of this run, started on first use.
   static Minio& shared();
 
-  std::string url() const { return port_.url(); }
+  std::string url() const { return scheme_ + "://" + port_.address(); }
   TestBucket new_bucket() const { return TestBucket(url()); }
   /// To stop or restart it. The port and the data stay.
   ServerProcess& server() { return server_; }
 
 private:
+  Minio(std::string scheme, const Words& options);
   bool ready() const;
 
+  std::string scheme_;
   ScratchDir data_;
   ReservedPort port_;
   ServerProcess server_;

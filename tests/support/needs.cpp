@@ -1,6 +1,8 @@
 #include "support/needs.h"
 
 #include <unistd.h>
+#include <boost/test/tree/traverse.hpp>
+#include <boost/test/tree/visitor.hpp>
 
 #include <cstdlib>
 #include <sstream>
@@ -14,15 +16,31 @@ bool in_ci() {
   return value != nullptr && std::string_view(value) == "true";
 }
 
-boost::unit_test::precondition skip_unless(bool met, const std::string& reason) {
-  return boost::unit_test::precondition([met, reason](boost::unit_test::test_unit_id) {
-    boost::test_tools::assertion_result result(met);
-    result.message() << reason;
-    return result;
-  });
-}
+class CaseSkipper : public boost::unit_test::test_tree_visitor {
+public:
+  explicit CaseSkipper(const std::string& reason) { verdict_.message() << reason; }
+
+  using test_tree_visitor::visit;
+  void visit(const boost::unit_test::test_case& test) override {
+    boost::unit_test::framework::get<boost::unit_test::test_case>(test.p_id).add_precondition(
+        [verdict = verdict_](boost::unit_test::test_unit_id) { return verdict; });
+  }
+
+private:
+  boost::test_tools::assertion_result verdict_{false};
+};
 
 }  // namespace
+
+void Need::apply(boost::unit_test::test_unit& unit) {
+  if (met_) return;
+  CaseSkipper skipper(otherwise_);
+  traverse_test_tree(unit, skipper, /*ignore_status=*/true);
+}
+
+boost::unit_test::decorator::base_ptr Need::clone() const {
+  return boost::unit_test::decorator::base_ptr(new Need(*this));
+}
 
 std::optional<std::filesystem::path> find_program(const std::string& name) {
   const char* path = std::getenv("PATH");
@@ -34,16 +52,14 @@ std::optional<std::filesystem::path> find_program(const std::string& name) {
   return std::nullopt;
 }
 
-boost::unit_test::precondition needs(const std::string& program) {
+Need needs(const std::string& program) {
   return needs_that(find_program(program).has_value(), program + " is not on PATH");
 }
 
-boost::unit_test::precondition needs_folder(const std::filesystem::path& folder) {
-  return skip_unless(is_directory(folder), folder.string() + " is absent");
+Need needs_folder(const std::filesystem::path& folder) {
+  return {is_directory(folder), folder.string() + " is absent"};
 }
 
-boost::unit_test::precondition needs_that(bool met, const std::string& otherwise) {
-  return skip_unless(met || in_ci(), otherwise);
-}
+Need needs_that(bool met, const std::string& otherwise) { return {met || in_ci(), otherwise}; }
 
 }  // namespace holdfast::testing

@@ -10,15 +10,28 @@
 
 namespace holdfast::testing {
 
+/// On a suite it skips each case by itself, so that the report counts them.
+class Need : public boost::unit_test::decorator::base {
+public:
+  Need(bool met, std::string otherwise) : met_(met), otherwise_(std::move(otherwise)) {}
+
+  void apply(boost::unit_test::test_unit& unit) override;
+  boost::unit_test::decorator::base_ptr clone() const override;
+
+private:
+  bool met_;
+  std::string otherwise_;
+};
+
 std::optional<std::filesystem::path> find_program(const std::string& name);
 
 /// Skips the case when `program` is not on PATH. With CI=true the case runs anyway, and so fails.
-boost::unit_test::precondition needs(const std::string& program);
+Need needs(const std::string& program);
 
 /// Skips the case when `folder` is absent, in CI too, since no script can install it.
-boost::unit_test::precondition needs_folder(const std::filesystem::path& folder);
+Need needs_folder(const std::filesystem::path& folder);
 
 /// Skips the case unless `met`. With CI=true the case runs anyway.
-boost::unit_test::precondition needs_that(bool met, const std::string& otherwise);
+Need needs_that(bool met, const std::string& otherwise);
 
 }  // namespace holdfast::testing
