@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -16,8 +17,6 @@ struct Slots {
   /// Empty, or `count` distinct entries.
   std::vector<std::string> pool;
 
-  bool operator==(const Slots&) const = default;
-
   [[nodiscard]] std::string label(std::size_t slot) const {
     return slot < pool.size() ? pool[slot] : std::to_string(slot);
   }
@@ -30,6 +29,8 @@ struct Claim {
   bool shared = false;
   /// Whether a process stays with the hold, and so will notice an eviction.
   bool watched = true;
+  /// Whether that process renews it, so that it frees itself soon after an eviction.
+  bool leased = true;
   /// The longest pause between two looks at the lock.
   Duration longest_poll = 5s;
   /// In place of the key that a SQL store derives from the name.

@@ -53,8 +53,10 @@ public:
 private:
   [[nodiscard]] bool renewable() const;
   [[nodiscard]] Instant renewal_due() const;
-  [[nodiscard]] Loss loss_by_time(const std::string& last_failure) const;
+  [[nodiscard]] Instant last_chance(const Keeping& keeping) const;
+  [[nodiscard]] Loss loss_by_time() const;
   void renew(Deadline deadline);
+  void look_after(const Keeping& keeping);
 
   std::unique_ptr<Lock> lock_;
   Term term_;
@@ -62,7 +64,10 @@ private:
   std::vector<Grant> grants_;
   Instant until_;
   Instant end_;
-  Instant last_look_;
+  Instant next_check_;
+  Instant next_try_;
+  int failures_ = 0;
+  std::string last_failure_;
   std::optional<Loss> loss_;
   bool released_ = false;
 };

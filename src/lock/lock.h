@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -22,6 +23,12 @@ struct Grant {
   /// The ttl that the hold was first taken for, by which a key is kept alive.
   Duration term{};
 };
+
+inline std::vector<Key> keys_of(const std::vector<Grant>& grants) {
+  std::vector<Key> keys(grants.size());
+  std::ranges::transform(grants, keys.begin(), &Grant::key);
+  return keys;
+}
 
 struct Held {
   /// Nobody else can get the lock before this. It is counted from before the request that it rests on left.
@@ -66,6 +73,7 @@ struct Renewal {
   bool may_shorten = false;
 };
 
+/// From best to worst.
 enum class ReleaseOutcome {
   released,
   /// It was removed, but its time had run out before.
@@ -91,6 +99,7 @@ public:
   virtual std::optional<Loss> check(Deadline deadline) = 0;
 
   /// Gives up whatever the claim has: a hold, a place in the queue, or a grant whose reply was lost.
+  /// `take` may be called again afterwards.
   virtual ReleaseOutcome release(Deadline deadline) = 0;
 
   /// One for each name. Complete once held; before that, its keys are good for a release.

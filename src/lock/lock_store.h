@@ -33,8 +33,11 @@ public:
   std::variant<Hold, Loss> adopt(const std::vector<Key>& keys, bool watched);
 
 private:
-  std::unique_ptr<Lock> new_lock_on(const std::string& name, const Claim& claim);
-  std::unique_ptr<Lock> lock_of(const Key& key, bool watched, Deadline deadline);
+  using Parts = std::vector<std::unique_ptr<Lock>>;
+
+  void add_new_parts(Parts& parts, const std::string& name, const Claim& claim);
+  void add_adopted_parts(Parts& parts, const Key& key, std::optional<bool> kept_alive);
+  std::unique_ptr<Lock> lock_of(const std::vector<Key>& keys, std::optional<bool> kept_alive);
 
   Backend backend_;
   Runtime runtime_;

@@ -1,0 +1,122 @@
+#include "cli/command_line.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <CLI/CLI.hpp>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "base/version.h"
+#include "cli/help.h"
+#include "frontend/exit_code.h"
+#include "frontend/option_table.h"
+#include "frontend/settings.h"
+#include "os/descriptor.h"
+#include "os/system.h"
+
+namespace holdfast {
+namespace {
+
+int print_text(const std::string& text) {
+  write_all(STDOUT_FILENO, text);
+  return 0;
+}
+
+const CommandEntry& find_command(const std::string& name) {
+  for (const auto& command : command_table()) {
+    if (command.name == name) return command;
+  }
+  throw Error(
+      Fault::usage, fmt::format("{} is not a command.", quote(name)),
+      "The command comes first, as in: holdfast run deploy -- ./deploy.sh. `holdfast --help` lists them.");
+}
+
+void declare_option(CLI::App& parser, const Option& option, Options& options) {
+  const std::string name(option.name);
+  const std::string flags = (option.letter != 0 ? fmt::format("-{},--", option.letter) : "--") + name;
+  if (option.value.empty()) {
+    parser.add_flag_function(
+        flags, [&options, name](std::int64_t count) { options.set(name, count > 0 ? "true" : ""); });
+    return;
+  }
+  const auto set = [&options, name](const std::string& value) {
+    // An unset shell variable must not quietly choose the local folder, where the lock would exclude nobody.
+    if (name == "store" && trim(value).empty()) {
+      throw Error(Fault::usage, "--store is empty.",
+                  "Give a URL such as s3://my-bucket, or leave the option out.");
+    }
+    options.set(name, value);
+  };
+  parser.add_option_function<std::string>(flags, set)->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+}
+
+/// False if help was asked for.
+bool parse_arguments(const CommandEntry& command, std::vector<std::string> arguments,
+                     Invocation& invocation) {
+  std::vector<std::string> after_dashes;
+  if (const auto dashes = std::ranges::find(arguments, "--"); dashes != arguments.end()) {
+    after_dashes.assign(dashes + 1, arguments.end());
+    arguments.erase(dashes, arguments.end());
+  }
+
+  CLI::App parser;
+  parser.allow_extras();
+  for (const Option& option : option_table()) {
+    if ((option.takers & command.taker) != 0) declare_option(parser, option, invocation.options);
+  }
+  const std::string see_help = fmt::format("See `holdfast {} --help`.", command.name);
+  try {
+    std::ranges::reverse(arguments);
+    parser.parse(arguments);
+  } catch (const CLI::CallForHelp&) {
+    return false;
+  } catch (const CLI::ParseError& error) {
+    throw Error(Fault::usage, printable(error.what()) + ".", see_help);
+  }
+
+  // Taken as they were left, since the parser would read a declared operand such as [a,b] as a list.
+  invocation.operands = parser.remaining();
+  for (const auto& operand : invocation.operands) {
+    if (operand.size() < 2 || !operand.starts_with('-')) continue;
+    // Without its value, which may be a URL with a password.
+    throw Error(Fault::usage,
+                fmt::format("{} has no option {}.", command.name, quote(split(operand, "=").front())),
+                command.runs_a_command ? "Put -- before the command to run. " + see_help : see_help);
+  }
+  if (command.runs_a_command) {
+    invocation.command = std::move(after_dashes);
+  } else {
+    invocation.operands.insert(invocation.operands.end(), after_dashes.begin(), after_dashes.end());
+  }
+  return true;
+}
+
+int dispatch(std::vector<std::string> arguments, TerminalLog& log) {
+  if (arguments.empty()) {
+    write_all(STDERR_FILENO, general_help());
+    return exit_code::usage;
+  }
+  const std::string first = arguments.front();
+  arguments.erase(arguments.begin());
+  if (first == "--version" || first == "-V") return print_text(fmt::format("holdfast {}\n", version()));
+  if (first == "--help" || first == "-h" || first == "help") {
+    return print_text(arguments.empty() ? general_help() : command_help(find_command(arguments.front())));
+  }
+
+  const CommandEntry& command = find_command(first);
+  Invocation invocation{.options = Options(Options::Source::flags), .log = log, .runtime = real_runtime(log)};
+  if (!parse_arguments(command, std::move(arguments), invocation)) return print_text(command_help(command));
+  if (invocation.options.is_on("quiet")) log.show_from(Log::Level::warning);
+  if (invocation.options.is_on("verbose") || debugging_requested()) log.show_from(Log::Level::debug);
+  return command.perform(invocation);
+}
+
+}  // namespace
+
+int run_command_line(std::vector<std::string> arguments) {
+  TerminalLog log;
+  return exit_code_of(log, [&] { return dispatch(std::move(arguments), log); });
+}
+
+}  // namespace holdfast

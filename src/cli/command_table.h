@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "cli/commands.h"
+
+namespace holdfast {
+
+struct CommandEntry {
+  std::string_view name;
+  /// Its bit in the option table.
+  unsigned taker;
+  int (*perform)(const Invocation&);
+  /// Whether what follows `--` is a command to run, and not more operands.
+  bool runs_a_command;
+  std::string_view usage;
+  std::string_view summary;
+  std::string_view examples;
+};
+
+std::span<const CommandEntry> command_table();
+
+}  // namespace holdfast

@@ -1,0 +1,27 @@
+// The commands, one file each. Each gives its exit code.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/runtime.h"
+#include "cli/terminal_log.h"
+#include "frontend/options.h"
+
+namespace holdfast {
+
+struct Invocation {
+  Options options;
+  /// The arguments that are not options, up to `--`.
+  std::vector<std::string> operands;
+  /// What follows `--`, for a command that runs another.
+  std::vector<std::string> command;
+  TerminalLog& log;
+  Runtime runtime;
+};
+
+int run_command(const Invocation& invocation);
+int acquire_command(const Invocation& invocation);
+int release_command(const Invocation& invocation);
+
+}  // namespace holdfast

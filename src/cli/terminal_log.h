@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "base/log.h"
+
+namespace holdfast {
+
+/// Holdfast's own messages, on stderr, so that stdout stays the command's.
+class TerminalLog final : public Log {
+public:
+  void show_from(Level least) { least_ = least; }
+
+  void write(Level level, std::string_view message) override;
+  [[nodiscard]] bool verbose() const override { return least_ == Level::debug; }
+
+  [[nodiscard]] bool can_draw_live_line() const;
+
+  /// Replaces the last line on the terminal. An empty one clears it.
+  void draw_live_line(const std::string& line);
+
+private:
+  Level least_ = Level::info;
+  std::string live_line_;
+};
+
+}  // namespace holdfast

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <variant>
+
+#include "cli/commands.h"
+#include "frontend/acquisition.h"
+#include "os/signals.h"
+
+namespace holdfast {
+
+/// Waits for the lock as the command line asks. Without it, says why and gives the exit code.
+std::variant<Acquired, int> acquire_or_exit_code(const Invocation& invocation, LockStore& store,
+                                                 const LockSettings& settings, EndSignals& signals);
+
+}  // namespace holdfast

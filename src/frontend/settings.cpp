@@ -1,0 +1,120 @@
+#include "frontend/settings.h"
+
+#include <fmt/core.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "lock/refusals.h"
+#include "os/system.h"
+#include "stores/schemes.h"
+
+namespace holdfast {
+namespace {
+
+constexpr Duration default_expires = 15min;
+
+Term read_term(const Options& options, HoldKind kind) {
+  Term term{options.duration("lease"), options.duration("expires")};
+  if (kind == HoldKind::left_held) {
+    if (term.lease) {
+      throw Error(
+          Fault::usage,
+          fmt::format("acquire leaves nothing running that could renew a {}.", options.spell("lease")),
+          fmt::format("Use {} for a fixed end.", options.spell("expires")));
+    }
+    term.expires = term.expires.value_or(default_expires);
+  }
+  refuse_bad_term(term);
+  return term;
+}
+
+std::optional<Duration> read_timeout(const Options& options, const Term& term) {
+  options.refuse_together("timeout", "wait");
+  auto timeout =
+      options.has("wait") ? options.duration("wait", BareNumber::seconds) : options.duration("timeout");
+  // As in flock, -n wins over -w.
+  if (options.is_on("nonblock")) timeout = 0s;
+  if (timeout || options.source() == Options::Source::flags) return timeout;
+  return term.expires.value_or(default_expires);
+}
+
+Slots read_slots(const Options& options) {
+  const auto count = options.integer("slots", 1, limits::slots);
+  const auto pool = options.text("pool");
+  if (!pool) return {static_cast<std::size_t>(count.value_or(1))};
+
+  const auto entries = split_list(*pool, ",\r\n");
+  if (entries.empty() || pool->starts_with('[') || pool->starts_with("- ")) {
+    throw Error(
+        Fault::usage,
+        fmt::format("{} is {}, which is not a plain list.", options.spell("pool"), quote(*pool)),
+        "Separate the entries with commas or lines, without brackets or dashes: staging-1, staging-2.");
+  }
+  if (count && static_cast<std::size_t>(*count) != entries.size()) {
+    throw Error(
+        Fault::usage,
+        fmt::format("{} is {}, but the pool has {} entries.", options.spell("slots"), *count, entries.size()),
+        "Leave out slots: a pool has one for each entry.");
+  }
+  return {entries.size(), entries};
+}
+
+}  // namespace
+
+LockSettings read_lock_settings(const Options& options, const std::vector<std::string>& names,
+                                HoldKind kind) {
+  LockSettings settings;
+  settings.names = split_list(join(names, "\n"), "\r\n");
+  refuse_bad_names(settings.names);
+  settings.term = read_term(options, kind);
+  settings.timeout = read_timeout(options, settings.term);
+
+  options.refuse_together("shared", "exclusive");
+  Claim& claim = settings.claim;
+  claim.identity = own_identity(options.text("context").value_or(""));
+  claim.slots = read_slots(options);
+  claim.shared = options.is_on("shared");
+  claim.watched = kind == HoldKind::watched;
+  claim.leased = settings.term.lease || !settings.term.expires;
+  claim.longest_poll = options.duration("timeout-poll").value_or(claim.longest_poll);
+  refuse_bad_claim(claim);
+  return settings;
+}
+
+Identity own_identity(const std::string& context) {
+  const auto field = [](const std::string& text) { return force_utf8(shorten(text, 256)); };
+  Identity identity{.context = force_utf8(context),
+                    .actor = field(environment("GITHUB_ACTOR").value_or(user_name())),
+                    .host = field(environment("RUNNER_NAME").value_or(host_name()))};
+  const auto repository = environment("GITHUB_REPOSITORY");
+  const auto run = environment("GITHUB_RUN_ID");
+  if (repository && run) {
+    const std::string server = environment("GITHUB_SERVER_URL").value_or("https://github.com");
+    const std::string attempt = environment("GITHUB_RUN_ATTEMPT").value_or("1");
+    identity.link = field(fmt::format("{}/{}/actions/runs/{}{}", server, *repository, *run,
+                                      attempt == "1" ? "" : "/attempts/" + attempt));
+  }
+  return identity;
+}
+
+std::string chosen_store_url(const Options& options) {
+  options.refuse_together("store", "bucket");
+  if (const auto store = options.text("store")) return *store;
+  if (const auto bucket = options.text("bucket")) return bucket_url(*bucket);
+  if (const auto store = environment("HOLDFAST_STORE")) return *store;
+  if (options.source() == Options::Source::flags) return default_local_url();
+  throw Error(Fault::usage, "No store was given, and a lock on this runner's own disk would protect nothing.",
+              "Set `store` (such as s3://my-bucket) or `bucket` on this step, or HOLDFAST_STORE in `env`.");
+}
+
+LockStore open_store(const Options& options, const Runtime& runtime) {
+  const StoreSettings settings{options.text("aws-region"), options.text("role-to-assume")};
+  return {open_backend(chosen_store_url(options), settings, runtime), runtime};
+}
+
+bool debugging_requested() {
+  return environment("RUNNER_DEBUG") == "1" ||
+         to_lower(environment("ACTIONS_STEP_DEBUG").value_or("")) == "true";
+}
+
+}  // namespace holdfast

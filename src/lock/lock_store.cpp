@@ -1,0 +1,105 @@
+#include "lock/lock_store.h"
+
+#include <set>
+
+#include "base/retry.h"
+#include "lock/all_of.h"
+#include "lock/queue_lock.h"
+#include "lock/refusals.h"
+
+namespace holdfast {
+namespace {
+
+constexpr Duration patience_once_answered = 30s;
+
+std::unique_ptr<Lock> as_one_lock(std::vector<std::unique_ptr<Lock>> parts,
+                                  const std::vector<std::string>& names, const Runtime& runtime) {
+  if (parts.size() == 1) return std::move(parts.front());
+  std::vector<std::string> distinct;
+  for (const auto& name : names) {
+    if (std::ranges::find(distinct, name) == distinct.end()) distinct.push_back(name);
+  }
+  return std::make_unique<AllOf>(std::move(parts), std::move(distinct), runtime);
+}
+
+}  // namespace
+
+LockStore::LockStore(Backend backend, const Runtime& runtime)
+    : backend_(std::move(backend)), runtime_(runtime) {}
+
+std::unique_ptr<Lock> LockStore::new_lock(const std::vector<std::string>& names, const Claim& claim) {
+  refuse_bad_names(names);
+  refuse_bad_claim(claim);
+  refuse_what_store_cannot_honour(backend_, claim, names.size());
+  Parts parts;
+  // Sorted, so that callers who list the same names in other orders cannot deadlock.
+  for (const auto& name : std::set(names.begin(), names.end())) add_new_parts(parts, name, claim);
+  return as_one_lock(std::move(parts), names, runtime_);
+}
+
+void LockStore::add_new_parts(Parts& parts, const std::string& name, const Claim& claim) {
+  const std::string id = runtime_.random.uuid();
+  const bool has_classic = backend_.protocol != Protocol::queue;
+  ClassicStore::Fellows fellows;
+  if (backend_.protocol != Protocol::classic) {
+    auto queue = std::make_unique<QueueLock>(*backend_.records, name, id, claim, has_classic, runtime_);
+    fellows = [lock = queue.get()](Deadline deadline) { return lock->read_holder_ids(deadline); };
+    parts.push_back(std::move(queue));
+  }
+  if (has_classic) parts.push_back(backend_.classic->new_lock(name, id, claim, fellows));
+}
+
+void LockStore::add_adopted_parts(Parts& parts, const Key& key, std::optional<bool> kept_alive) {
+  // The record is asked whatever the protocol, since the hold may have been taken through another URL.
+  auto queue = std::make_unique<QueueLock>(*backend_.records, key, kept_alive, runtime_);
+  std::optional<Holder> entry;
+  try {
+    entry = retry(runtime_, first_contact_patience,
+                  [&](Deadline deadline) { return queue->read_holder(deadline); });
+  } catch (const Error& error) {
+    // Those who use only the classic lock need no records, nor the right to read them.
+    if (error.transient() || backend_.protocol != Protocol::classic) throw;
+  }
+  const bool has_classic =
+      backend_.classic && (entry ? entry->classic : backend_.protocol != Protocol::queue);
+  if (entry || !has_classic || queue->is_waiting()) parts.push_back(std::move(queue));
+  if (has_classic) parts.push_back(backend_.classic->adopt(key));
+}
+
+std::unique_ptr<Lock> LockStore::lock_of(const std::vector<Key>& keys, std::optional<bool> kept_alive) {
+  Parts parts;
+  std::vector<std::string> names;
+  for (const Key& key : keys) {
+    add_adopted_parts(parts, key, kept_alive);
+    names.push_back(key.name);
+  }
+  return as_one_lock(std::move(parts), names, runtime_);
+}
+
+ReleaseOutcome LockStore::release(const Key& key) {
+  const auto lock = lock_of({key}, std::nullopt);
+  return retry(runtime_, patience_once_answered, [&](Deadline deadline) { return lock->release(deadline); });
+}
+
+std::optional<Loss> LockStore::move_end(const Key& key, Duration expires) {
+  refuse_bad_term({.expires = expires});
+  const auto lock = lock_of({key}, std::nullopt);
+  const auto result = retry(runtime_, patience_once_answered, [&](Deadline deadline) {
+    return lock->renew({.ttl = expires, .may_shorten = true}, deadline);
+  });
+  if (const auto* loss = std::get_if<Loss>(&result)) return *loss;
+  return std::nullopt;
+}
+
+std::variant<Hold, Loss> LockStore::adopt(const std::vector<Key>& keys, bool watched) {
+  auto lock = lock_of(keys, watched);
+  const auto patiently = [&](auto attempt) { return retry(runtime_, patience_once_answered, attempt); };
+  if (const auto loss = patiently([&](Deadline deadline) { return lock->check(deadline); })) return *loss;
+
+  const Duration term = std::ranges::min(lock->grants(), {}, &Grant::term).term;
+  const auto result = patiently([&](Deadline deadline) { return lock->renew({term}, deadline); });
+  if (const auto* loss = std::get_if<Loss>(&result)) return *loss;
+  return Hold(std::move(lock), {.lease = term}, std::get<Held>(result), runtime_);
+}
+
+}  // namespace holdfast

@@ -1,0 +1,109 @@
+#include "lock/refusals.h"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "base/duration.h"
+#include "base/error.h"
+#include "base/text.h"
+
+namespace holdfast {
+namespace {
+
+constexpr Duration shortest_term = 1s;
+
+[[noreturn]] void refuse(const std::string& cause, const std::string& fix) {
+  throw Error(Fault::usage, cause, fix);
+}
+
+void refuse_bad_name(const std::string& name) {
+  if (name.size() > limits::name_bytes) {
+    refuse(fmt::format("The name {} has {} bytes, and the limit is {}.", quote(name), name.size(),
+                       limits::name_bytes),
+           "Use a shorter name.");
+  }
+  if (!is_utf8(name)) refuse(fmt::format("The name {} is not UTF-8.", quote(name)), "Save it as UTF-8.");
+  // Keys are passed around one a line, and through the environment.
+  if (name.empty() || trim(name) != name ||
+      name.find_first_of(std::string("\r\n\0", 3)) != std::string::npos) {
+    refuse(
+        fmt::format("The name {} is empty, or has a line break, a NUL or blanks at its ends.", quote(name)),
+        "Use one line of text.");
+  }
+}
+
+void refuse_short(const char* option, std::optional<Duration> duration) {
+  if (!duration || *duration >= shortest_term) return;
+  refuse(fmt::format("The {} is {}, and the shortest is 1s.", option, format_duration(*duration)),
+         fmt::format("Use a longer {}, such as 60s.", option));
+}
+
+}  // namespace
+
+void refuse_bad_names(const std::vector<std::string>& names) {
+  if (names.empty()) refuse("No lock name was given.", "Name the lock, for example deploy.");
+  if (names.size() > limits::names) {
+    refuse(fmt::format("{} names were given, and the limit is {} at once.", names.size(), limits::names),
+           "Use fewer names, or one that stands for the whole group.");
+  }
+  for (const auto& name : names) refuse_bad_name(name);
+}
+
+void refuse_bad_claim(const Claim& claim) {
+  const Slots& slots = claim.slots;
+  if (claim.identity.context.size() > limits::context_bytes) {
+    refuse(fmt::format("The context has {} bytes, and the limit is {} (4 KiB).",
+                       claim.identity.context.size(), limits::context_bytes),
+           "Use a shorter context.");
+  }
+  if (slots.count < 1 || slots.count > limits::slots) {
+    refuse(fmt::format("{} slots were asked for, and the limit is {}.", slots.count, limits::slots),
+           fmt::format("Use from 1 to {} slots or pool entries.", limits::slots));
+  }
+  std::set<std::string> seen;
+  for (const auto& entry : slots.pool) {
+    if (!is_utf8(entry))
+      refuse(fmt::format("The pool entry {} is not UTF-8.", quote(entry)), "Save it as UTF-8.");
+    if (!seen.insert(entry).second) {
+      refuse(fmt::format("The pool has {} twice, so two holders could be given it.", quote(entry)),
+             "List each entry once.");
+    }
+  }
+  if (claim.shared && (slots.count > 1 || !slots.pool.empty())) {
+    refuse("A shared hold takes no slot, so it cannot have slots or a pool.",
+           "Use shared for readers beside one writer, or slots for a fixed number of holders.");
+  }
+  if (claim.longest_poll < 1ms) {
+    refuse("The timeout-poll is zero, which would never pause between looks.", "Use a duration such as 5s.");
+  }
+}
+
+void refuse_bad_term(const Term& term) {
+  refuse_short("lease", term.lease);
+  refuse_short("expires", term.expires);
+}
+
+void refuse_what_store_cannot_honour(const Backend& backend, const Claim& claim, std::size_t names) {
+  const bool has_classic = backend.protocol != Protocol::queue;
+  const auto able = has_classic ? backend.classic->abilities() : ClassicStore::Abilities{};
+  if (claim.advisory_key && !able.advisory_key) {
+    refuse(fmt::format("{} does not keep this lock as a SQL advisory lock, so it takes no advisory-key.",
+                       backend.label),
+           "Leave it out, or use a postgres:// or mysql:// store with protocol=classic.");
+  }
+  if (claim.advisory_key && names > 1) refuse("An advisory-key stands for one name.", "Give one name.");
+  if (!has_classic) return;
+
+  const auto refuse_feature = [&](const char* feature) {
+    refuse(fmt::format("The classic lock on {} cannot {}.", backend.label, feature),
+           "Set protocol=queue in the store's URL, for every caller of this lock.");
+  };
+  if (!claim.watched && !able.outlives_process)
+    refuse_feature("outlive its connection, so acquire cannot leave it held");
+  if (backend.protocol == Protocol::both && able.admits_fellows) return;
+  if (claim.slots.count > 1 || !claim.slots.pool.empty()) refuse_feature("have slots or a pool");
+  if (claim.shared && !able.shared) refuse_feature("be shared");
+}
+
+}  // namespace holdfast

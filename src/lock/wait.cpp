@@ -1,0 +1,121 @@
+#include "lock/wait.h"
+
+#include <fmt/core.h>
+
+#include "base/duration.h"
+#include "base/retry.h"
+
+namespace holdfast {
+namespace {
+
+// How long past the timeout a try goes on while it only loses races, and so does not know if the lock is
+// free.
+constexpr Duration undecided_patience = 30s;
+constexpr Duration withdrawal_patience = 10s;
+constexpr int most_stale_grants = 5;
+
+class WaitLoop {
+public:
+  WaitLoop(Lock& lock, Duration ttl, const Waiting& waiting, const Runtime& runtime)
+      : lock_(lock),
+        waiting_(waiting),
+        runtime_(runtime),
+        clock_(runtime.clock),
+        attempt_{ttl, waiting.timeout ? clock_.now() + *waiting.timeout : never} {}
+
+  std::variant<Held, TimedOut, Cancelled> run() {
+    while (!any_set(waiting_.cancel)) {
+      const Instant started = clock_.now();
+      const auto result = take();
+      if (!result) continue;
+      if (const auto* held = std::get_if<Held>(&*result)) {
+        if (has_time_left(*held)) return *held;
+        continue;
+      }
+
+      const auto& busy = std::get<Busy>(*result);
+      if (!busy.undecided && waiting_.on_busy) waiting_.on_busy(busy);
+      if (started - (busy.undecided ? undecided_patience : 0s) >= attempt_.give_up) return TimedOut{busy};
+      Instant wake = clock_.now() + busy.pause;
+      if (started < attempt_.give_up) wake = std::min(wake, attempt_.give_up);
+      clock_.sleep_until(wake, waiting_.cancel + lock_.wakeups());
+    }
+    return Cancelled{};
+  }
+
+private:
+  /// Nothing, after a pause, if the store failed and is worth asking again.
+  std::optional<std::variant<Held, Busy>> take() {
+    if (failures_ == 0) failing_since_ = clock_.now();
+    try {
+      auto result =
+          lock_.take(attempt_, clock_.now() + (answered_ ? longest_request : first_contact_patience));
+      answered_ = true;
+      failures_ = 0;
+      return result;
+    } catch (const Error& error) {
+      answered_ = answered_ || error.fault() == Fault::overloaded;
+      // A store that never answered is most likely a wrong address. One that did is waited for like the lock.
+      const bool patient = answered_ && clock_.now() < attempt_.give_up;
+      if (!error.transient() || (!patient && clock_.now() >= failing_since_ + first_contact_patience)) throw;
+      if (++failures_ == 5 && patient) {
+        runtime_.log.warning(fmt::format("Still waiting, although the store fails. {}", error.what()));
+      }
+      runtime_.log.debug(fmt::format("Trying again: {}", error.cause()));
+    }
+    clock_.sleep_until(clock_.now() + back_off(failures_, 100ms, answered_ ? 3s : 1s, runtime_.random),
+                       waiting_.cancel);
+    return std::nullopt;
+  }
+
+  /// A grant can arrive with its lease all but spent. Taking it again renews it.
+  bool has_time_left(const Held& held) {
+    if (held.until - clock_.now() > attempt_.ttl / 2) return true;
+    if (++stale_grants_ < most_stale_grants) return false;
+    throw Error(
+        Fault::unreachable,
+        fmt::format("The store is too slow for a hold of {}: half of it was over by the time it was granted.",
+                    format_duration(attempt_.ttl)),
+        "Use a longer lease or expires.");
+  }
+
+  Lock& lock_;
+  const Waiting& waiting_;
+  const Runtime& runtime_;
+  Clock& clock_;
+  Attempt attempt_;
+  bool answered_ = false;
+  int failures_ = 0;
+  Instant failing_since_;
+  int stale_grants_ = 0;
+};
+
+void withdraw(Lock& lock, const Runtime& runtime) {
+  try {
+    retry(runtime, withdrawal_patience, [&](Deadline deadline) { return lock.release(deadline); });
+  } catch (const Error& error) {
+    runtime.log.warning(fmt::format(
+        "Could not take back the request for the lock, so it may have been granted. {}\n  "
+        "If so it frees itself when its time is up. `holdfast release` can free it with this key: {}",
+        error.cause(), format_keys(keys_of(lock.grants()))));
+  }
+}
+
+}  // namespace
+
+WaitResult wait_for(std::unique_ptr<Lock> lock, const Term& term, const Waiting& waiting,
+                    const Runtime& runtime) {
+  std::variant<Held, TimedOut, Cancelled> result;
+  try {
+    result = WaitLoop(*lock, term.first_ttl(), waiting, runtime).run();
+  } catch (...) {
+    withdraw(*lock, runtime);
+    throw;
+  }
+  if (const auto* held = std::get_if<Held>(&result)) return Hold(std::move(lock), term, *held, runtime);
+  withdraw(*lock, runtime);
+  if (auto* timed_out = std::get_if<TimedOut>(&result)) return std::move(*timed_out);
+  return Cancelled{};
+}
+
+}  // namespace holdfast
