@@ -24,20 +24,36 @@ std::vector<int> numbered_entries(const char* path) {
   return numbers;
 }
 
-std::optional<ProcessEntry> read_process(pid_t id) {
-  // As in proc(5), counted from after the name, which may hold any character.
-  enum Field { state = 0, parent = 1, group = 2, session = 3, threads = 17 };
-  const Descriptor file(open(fmt::format("/proc/{}/stat", id).c_str(), O_RDONLY | O_CLOEXEC));
-  const std::string line = read_all(file.get(), 4096).value_or("");
-  const auto fields = split_list(line.substr(line.rfind(')') + 1), " ");
-  if (fields.size() <= threads) return std::nullopt;
-  const auto number = [&](Field field) { return static_cast<int>(parse_integer(fields[field]).value_or(0)); };
-  // A process also shows as a zombie when only its first thread has ended.
-  const bool ended = fields[state] == "Z" && number(threads) <= 1;
-  return ProcessEntry{id, number(parent), number(group), number(session), !ended && kill(id, 0) == 0};
+std::string read_process_file(pid_t id, std::string_view name) {
+  const Descriptor file(open(fmt::format("/proc/{}/{}", id, name).c_str(), O_RDONLY | O_CLOEXEC));
+  return read_all(file.get(), std::size_t{8} << 20).value_or("");
 }
 
 }  // namespace
+
+std::optional<ProcessEntry> read_process(pid_t id) {
+  // As in proc(5), counted from after the name, which may hold any character.
+  enum Field { state = 0, parent = 1, group = 2, session = 3, threads = 17, start_time = 19 };
+  const std::string line = read_process_file(id, "stat");
+  const auto fields = split_list(line.substr(line.rfind(')') + 1), " ");
+  if (fields.size() <= start_time) return std::nullopt;
+  const auto number = [&](Field field) { return static_cast<int>(parse_integer(fields[field]).value_or(0)); };
+  // A process also shows as a zombie when only its first thread has ended.
+  const bool ended = fields[state] == "Z" && number(threads) <= 1;
+  const auto name = line.find('(') + 1;
+  return ProcessEntry{.id = id,
+                      .parent = number(parent),
+                      .group = number(group),
+                      .session = number(session),
+                      .stoppable = !ended && kill(id, 0) == 0,
+                      .ended = ended,
+                      .program = line.substr(name, line.rfind(')') - name),
+                      .start_time = parse_integer(fields[start_time]).value_or(0)};
+}
+
+std::vector<std::string> starting_environment(pid_t id) {
+  return split(read_process_file(id, "environ"), std::string_view("\0", 1));
+}
 
 std::vector<ProcessEntry> list_processes() {
   std::vector<ProcessEntry> processes;

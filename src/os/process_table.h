@@ -2,6 +2,9 @@
 
 #include <sys/types.h>
 
+#include <cstdint>
+#include <optional>
+#include <string>
 #include <vector>
 
 namespace holdfast {
@@ -13,7 +16,16 @@ struct ProcessEntry {
   pid_t session;
   /// It has not ended, and this process is permitted to signal it.
   bool stoppable;
+  bool ended;
+  std::string program;
+  /// Tells it from a later process with the same id.
+  std::int64_t start_time;
 };
+
+std::optional<ProcessEntry> read_process(pid_t id);
+
+/// The environment that a process was started with, as `NAME=value`. Empty if it cannot be read.
+std::vector<std::string> starting_environment(pid_t id);
 
 /// Every process in /proc. It is not one instant's picture: processes come and go while it is read.
 std::vector<ProcessEntry> list_processes();

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "base/clock.h"
+#include "os/process_table.h"
 
 namespace holdfast {
 
@@ -19,10 +21,7 @@ public:
   [[nodiscard]] std::vector<int> descriptors() const override { return {}; }
 
 private:
-  /// Empty if there is none.
-  std::string pid_;
-  /// Tells it from a later process with the same id.
-  std::string start_time_;
+  std::optional<ProcessEntry> supervisor_;
 };
 
 }  // namespace holdfast
