@@ -12,11 +12,12 @@
 
 namespace holdfast {
 
-std::optional<Loss> loss_shown_by(ReleaseOutcome outcome) {
+std::optional<Loss> loss_shown_by(ReleaseOutcome outcome, bool renewed) {
   switch (outcome) {
     case ReleaseOutcome::released:
       break;
     case ReleaseOutcome::lapsed:
+      if (!renewed) return Loss{Loss::Kind::expired, "its time was up before the release"};
       return Loss{Loss::Kind::lost, "its lease had run out before the release"};
     case ReleaseOutcome::evicted:
       return Loss{Loss::Kind::evicted, "it was unlocked by force"};
@@ -109,10 +110,12 @@ void JobHold::confirm_if_overdue() {
 
 void JobHold::release() {
   if (released_) return;
-  const bool first_try = !std::exchange(letting_go_, true);
   try {
-    const ReleaseOutcome outcome = hold_.release();
-    if (first_try) note_loss(loss_shown_by(outcome));
+    if (std::exchange(letting_go_, true)) {
+      for (const Key& key : hold_.keys()) store_->release(key);
+    } else {
+      note_loss(loss_shown_by(hold_.release(), hold_.term().lease.has_value()));
+    }
   } catch (const Error& error) {
     if (!loss_) throw;
     runtime_.log.warning(error.what());

@@ -70,7 +70,7 @@ private:
 };
 
 /// What the answer to a release says of the hold before it.
-std::optional<Loss> loss_shown_by(ReleaseOutcome outcome);
+std::optional<Loss> loss_shown_by(ReleaseOutcome outcome, bool renewed);
 
 /// Logs a loss at the end of a job, and gives the exit code. A fixed end that came first is only a warning.
 int report_loss(const std::vector<Key>& keys, const Loss& loss, Log& log);

@@ -28,15 +28,15 @@ void take_back_leftovers(const StepState& state, const Runtime& runtime) {
 }
 
 std::optional<Loss> release_saved_keys(LockStore& store, const StepState& state) {
+  const bool renewed = state.progress == Progress::holding_lease;
   std::optional<Loss> first_loss;
   for (const Key& key : state.keys) {
-    const auto loss = loss_shown_by(store.release(key));
+    ReleaseOutcome outcome = store.release(key);
+    // Once a fixed end has passed, the next holder removes the entry.
+    if (!renewed && outcome == ReleaseOutcome::not_held) outcome = ReleaseOutcome::lapsed;
+    const auto loss = loss_shown_by(outcome, renewed);
     if (!loss) store.runtime().log.info(fmt::format("Released {}.", quote_names({key})));
     if (!first_loss) first_loss = loss;
-  }
-  if (state.progress == Progress::holding_to_fixed_end && first_loss &&
-      first_loss->kind == Loss::Kind::lost) {
-    return Loss{Loss::Kind::expired, "its fixed end came before the job's"};
   }
   return first_loss;
 }
