@@ -86,6 +86,13 @@ Loss loss_for_lack_of_time(Hold& hold, Clock& clock) {
   return hold.loss().value_or(Loss{Loss::Kind::lost, "its lease was not renewed in time"});
 }
 
+std::optional<Loss> loss_during(const CommandEnded& ended, Hold& hold, Clock& clock) {
+  if (ended.cause == CommandEnded::Cause::time) return loss_for_lack_of_time(hold, clock);
+  // The guard saw it finish in time. The lease ran out later, while this process was busy or frozen.
+  if (ended.cause == CommandEnded::Cause::itself && clock.now() >= hold.stop_times().ask) return std::nullopt;
+  return hold.loss();
+}
+
 std::string advice_for(const std::string& program, int error) {
   if (error == EACCES) return "Check that it is a file, and executable (chmod +x).";
   if (error != ENOENT) return "Check that it runs on this machine without Holdfast.";
@@ -138,8 +145,7 @@ RunResult run_while_held(Hold& hold, Command command, EndSignals& signals, const
     runtime.log.error("Killed the command, because lock-guard, the process that watched it, has died.");
   }
   const CommandEnded ended = running.ended().value_or(CommandEnded{});
-  return {exit_code_of_status(ended.status),
-          ended.out_of_time ? loss_for_lack_of_time(hold, runtime.clock) : hold.loss()};
+  return {exit_code_of_status(ended.status), loss_during(ended, hold, runtime.clock)};
 }
 
 }  // namespace holdfast

@@ -52,10 +52,12 @@ public:
       clock_.sleep_until(next_look(),
                          channel_.closed() ? Events{&child_changes_} : Events{&child_changes_, &channel_});
     }
-    return {status_.value_or(0), out_of_time_};
+    return {status_.value_or(0), cause_};
   }
 
 private:
+  using Cause = CommandEnded::Cause;
+
   /// False once there are none. Orphans become the guard's children, so then no descendant is left either.
   bool reap_children() {
     while (child_changes_.take()) continue;
@@ -80,24 +82,25 @@ private:
   void take_orders() {
     while (const auto order = channel_.receive()) {
       order_ = *order;
-      if (order_.stop_now) stop(usual_grace());
+      if (order_.stop_now) stop(Cause::order, usual_grace());
     }
-    if (channel_.closed()) stop(orphan_grace);
+    if (channel_.closed()) stop(Cause::order, orphan_grace);
   }
 
   void enforce_times() {
     if (!stopping() && clock_.now() >= std::min(order_.ask, stragglers_until_)) {
-      out_of_time_ = !status_;
-      stop(usual_grace());
+      stop(Cause::time, usual_grace());
     }
     if (clock_.now() >= kill_at_) signal_remaining({SIGKILL});
   }
 
   /// The time for KILL only ever moves closer, so a late renewal does not save the command.
-  void stop(Duration grace) {
+  void stop(Cause cause, Duration grace) {
     const bool asked_before = stopping();
     kill_at_ = std::min({kill_at_, clock_.now() + grace, order_.force});
-    if (!asked_before) signal_remaining({SIGTERM, SIGCONT});
+    if (asked_before) return;
+    if (!status_) cause_ = cause;
+    signal_remaining({SIGTERM, SIGCONT});
   }
 
   void signal_remaining(std::initializer_list<int> signals) const {
@@ -135,7 +138,7 @@ private:
   Instant stragglers_until_ = never;
   Instant kill_at_ = never;
   bool spare_daemons_ = false;
-  bool out_of_time_ = false;
+  Cause cause_ = Cause::itself;
 };
 
 GuardReport guard_command(const GuardPlan& plan, ChannelToHoldfast& channel) {

@@ -32,10 +32,10 @@ struct CommandSuspended {
 
 /// The command and what it started are gone.
 struct CommandEnded {
+  enum class Cause { itself, order, time };
   /// As from `waitpid`.
   int status;
-  /// It was stopped because `ask` came.
-  bool out_of_time = false;
+  Cause cause = Cause::itself;
 };
 
 using GuardReport = std::variant<CommandStarted, StartFailure, CommandSuspended, CommandEnded>;

@@ -41,7 +41,7 @@ bool GuardedCommand::is_set() {
   if (channel_.closed() && !ended_) {
     kill_group();
     lost_guard_ = !start_failure_;
-    ended_ = CommandEnded{.status = SIGKILL};
+    ended_ = CommandEnded{.status = SIGKILL, .cause = CommandEnded::Cause::order};
   }
   return ended_ || suspension_;
 }

@@ -1,5 +1,7 @@
 #include "os/job_control.h"
 
+#include <sys/wait.h>
+
 namespace holdfast {
 namespace {
 
@@ -25,6 +27,21 @@ JobControl::JobControl(GuardedCommand& command, const GuardPlan& plan, EndSignal
       end_signals_(end_signals),
       other_signals_(other_forwarded_signals(plan.terminal)),
       uses_terminal_(plan.in_foreground) {}
+
+JobControl::~JobControl() {
+  if (ended_by_ctrl_c()) {
+    // The script that called Holdfast would have had it too, if the terminal had not been lent.
+    const SignalHandler not_this_process(SIGINT, SIG_IGN);
+    kill(0, SIGINT);
+  }
+  terminal_.take_back_from(command_.group());
+}
+
+bool JobControl::ended_by_ctrl_c() const {
+  const auto& ended = command_.ended();
+  return ended && WIFSIGNALED(ended->status) && WTERMSIG(ended->status) == SIGINT && !asked_to_end_ &&
+         terminal_.is_with(command_.group());
+}
 
 bool JobControl::relay() {
   forward_signals();
@@ -55,6 +72,7 @@ bool JobControl::follow_suspension(int signal) {
 
 void JobControl::forward_signals() {
   while (const auto signal = end_signals_.take()) {
+    asked_to_end_ = true;
     command_.signal(*signal);
     command_.signal(SIGCONT);
   }
@@ -62,6 +80,12 @@ void JobControl::forward_signals() {
     asked_to_suspend_ = asked_to_suspend_ || signal == SIGTSTP;
     command_.signal(*signal);
   }
+}
+
+void die_of_ctrl_c() {
+  if (!Terminal().is_ours()) return;
+  const SignalHandler take_effect(SIGINT, SIG_DFL);
+  raise(SIGINT);
 }
 
 }  // namespace holdfast

@@ -13,7 +13,7 @@ public:
   JobControl(GuardedCommand& command, const GuardPlan& plan, EndSignals& end_signals);
   JobControl(const JobControl&) = delete;
   JobControl& operator=(const JobControl&) = delete;
-  ~JobControl() { terminal_.take_back_from(command_.group()); }
+  ~JobControl();
 
   /// When one of these is set, `relay` has work to do.
   [[nodiscard]] Events events() { return {&command_, &end_signals_, &other_signals_}; }
@@ -24,6 +24,7 @@ public:
 
 private:
   [[nodiscard]] bool suspends_job(int signal) const;
+  [[nodiscard]] bool ended_by_ctrl_c() const;
   bool follow_suspension(int signal);
   void forward_signals();
 
@@ -33,6 +34,11 @@ private:
   SignalQueue other_signals_;
   bool uses_terminal_;
   bool asked_to_suspend_ = false;
+  bool asked_to_end_ = false;
 };
+
+/// A shell leaves a loop or script on Ctrl-C only if the program died of it, which exit code 130 is not.
+/// Returns unless this process is in a terminal's foreground.
+void die_of_ctrl_c();
 
 }  // namespace holdfast
