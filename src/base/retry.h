@@ -21,6 +21,7 @@ inline Duration back_off(int failures, Duration first, Duration cap, Random& ran
 }
 
 /// Calls `attempt(deadline)` until it ends without a transient error, or `patience` has run out.
+/// One request that hangs never uses it all up.
 template <typename Attempt>
 auto retry(const Runtime& runtime, Duration patience, Attempt attempt) {
   const Instant give_up = runtime.clock.now() + patience;
@@ -28,7 +29,7 @@ auto retry(const Runtime& runtime, Duration patience, Attempt attempt) {
     try {
       return attempt(runtime.clock.now() + std::min(patience, longest_request));
     } catch (const Error& error) {
-      if (!error.transient() || runtime.clock.now() >= give_up) throw;
+      if (!error.transient() || (failures > 1 && runtime.clock.now() >= give_up)) throw;
       runtime.log.debug(fmt::format("Trying again: {}", error.cause()));
     }
     runtime.clock.sleep_until(runtime.clock.now() + back_off(failures, 100ms, 2s, runtime.random), {});

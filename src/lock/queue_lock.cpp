@@ -182,7 +182,10 @@ Held QueueLock::note_held(Instant until) {
 
 std::optional<Loss> QueueLock::check(Deadline deadline) {
   stored_.read(deadline);
-  if (const Holder* entry = own_entry()) grant_.term = entry->term;
+  if (const Holder* entry = own_entry()) {
+    grant_.term = entry->term;
+    knows_of_eviction_ = entry->eviction.has_value();
+  }
   return loss_in_record();
 }
 
@@ -215,6 +218,7 @@ ReleaseOutcome QueueLock::release(Deadline deadline) {
     if (!has_entry && !stored_.write_may_yet_land()) break;
 
     if (holds) removed_ = outcome_of_removal();
+    if (removed_ == ReleaseOutcome::evicted) report_eviction();
     Moment now = stored_.moment();
     now.guess += runtime_.clock.now() - stored_.asked_at();
     Record record = stored_.record();
@@ -227,6 +231,12 @@ ReleaseOutcome QueueLock::release(Deadline deadline) {
   unconfirmed_.reset();
   held_until_.reset();
   return std::exchange(removed_, ReleaseOutcome::not_held);
+}
+
+void QueueLock::report_eviction() {
+  const auto loss = loss_in_record();
+  if (std::exchange(knows_of_eviction_, true) || !loss) return;
+  runtime_.log.warning(fmt::format("While {} was held, {}.", quote(grant_.key.name), loss->reason));
 }
 
 ReleaseOutcome QueueLock::outcome_of_removal() const {

@@ -55,6 +55,7 @@ private:
   Held note_held(Instant until);
   Busy busy(const Record& record);
   Busy lost_race();
+  void report_eviction();
   void throw_if_late(Deadline deadline) const;
 
   Runtime runtime_;
@@ -69,6 +70,7 @@ private:
   bool involved_ = false;
   std::optional<Extension> unconfirmed_;
   std::optional<Instant> held_until_;
+  bool knows_of_eviction_ = false;
   ReleaseOutcome removed_ = ReleaseOutcome::not_held;
 
   int races_lost_ = 0;

@@ -44,21 +44,22 @@ public:
   }
 
 private:
+  /// A store that never answered is most likely a wrong address. One that did is waited for like the lock.
+  bool patient() { return answered_ && clock_.now() < attempt_.give_up; }
+
   /// Nothing, after a pause, if the store failed and is worth asking again.
   std::optional<std::variant<Held, Busy>> take() {
     if (failures_ == 0) failing_since_ = clock_.now();
     try {
-      auto result =
-          lock_.take(attempt_, clock_.now() + (answered_ ? longest_request : first_contact_patience));
+      auto result = lock_.take(attempt_, clock_.now() + (patient() ? longest_request : first_contact_patience));
       answered_ = true;
       failures_ = 0;
       return result;
     } catch (const Error& error) {
       answered_ = answered_ || error.fault() == Fault::overloaded;
-      // A store that never answered is most likely a wrong address. One that did is waited for like the lock.
-      const bool patient = answered_ && clock_.now() < attempt_.give_up;
-      if (!error.transient() || (!patient && clock_.now() >= failing_since_ + first_contact_patience)) throw;
-      if (++failures_ == 5 && patient) {
+      const bool tried_enough = ++failures_ > 1 && clock_.now() >= failing_since_ + first_contact_patience;
+      if (!error.transient() || (tried_enough && !patient())) throw;
+      if (failures_ == 5 && patient()) {
         runtime_.log.warning(fmt::format("Still waiting, although the store fails. {}", error.what()));
       }
       runtime_.log.debug(fmt::format("Trying again: {}", error.cause()));

@@ -1,0 +1,111 @@
+#include "simulation/lock_checker.h"
+
+#include <fmt/core.h>
+
+#include "lock/record_format.h"
+
+namespace holdfast::testing {
+
+void LockChecker::violation(const std::string& promise, const std::string& detail) {
+  violations_.push_back(fmt::format("{}: {} at {} ms", promise, detail, to_milliseconds(scheduler_.now())));
+}
+
+void LockChecker::working(const std::vector<Grant>& grants, bool shared, Duration until) {
+  // A client that was frozen may hear of a grant or renewal that is already over, and then does no work.
+  if (until <= scheduler_.now()) return;
+  for (const Grant& grant : grants) {
+    const auto found = work_.find(grant.key.id);
+    if (found == work_.end()) {
+      start_work({grant, shared, until});
+      continue;
+    }
+    found->second.until = until;
+    if (found->second.overtaken)
+      violation("exclusion", grant.key.name + " was renewed after another had held it");
+  }
+}
+
+void LockChecker::start_work(const Work& work) {
+  const Grant& grant = work.grant;
+  for (auto& [id, other] : work_) {
+    const bool compatible = work.shared ? other.shared : !other.shared && other.grant.slot != grant.slot;
+    if (other.grant.key.name != grant.key.name || compatible) continue;
+    if (other.until > scheduler_.now()) violation("exclusion", grant.key.name + " has two holders");
+    other.overtaken = true;
+  }
+  auto& last_fence = last_fence_used_[{grant.key.name, grant.slot}];
+  if (grant.fence <= last_fence) violation("fence", grant.key.name + " was used under an earlier fence");
+  if (!work.shared) last_fence = grant.fence.value_or(0);
+  work_.emplace(grant.key.id, work);
+}
+
+void LockChecker::stopped(const std::vector<Key>& keys) {
+  for (const Key& key : keys) work_.erase(key.id);
+}
+
+void LockChecker::leaving(const std::vector<Key>& keys) {
+  for (const Key& key : keys) leaving_.insert(key.id);
+}
+
+void LockChecker::left_cleanly(const std::vector<Key>& keys) {
+  left_cleanly_.insert(left_cleanly_.end(), keys.begin(), keys.end());
+}
+
+void LockChecker::record_changed(const std::string& name, const std::string& bytes) {
+  Record after = decode_record(bytes, name);
+  const Record& before = records_[name];
+  if (!after.verified && !after.holders.empty()) violation("exclusion", name + " is held but not verified");
+  for (const Holder& holder : after.holders) {
+    if (find_entry(before.holders, holder.id) == nullptr) check_new_holder(before, after, holder);
+  }
+
+  const Waiter* previous = nullptr;
+  for (const Waiter& waiter : before.waiters) {
+    const Waiter* still_there = find_entry(after.waiters, waiter.id);
+    if (still_there == nullptr) {
+      if (find_entry(after.holders, waiter.id) == nullptr) check_removed_waiter(before, waiter);
+      continue;
+    }
+    if (previous != nullptr && still_there < previous)
+      violation("order", "two waiters changed places in " + name);
+    previous = still_there;
+  }
+  records_[name] = std::move(after);
+}
+
+void LockChecker::check_new_holder(const Record& before, const Record& after, const Holder& holder) {
+  auto& last_fence = last_fence_granted_[after.name];
+  if (holder.fence <= last_fence) violation("fence", after.name + " was granted with an earlier fence");
+  last_fence = holder.fence;
+
+  // Whoever was ahead of it and is still waiting must have room too.
+  const Waiter* entry = find_entry(before.waiters, holder.id);
+  if (entry == nullptr) return;
+  std::size_t holding = after.holders.size();
+  for (const Waiter* ahead = before.waiters.data(); ahead != entry; ++ahead) {
+    if (find_entry(after.waiters, ahead->id) == nullptr) continue;
+    const bool has_room = holder.shared ? ahead->shared : !ahead->shared && ++holding <= after.slots.count;
+    if (!has_room) violation("order", "a waiter was passed in " + after.name);
+  }
+}
+
+void LockChecker::check_removed_waiter(const Record& before, const Waiter& waiter) {
+  if (calm_ && !leaving_.contains(waiter.id))
+    violation("order", "a live waiter was dropped from " + before.name);
+}
+
+void LockChecker::check_for_leftovers() {
+  for (const Key& key : left_cleanly_) {
+    const Record& record = records_[key.name];
+    if (find_entry(record.holders, key.id) != nullptr || find_entry(record.waiters, key.id) != nullptr) {
+      violation("leftover", "a client that ended without a warning is still in " + key.name);
+    }
+  }
+}
+
+bool LockChecker::idle(const std::string& name) const {
+  const auto found = records_.find(name);
+  return found != records_.end() && found->second.holders.empty() && found->second.waiters.empty();
+}
+
+}  // namespace holdfast::testing

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "lock/hold.h"
+#include "lock/record.h"
+#include "simulation/scheduler.h"
+
+namespace holdfast::testing {
+
+/// Checks the promises at each step, from what the clients believe and from what the store has.
+/// Each violation starts with the promise that it breaks: exclusion, fence, order, progress or leftover.
+class LockChecker {
+public:
+  /// In a `calm` world nothing fails, so no waiter may ever be taken for dead.
+  LockChecker(const Scheduler& scheduler, bool calm) : scheduler_(scheduler), calm_(calm) {}
+
+  /// The client works under these grants, at the latest until the true time `until`. Called at each renewal
+  /// too.
+  void working(const std::vector<Grant>& grants, bool shared, Duration until);
+  void stopped(const std::vector<Key>& keys);
+
+  /// The client will take these entries out itself.
+  void leaving(const std::vector<Key>& keys);
+
+  /// The client has ended, and believes that it left nothing behind.
+  void left_cleanly(const std::vector<Key>& keys);
+
+  void record_changed(const std::string& name, const std::string& bytes);
+  void check_for_leftovers();
+  void violation(const std::string& promise, const std::string& detail);
+
+  [[nodiscard]] bool idle(const std::string& name) const;
+  [[nodiscard]] const std::vector<std::string>& violations() const { return violations_; }
+
+private:
+  struct Work {
+    Grant grant;
+    bool shared;
+    Duration until;
+    /// Someone else got its slot while its lease had lapsed.
+    bool overtaken = false;
+  };
+
+  void start_work(const Work& work);
+  void check_new_holder(const Record& before, const Record& after, const Holder& holder);
+  void check_removed_waiter(const Record& before, const Waiter& waiter);
+
+  const Scheduler& scheduler_;
+  bool calm_;
+  std::map<std::string, Work> work_;
+  /// By name and slot, of the last exclusive holder that started work.
+  std::map<std::pair<std::string, std::string>, std::uint64_t> last_fence_used_;
+  std::map<std::string, std::uint64_t> last_fence_granted_;
+  std::map<std::string, Record> records_;
+  std::set<std::string> leaving_;
+  std::vector<Key> left_cleanly_;
+  std::vector<std::string> violations_;
+};
+
+}  // namespace holdfast::testing

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lock/lock_store.h"
+#include "simulation/lock_checker.h"
+#include "simulation/simulated_store.h"
+
+namespace holdfast::testing {
+
+/// What one simulated caller sets out to do.
+struct ClientPlan {
+  Duration arrives{};
+  std::vector<std::string> names{"a"};
+  Claim claim;
+  Term term{.lease = 60s};
+  std::optional<Duration> timeout;
+  Duration cancelled_at = Duration::max();
+  Duration works_for{};
+  /// As the keeper does.
+  bool outlasts_lapse = false;
+  ProcessFaults faults;
+};
+
+struct ClientFate {
+  enum class End { finished, lost, busy, cancelled, failed, crashed };
+  End end = End::crashed;
+  std::optional<Duration> granted_at;
+  Duration ended_at{};
+  std::string message;
+};
+
+/// The production lock code, run by several clients over one simulated store.
+class LockWorld {
+public:
+  LockWorld(std::uint64_t seed, const StoreBehaviour& behaviour, bool calm);
+
+  void add(const ClientPlan& plan);
+
+  /// Deletes the record at that time if nobody uses it then, as a lifecycle rule would.
+  void expire_idle_record(const std::string& name, Duration time);
+
+  /// Runs every client that was added to its end. More may be added afterwards.
+  void run();
+
+  [[nodiscard]] Duration now() const { return scheduler_.now(); }
+  [[nodiscard]] const std::vector<ClientFate>& fates() const { return fates_; }
+  [[nodiscard]] const SimulatedStore& store() const { return store_; }
+  LockChecker& checker() { return checker_; }
+
+private:
+  ClientFate live(const ClientPlan& plan, SimulatedProcess& process);
+  ClientFate::End work(const ClientPlan& plan, SimulatedProcess& process, Hold& hold);
+
+  Scheduler scheduler_;
+  SeededRandom random_;
+  SimulatedStore store_;
+  LockChecker checker_;
+  std::vector<ClientFate> fates_;
+};
+
+}  // namespace holdfast::testing

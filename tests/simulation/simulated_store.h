@@ -1,0 +1,76 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+
+#include "lock/record_store.h"
+#include "simulation/simulated_process.h"
+
+namespace holdfast::testing {
+
+enum class CompareAndSwap {
+  atomic,
+  /// Checks the condition, and writes a moment later whatever has happened since.
+  racy,
+  ignored,
+};
+
+struct StoreBehaviour {
+  /// Each way.
+  Duration least_latency = 5ms;
+  Duration most_latency = 40ms;
+  /// Of the store's clock.
+  Duration resolution = 1s;
+  /// Clients have to verify its conditions first, as on S3.
+  bool distrusted = true;
+  CompareAndSwap compare_and_swap = CompareAndSwap::atomic;
+
+  /// No fault starts after this.
+  Duration faults_until{};
+  /// A request is lost, late or sent twice, or its reply is lost or late.
+  int fault_one_in = 0;
+  Duration longest_delay{};
+  /// Nothing gets through between these.
+  Duration outage_from{};
+  Duration outage_until{};
+};
+
+/// Records in memory, behind a network that loses, delays and repeats.
+class SimulatedStore {
+public:
+  SimulatedStore(Scheduler& scheduler, SeededRandom& random, const StoreBehaviour& behaviour)
+      : scheduler_(scheduler), random_(random), behaviour_(behaviour) {}
+
+  std::unique_ptr<RecordStore> connect(SimulatedProcess& process);
+
+  /// As a lifecycle rule would.
+  void erase(const RecordId& id) { objects_.erase({id.kind, id.name}); }
+
+  [[nodiscard]] int reads() const { return reads_; }
+  [[nodiscard]] int writes() const { return writes_; }
+
+  /// Told of each write that is applied.
+  std::function<void(const RecordId&, const std::string& bytes)> on_change;
+
+private:
+  class Connection;
+  struct Object {
+    std::string bytes;
+    Version version;
+  };
+
+  Snapshot serve_read(const RecordId& id);
+  WriteResult serve_write(const RecordId& id, const std::string& bytes, const Version& seen);
+  void put(const RecordId& id, const Object& object);
+
+  Scheduler& scheduler_;
+  SeededRandom& random_;
+  StoreBehaviour behaviour_;
+  std::map<std::pair<RecordKind, std::string>, Object> objects_;
+  int reads_ = 0;
+  int writes_ = 0;
+};
+
+}  // namespace holdfast::testing
