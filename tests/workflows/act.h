@@ -1,0 +1,32 @@
+// Runs the workflows in yaml/ under nektos/act, where `acme/holdfast@v1` is the staged release.
+#pragma once
+
+#include <string>
+
+#include "support/needs.h"
+#include "support/process.h"
+
+namespace holdfast::testing {
+
+/// Also requires the network namespace that `loopback-only` makes.
+Need needs_act();
+
+/// The workflow's steps see HOLDFAST_STORE, and HOLDFAST for the binary. They write what happened to
+/// $SCRATCH/trace, since `act` reports passing jobs as failed once another has failed.
+class Act {
+public:
+  Act(const std::string& workflow, const std::string& store, const EnvChanges& env = {});
+
+  Process& process() { return process_; }
+  const ScratchDir& scratch() const { return scratch_; }
+
+  /// Requires that the workflow succeeds, and gives its trace.
+  Words trace();
+
+private:
+  ScratchDir home_;
+  ScratchDir scratch_;
+  Process process_;
+};
+
+}  // namespace holdfast::testing

@@ -1,0 +1,68 @@
+// What the Actions declare, and what they make of bad input.
+#include "frontend/option_table.h"
+#include "support/needs.h"
+#include "workflows/deploy_lock.h"
+
+namespace holdfast::testing {
+
+BOOST_FIXTURE_TEST_SUITE(step_inputs, LocalLock)
+
+using Names = std::set<std::string>;
+
+void check_definition(const std::string& action, unsigned taker, const Names& outputs) {
+  const ActionDefinition definition = read_definition(action);
+  Names declared;
+  for (const auto& [name, fallback] : definition.inputs) declared.insert(name);
+  Names in_table;
+  for (const Option& option : option_table()) {
+    if ((option.takers & taker) != 0) in_table.emplace(option.name);
+  }
+  BOOST_TEST(declared == in_table, boost::test_tools::per_element());
+  BOOST_TEST(definition.outputs == outputs, boost::test_tools::per_element());
+}
+
+BOOST_AUTO_TEST_CASE(the_definitions_match_the_option_table) {
+  const Names lock_outputs{"key", "acquired-at", "acquired", "fence", "slot", "waited-seconds"};
+  check_definition(root_action, taken_by::lock_action, lock_outputs);
+  check_definition("acquire", taken_by::acquire_action, lock_outputs);
+  check_definition("release", taken_by::release_action, {"released"});
+}
+
+BOOST_AUTO_TEST_CASE(a_bad_input_is_a_warning_in_pre_and_an_error_in_main, *needs("node")) {
+  const Values bad{{"expires", "1h30"}, {"if-busy", "wait"},  {"shared", "maybe"},
+                   {"slots", "many"},   {"key", "notes.txt"}, {"store", "ftp://127.0.0.1"}};
+  for (const auto& [name, value] : bad) {
+    BOOST_TEST_INFO_SCOPE(name);
+    Step& lock = job.uses(root_action, deploy.with({{name, value}}));
+    BOOST_TEST(lock.pre.exited(0));
+    BOOST_TEST(occurrences(lock.pre.out, "::warning::") == 1);
+    const Finished main = lock.run();
+    BOOST_TEST(main.exited(exit_usage));
+    BOOST_TEST(mentions(main.out, value.substr(0, 3)));
+    const Finished post = job.finish();
+    BOOST_TEST(post.exited(0));
+    BOOST_TEST(post.out == "");
+  }
+  BOOST_TEST(deploy.record() == "");
+}
+
+BOOST_AUTO_TEST_CASE(pre_is_silent_about_inputs_that_a_later_step_provides, *needs("node")) {
+  Step& lock = job.uses(root_action, {{"name", ""}, {"key", ""}, {"shell", "bash"}});
+  BOOST_TEST(lock.pre.exited(0));
+  BOOST_TEST(omits(lock.pre.out, "::"));
+}
+
+BOOST_AUTO_TEST_CASE(there_is_no_default_store_and_no_empty_name, *needs("node")) {
+  const Finished no_store = job.uses(root_action, {}).run();
+  BOOST_TEST(no_store.exited(exit_usage));
+  BOOST_TEST(mentions(no_store.out, "HOLDFAST_STORE"));
+
+  job.env["HOLDFAST_STORE"] = deploy.store;
+  BOOST_TEST(job.uses(root_action, {{"name", " "}}).run().exited(exit_usage));
+  BOOST_TEST(job.uses(root_action, {{"name", "deploy"}}).run().exited(0));
+  BOOST_TEST(deploy.is_busy());
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace holdfast::testing

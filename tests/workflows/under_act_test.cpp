@@ -1,0 +1,75 @@
+// Real workflow files, run by nektos/act.
+#include <csignal>
+
+#include "support/needs.h"
+#include "workflows/act.h"
+#include "workflows/deploy_lock.h"
+
+namespace holdfast::testing {
+
+BOOST_FIXTURE_TEST_SUITE(under_act, S3Lock, *needs_act() * needs("minio"))
+
+using boost::test_tools::per_element;
+
+/// From a trace of "enter SLOT" and "leave SLOT". Gives the slots that were used.
+std::set<std::string> check_turns(const Words& trace, std::size_t legs) {
+  BOOST_TEST(trace.size() == 2 * legs);
+  std::set<std::string> used;
+  std::set<std::string> in_use;
+  for (const std::string& line : trace) {
+    const std::string slot = split(line, ' ').at(1);
+    const bool in_turn = line.starts_with("enter") ? in_use.insert(slot).second : in_use.erase(slot) == 1;
+    BOOST_TEST(in_turn, fmt::format("{}", fmt::join(trace, ", ")));
+    used.insert(slot);
+  }
+  return used;
+}
+
+BOOST_AUTO_TEST_CASE(one_job_holds_the_lock_until_post) {
+  const LocalLock local;
+  for (const DeployLock& lock : {deploy, local.deploy}) {
+    BOOST_TEST(Act("one-job.yml", lock.store).trace() == Words({"acquired true", "others get 75"}),
+               per_element());
+    BOOST_TEST(lock.is_free());
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_lock_spans_acquire_work_and_release_jobs) {
+  const Words expected{"others get 75", "others get 75", "released true"};
+  BOOST_TEST(Act("three-jobs.yml", deploy.store).trace() == expected, per_element());
+  BOOST_TEST(deploy.is_free());
+}
+
+BOOST_AUTO_TEST_CASE(four_legs_take_turns) {
+  const LocalLock local;
+  for (const DeployLock& lock : {deploy, local.deploy}) {
+    Act act("matrix.yml", lock.store);
+    BOOST_TEST(check_turns(act.trace(), 4).size() == 1U);
+    BOOST_TEST(mentions(act.process().out(), "waiting"));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(six_legs_share_a_pool_of_two) {
+  Act act("pool.yml", deploy.store);
+  BOOST_TEST(check_turns(act.trace(), 6) == std::set<std::string>({"blue", "green"}), per_element());
+}
+
+BOOST_AUTO_TEST_CASE(a_job_outwaits_its_own_fixed_expiry) {
+  Act act("fixed-expiry.yml", deploy.store);
+  BOOST_TEST(act.trace() == Words({"second true", "next true"}), per_element());
+  BOOST_TEST(deploy.is_free());
+}
+
+BOOST_AUTO_TEST_CASE(a_dead_runners_lock_frees_itself) {
+  Act act("long-job.yml", deploy.store);
+  BOOST_TEST_REQUIRE(act.process().prints("working"));
+  BOOST_TEST(is_renewed(deploy, 1));
+  act.process().signal(SIGKILL);
+  // The step may still be running, so the lock is left to its lease.
+  BOOST_TEST(mentions(deploy.record(), "long job"));
+  BOOST_TEST(deploy.gets_soon("deploy"));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace holdfast::testing
