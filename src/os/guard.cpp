@@ -35,6 +35,12 @@ constexpr Duration straggler_poll = 20ms;
   _exit(EXIT_FAILURE);
 }
 
+std::vector<ProcessEntry> live_descendants() {
+  auto processes = list_descendants(getpid());
+  std::erase_if(processes, [](const ProcessEntry& process) { return process.ended; });
+  return processes;
+}
+
 class Guard {
 public:
   Guard(pid_t command, const GuardOrder& order, ChannelToHoldfast& channel, SignalQueue& child_changes)
@@ -42,7 +48,7 @@ public:
 
   CommandEnded watch() {
     while (reap_children()) {
-      if (status_ && remaining().empty()) {
+      if (status_ && only_exempt_remain()) {
         // For a member that forked and ended while the processes were being listed.
         kill(-command_, SIGKILL);
         break;
@@ -105,18 +111,21 @@ private:
 
   void signal_remaining(std::initializer_list<int> signals) const {
     for (const int signal : signals) kill(-command_, signal);
-    for (const ProcessEntry& process : remaining()) {
-      if (process.group == command_) continue;
+    for (const ProcessEntry& process : live_descendants()) {
+      if (process.group == command_ || is_exempt(process)) continue;
       for (const int signal : signals) kill(process.id, signal);
     }
   }
 
-  [[nodiscard]] std::vector<ProcessEntry> remaining() const {
-    auto processes = list_descendants(getpid());
-    std::erase_if(processes, [this, session = getsid(0)](const ProcessEntry& process) {
-      return !process.stoppable || (spare_daemons_ && process.session != session);
-    });
-    return processes;
+  /// An empty list proves nothing while the guard has children: it can miss a process that keeps forking.
+  [[nodiscard]] bool only_exempt_remain() const {
+    const auto processes = live_descendants();
+    return !processes.empty() &&
+           std::ranges::all_of(processes, [this](const ProcessEntry& process) { return is_exempt(process); });
+  }
+
+  [[nodiscard]] bool is_exempt(const ProcessEntry& process) const {
+    return !process.stoppable || (spare_daemons_ && process.session != getsid(0));
   }
 
   [[nodiscard]] Instant next_look() const {

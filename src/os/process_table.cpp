@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
+#include <cerrno>
 #include <csignal>
 #include <set>
 
@@ -45,7 +46,7 @@ std::optional<ProcessEntry> read_process(pid_t id) {
                       .parent = number(parent),
                       .group = number(group),
                       .session = number(session),
-                      .stoppable = !ended && kill(id, 0) == 0,
+                      .stoppable = !ended && (kill(id, 0) == 0 || errno != EPERM),
                       .ended = ended,
                       .program = line.substr(name, line.rfind(')') - name),
                       .start_time = parse_integer(fields[start_time]).value_or(0)};
@@ -57,8 +58,13 @@ std::vector<std::string> starting_environment(pid_t id) {
 
 std::vector<ProcessEntry> list_processes() {
   std::vector<ProcessEntry> processes;
-  for (const pid_t id : numbered_entries("/proc")) {
-    if (const auto process = read_process(id)) processes.push_back(*process);
+  std::set<pid_t> seen;
+  // Later passes are short, and find the child of a process that forked and ended during an earlier one.
+  for (int pass = 0; pass < 3; ++pass) {
+    for (const pid_t id : numbered_entries("/proc")) {
+      if (!seen.insert(id).second) continue;
+      if (const auto process = read_process(id)) processes.push_back(*process);
+    }
   }
   return processes;
 }

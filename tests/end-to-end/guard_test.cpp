@@ -100,6 +100,16 @@ BOOST_AUTO_TEST_CASE(when_the_command_exits_and_leaves_work_behind) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_descendant_that_keeps_changing_its_process_is_caught) {
+  // Each link starts the next and ends. `flock` sees whether any still has the file open.
+  folder.write("hop", R"(trap '' TERM; [ $1 -lt 20000 ] && setsid sh hop $(($1 + 1)) &)");
+  const auto command =
+      client.command({"run", "--expires=4s", "deploy", "-c", "flock busy sh hop 0; sleep 100"});
+  BOOST_TEST(run_process(command, {.cwd = folder.path()}).exited(exit_lost));
+  BOOST_TEST(folder.has("busy"));
+  BOOST_TEST(run_process({"flock", "-n", folder / "busy", "true"}).exited(0));
+}
+
 BOOST_AUTO_TEST_CASE(a_daemon_is_left_alone_when_the_command_exits) {
   const auto result = client.call({"run", "deploy", "-c", "setsid sleep 100 & echo $!"});
   BOOST_TEST_REQUIRE(result.exited(0));
