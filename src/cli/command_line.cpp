@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
+#include <csignal>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -13,6 +14,7 @@
 #include "frontend/option_table.h"
 #include "frontend/settings.h"
 #include "os/descriptor.h"
+#include "os/job_control.h"
 #include "os/system.h"
 
 namespace holdfast {
@@ -116,7 +118,9 @@ int dispatch(std::vector<std::string> arguments, TerminalLog& log) {
 
 int run_command_line(std::vector<std::string> arguments) {
   TerminalLog log;
-  return exit_code_of(log, [&] { return dispatch(std::move(arguments), log); });
+  const int code = exit_code_of(log, [&] { return dispatch(std::move(arguments), log); });
+  if (code == exit_code::of_signal(SIGINT)) die_of_ctrl_c();
+  return code;
 }
 
 }  // namespace holdfast

@@ -70,7 +70,7 @@ BOOST_AUTO_TEST_CASE(ctrl_c_ends_the_command_and_frees_the_lock) {
 }
 
 BOOST_AUTO_TEST_CASE(ctrl_c_ends_the_calling_script_too) {
-  for (const std::string shell : {"sh"}) {
+  for (const std::string shell : {"sh", "bash"}) {
     enter(shell + " -c '$holdfast run deploy -- sh ask; touch went-on'", "asking");
     session.type(ctrl_c);
     expect_exit(130);

@@ -1,0 +1,82 @@
+#include "lock/record_format.h"
+
+#include <boost/test/unit_test.hpp>
+#include <nlohmann/json.hpp>
+
+#include "base/limits.h"
+#include "support/text.h"
+#include "unit/refusal.h"
+
+namespace holdfast::testing {
+
+BOOST_AUTO_TEST_SUITE(record_format)
+
+constexpr StoreTime noon{1'800'000'000s};
+const Identity ana{"deploy #41", "https://github.com/acme/shop/actions/runs/12345678901", "ana", "runner-3"};
+
+Record full_record() {
+  return {"deploy",
+          "w1",
+          true,
+          7,
+          {2, {"red", "blue"}},
+          {{"h1", ana, noon, noon + 60s, 60s, 7, 1, true, true, true, true, true, Eviction{"bo", "stuck"}}},
+          {{"w1", ana, noon + 1s, 5s, true, noon + 9s, noon + 2s}}};
+}
+
+std::string refusal_to_open(const std::string& bytes) {
+  return refusal_of([&] { decode_record(bytes, "s3://b/deploy@holdfast"); }, Fault::unusable);
+}
+
+BOOST_AUTO_TEST_CASE(every_field_survives) {
+  const Record written = full_record();
+  const Record read = decode_record(encode_record(written), "");
+  BOOST_TEST((read.holders == written.holders));
+  BOOST_TEST((read.waiters == written.waiters));
+  BOOST_TEST(encode_record(read) == encode_record(written));
+}
+
+BOOST_AUTO_TEST_CASE(damage_is_never_read_as_free) {
+  const auto whole = nlohmann::json::parse(encode_record(full_record()));
+  std::vector<std::string> damaged{
+      "", "{}", "[]", "null", whole.dump().substr(0, 90), std::string(100'000, '[')};
+  const std::vector<std::pair<const char*, nlohmann::json>> edits{{"/holders", nullptr},
+                                                                  {"/waiters", "none"},
+                                                                  {"/fence", -1},
+                                                                  {"/fence", 1e300},
+                                                                  {"/slots", 0},
+                                                                  {"/holders/0/slot", 2},
+                                                                  {"/holders/0/expires", "soon"},
+                                                                  {"/holders/0", 3},
+                                                                  {"/pool/0", 1},
+                                                                  {"/format", 0}};
+  for (const auto& [path, value] : edits) {
+    auto edited = whole;
+    edited[nlohmann::json::json_pointer(path)] = value;
+    damaged.push_back(edited.dump());
+  }
+  for (const auto& bytes : damaged)
+    BOOST_TEST(mentions(refusal_to_open(bytes), "s3://b/deploy@holdfast is damaged"));
+}
+
+BOOST_AUTO_TEST_CASE(a_newer_format_asks_for_an_upgrade) {
+  BOOST_TEST(mentions(refusal_to_open(R"({"format":2,"holders":"elsewhere"})"), "Upgrade"));
+}
+
+BOOST_AUTO_TEST_CASE(a_full_queue_with_long_contexts_fits_in_300_kb) {
+  Record record = full_record();
+  Waiter waiter = record.waiters.front();
+  waiter.id = std::string(36, 'f');
+  waiter.identity.context = std::string(limits::context_bytes, 'x');
+  record.waiters.assign(limits::waiters, waiter);
+  const std::string bytes = encode_record_within(record, 300'000);
+  BOOST_TEST(bytes.size() <= 300'000U);
+  const Record read = decode_record(bytes, "");
+  BOOST_TEST(read.waiters.size() == limits::waiters);
+  BOOST_TEST(read.waiters.back().identity.context.starts_with("xxxxxxxx"));
+  BOOST_TEST((read.holders.front().identity == ana));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace holdfast::testing
