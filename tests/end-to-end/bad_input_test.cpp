@@ -30,8 +30,8 @@ BOOST_AUTO_TEST_CASE(an_ambiguous_duration_is_refused_with_its_option) {
 }
 
 BOOST_AUTO_TEST_CASE(a_lease_too_short_to_keep_is_refused) {
-  expect_refusal(run_with({"--lease=10ms"}), {"--lease", "1s"});
-  expect_refusal(run_with({"--expires=0"}), {"--expires"});
+  expect_refusal(run_with({"--lease=10ms"}), {"lease", "1s"});
+  expect_refusal(run_with({"--expires=0"}), {"expires", "1s"});
 }
 
 BOOST_AUTO_TEST_CASE(a_bad_store_url_is_refused_with_what_is_wrong) {
