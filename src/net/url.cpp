@@ -23,7 +23,8 @@ std::string url_part(CURLU* url, CURLUPart part) {
 
 std::optional<HttpUrl> parse_http_url(const std::string& text) {
   const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> url(curl_url(), curl_url_cleanup);
-  if (curl_url_set(url.get(), CURLUPART_URL, text.c_str(), CURLU_PATH_AS_IS | CURLU_DISALLOW_USER) != CURLUE_OK)
+  if (curl_url_set(url.get(), CURLUPART_URL, text.c_str(), CURLU_PATH_AS_IS | CURLU_DISALLOW_USER) !=
+      CURLUE_OK)
     return std::nullopt;
   HttpUrl parsed{.scheme = url_part(url.get(), CURLUPART_SCHEME),
                  .host = to_lower(url_part(url.get(), CURLUPART_HOST)),

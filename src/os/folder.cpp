@@ -36,9 +36,10 @@ Error file_failure(std::string_view action, const std::string& path) {
     case EACCES:
     case EPERM:
     case EROFS:
-      return failure(Fault::denied,
-                     "Choose a folder that you may write to. Users who share one all need that right, and it "
-                     "must not have the sticky bit, as /tmp has: use a folder inside it, with mode 2770 or 777.");
+      return failure(
+          Fault::denied,
+          "Choose a folder that you may write to. Users who share one all need that right, and it "
+          "must not have the sticky bit, as /tmp has: use a folder inside it, with mode 2770 or 777.");
     case ENOSPC:
     case EDQUOT:
       return failure(Fault::unreachable, "Free some space there. The record is as it was.");
@@ -48,7 +49,8 @@ Error file_failure(std::string_view action, const std::string& path) {
     case ENOMEM:
       return failure(Fault::unreachable, "Check this machine's disk and limits, then try again.");
     default:
-      return failure(Fault::unusable, "The store must be a folder on a local disk, with records as plain files.");
+      return failure(Fault::unusable,
+                     "The store must be a folder on a local disk, with records as plain files.");
   }
 }
 
@@ -58,7 +60,7 @@ Descriptor open_to_read(const std::string& path) {
 }
 
 struct stat status_of(const Descriptor& file, const std::string& path) {
-  struct stat status {};
+  struct stat status{};
   if (fstat(file.get(), &status) != 0) throw file_failure("examine", path);
   return status;
 }
@@ -158,7 +160,8 @@ std::optional<std::string> Folder::replace(const std::string& name, std::string_
 
   // Otherwise a power cut could undo the rename, and a fence would be given out twice.
   if (fsync(folder.get()) != 0 && errno != EINVAL) {
-    throw system_failure(Fault::unreachable, "flush the store's folder", "Check the disk of " + printable(path_));
+    throw system_failure(Fault::unreachable, "flush the store's folder",
+                         "Check the disk of " + printable(path_));
   }
   return version;
 }

@@ -18,9 +18,10 @@ struct FileContent {
 
 /// Small files that the processes of one machine replace by compare-and-swap.
 ///
-/// No lock guards the swap, since a frozen process would hold it for ever. A writer stages its bytes in a file
-/// of its own, deletes every rival's staged file, checks the version, and renames. Of two rivals, the later to
-/// look either deletes the other's file, so that its rename fails, or finds the version already changed.
+/// No lock guards the swap, since a frozen process would hold it for ever. A writer stages its bytes in a
+/// file of its own, deletes every rival's staged file, checks the version, and renames. Of two rivals, the
+/// later to look either deletes the other's file, so that its rename fails, or finds the version already
+/// changed.
 class Folder {
 public:
   Folder(std::string path, const Runtime& runtime) : path_(std::move(path)), runtime_(runtime) {}
@@ -32,8 +33,8 @@ public:
   [[nodiscard]] std::vector<std::string> names() const;
   [[nodiscard]] std::optional<FileContent> read(const std::string& name) const;
 
-  /// Replaces the file if its version is `seen`, or creates it, and the folder, if `seen` is empty. Returns the
-  /// new version once that would survive a power cut, or nothing if a rival came first.
+  /// Replaces the file if its version is `seen`, or creates it, and the folder, if `seen` is empty. Returns
+  /// the new version once that would survive a power cut, or nothing if a rival came first.
   [[nodiscard]] std::optional<std::string> replace(const std::string& name, std::string_view bytes,
                                                    const std::string& seen, Deadline deadline) const;
 

@@ -14,7 +14,8 @@ namespace {
 
 class FileStore final : public RecordStore {
 public:
-  FileStore(std::string path, const Runtime& runtime) : folder_(std::move(path), runtime), clock_(runtime.clock) {}
+  FileStore(std::string path, const Runtime& runtime)
+      : folder_(std::move(path), runtime), clock_(runtime.clock) {}
 
   Snapshot read(const RecordId& id, const Snapshot& /*known*/, Deadline /*deadline*/) override {
     const auto name = record_file_name(id);

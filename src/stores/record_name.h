@@ -1,5 +1,5 @@
-// Where a name's record is kept. This is a stored format: clients that disagree on it do not exclude each other.
-// No two names share a place, and nothing is ever decoded, since the record holds its name.
+// Where a name's record is kept. This is a stored format: clients that disagree on it do not exclude each
+// other. No two names share a place, and nothing is ever decoded, since the record holds its name.
 #pragma once
 
 #include <cstddef>

@@ -10,6 +10,8 @@
 #include "net/url.h"
 #include "os/system.h"
 #include "stores/file_store.h"
+#include "stores/s3_location.h"
+#include "stores/s3_store.h"
 #include "stores/store_url.h"
 
 namespace holdfast {
@@ -25,6 +27,7 @@ struct Scheme {
 
 constexpr std::array schemes{
     Scheme{"file", "queue", "protocol", open_file_store},
+    Scheme{"s3", "queue", "protocol region endpoint", open_s3_store},
 };
 
 const Scheme& find_scheme(const std::string& name) {
@@ -68,7 +71,14 @@ std::vector<std::string> known_schemes() {
   return names;
 }
 
-std::string bucket_url(std::string_view bucket) { return fmt::format("s3://{}", trim(bucket)); }
+std::string bucket_url(std::string_view bucket) {
+  bucket = trim(bucket);
+  constexpr std::string_view scheme = "s3://";
+  if (to_lower(bucket).starts_with(scheme)) bucket.remove_prefix(scheme.size());
+  if (bucket.ends_with('/')) bucket.remove_suffix(1);
+  check_bucket_name(bucket);
+  return fmt::format("{}{}", scheme, bucket);
+}
 
 std::string default_local_url() {
   // The XDG specification says to ignore a relative path. It would also give each directory locks of its own.
@@ -76,7 +86,8 @@ std::string default_local_url() {
     const auto base = environment(variable).value_or("");
     if (base.starts_with('/')) return fmt::format("file://{}{}/holdfast", url_escape_path(base), below);
   }
-  throw Error(Fault::usage, "There is no default store, since neither XDG_STATE_HOME nor HOME is a full path.",
+  throw Error(Fault::usage,
+              "There is no default store, since neither XDG_STATE_HOME nor HOME is a full path.",
               "Set one of them, or name a store, as in --store file:///var/lib/locks.");
 }
 

@@ -16,7 +16,8 @@ Error bad_store_url(std::string_view text, std::string_view problem, const std::
 }
 
 bool is_url_word(std::string_view text) {
-  return !text.empty() && to_lower(text).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789+-_") == text.npos;
+  return !text.empty() &&
+         to_lower(text).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789+-_") == text.npos;
 }
 
 std::string how_to_make_a_url(std::string_view text) {
@@ -63,7 +64,8 @@ std::optional<std::string> StoreUrl::option(const std::string& name) const {
 
 StoreUrl parse_store_url(std::string_view text) {
   text = trim(text);
-  if (text.empty()) throw bad_store_url(text, "is empty", "Give a URL such as s3://BUCKET or file:///FOLDER.");
+  if (text.empty())
+    throw bad_store_url(text, "is empty", "Give a URL such as s3://BUCKET or file:///FOLDER.");
   const auto slashes = text.find("://");
   if (slashes == text.npos || !is_url_word(text.substr(0, slashes)))
     throw bad_store_url(text, "is not a URL", how_to_make_a_url(text));

@@ -1,0 +1,212 @@
+#include "net/http.h"
+
+#include <curl/curl.h>
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/duration.h"
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/text.h"
+#include "base/version.h"
+
+namespace holdfast {
+namespace {
+
+using HeaderList = std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>;
+
+/// Gathers a reply, up to the limit.
+struct Download {
+  HttpReply reply;
+  std::size_t size = 0;
+
+  bool admit(std::size_t more) { return (size += more) <= limits::reply_bytes; }
+};
+
+std::size_t receive_body(const char* bytes, std::size_t /*one*/, std::size_t size, Download* download) {
+  if (!download->admit(size)) return 0;
+  download->reply.body.append(bytes, size);
+  return size;
+}
+
+std::size_t receive_header(const char* bytes, std::size_t /*one*/, std::size_t size, Download* download) {
+  if (!download->admit(size)) return 0;
+  const std::string_view line(bytes, size);
+  // What came before a status line was a proxy's answer, or a 100.
+  if (line.starts_with("HTTP/")) {
+    download->reply.headers.clear();
+  } else if (const auto colon = line.find(':'); colon != line.npos) {
+    download->reply.headers[to_lower(line.substr(0, colon))] = trim(line.substr(colon + 1));
+  }
+  return size;
+}
+
+int keep_from_children(void* /*unused*/, curl_socket_t socket, curlsocktype /*purpose*/) {
+  fcntl(socket, F_SETFD, FD_CLOEXEC);
+  return CURL_SOCKOPT_OK;
+}
+
+HeaderList list_headers(const HttpHeaders& headers) {
+  HeaderList list(nullptr, curl_slist_free_all);
+  const auto add = [&](const std::string& line) {
+    list.reset(curl_slist_append(list.release(), line.c_str()));
+  };
+  for (const auto& [name, value] : headers) {
+    const auto line = value.empty() ? name + ";" : fmt::format("{}: {}", name, value);
+    if (line.find_first_of(std::string_view("\r\n\0", 3)) != line.npos) {
+      throw Error(Fault::usage, fmt::format("The request header {} would hold a line break.", quote(name)),
+                  "Remove it from the key, token or setting that it came from.");
+    }
+    add(line);
+  }
+  // A name alone turns off the header that libcurl would make up.
+  add("Expect:");
+  add("Content-Type:");
+  return list;
+}
+
+void set_transport(CURL* curl, Duration timeout) {
+  curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, static_cast<long>(to_milliseconds(timeout)));
+  curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+  curl_easy_setopt(curl, CURLOPT_SOCKOPTFUNCTION, keep_from_children);
+  curl_easy_setopt(curl, CURLOPT_HTTP_VERSION, static_cast<long>(CURL_HTTP_VERSION_1_1));
+  curl_easy_setopt(curl, CURLOPT_USERAGENT, fmt::format("holdfast/{}", version()).c_str());
+#if CURL_AT_LEAST_VERSION(7, 87, 0)
+  // Otherwise a name lookup that hangs is waited for, past the deadline.
+  curl_easy_setopt(curl, CURLOPT_QUICK_EXIT, 1L);
+#endif
+}
+
+void set_trust(CURL* curl, TrustedRoots& roots) {
+  curl_blob pem{roots.pem.data(), roots.pem.size(), CURL_BLOB_NOCOPY};
+  for (const auto option : {CURLOPT_CAINFO, CURLOPT_PROXY_CAINFO}) curl_easy_setopt(curl, option, nullptr);
+  for (const auto option : {CURLOPT_CAINFO_BLOB, CURLOPT_PROXY_CAINFO_BLOB})
+    curl_easy_setopt(curl, option, roots.pem.empty() ? nullptr : &pem);
+  for (const auto option : {CURLOPT_CAPATH, CURLOPT_PROXY_CAPATH})
+    curl_easy_setopt(curl, option, roots.folders.empty() ? nullptr : roots.folders.c_str());
+}
+
+void set_request(CURL* curl, const HttpRequest& request, const HeaderList& headers) {
+  const HttpUrl& url = request.url;
+  curl_easy_setopt(curl, CURLOPT_URL,
+                   (url.origin() + url.path + (url.query.empty() ? "" : "?") + url.query).c_str());
+  curl_easy_setopt(curl, CURLOPT_PATH_AS_IS, 1L);
+  curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request.method.c_str());
+  curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers.get());
+  curl_easy_setopt(curl, CURLOPT_FRESH_CONNECT, static_cast<long>(request.fresh_connection));
+  if (request.method == "PUT" || request.method == "POST") {
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body.size()));
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request.body.data());
+  }
+}
+
+void set_download(CURL* curl, Download& download) {
+  curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive_body);
+  curl_easy_setopt(curl, CURLOPT_WRITEDATA, &download);
+  curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, receive_header);
+  curl_easy_setopt(curl, CURLOPT_HEADERDATA, &download);
+}
+
+int status_from(CURL* curl, CURLINFO which) {
+  long status = 0;
+  curl_easy_getinfo(curl, which, &status);
+  return static_cast<int>(status);
+}
+
+Error transport_failure(CURL* curl, CURLcode code, std::string_view detail, const std::string& origin) {
+  // libcurl quotes a proxy's URL that it cannot use, password and all.
+  if (detail.empty() || detail.find('@') != detail.npos) detail = curl_easy_strerror(code);
+  const auto reason = printable(trim(detail));
+  if (const int status = status_from(curl, CURLINFO_HTTP_CONNECTCODE); status == 403 || status == 407) {
+    return {Fault::denied, fmt::format("The proxy refused to connect to {} ({}).", origin, status),
+            "Check the user and password in HTTPS_PROXY, or list the host in NO_PROXY."};
+  }
+  switch (code) {
+    case CURLE_PEER_FAILED_VERIFICATION:
+    case CURLE_SSL_CACERT_BADFILE:
+      return {
+          Fault::unusable, fmt::format("The certificate of {} could not be verified ({}).", origin, reason),
+          "Check the host name. For a private authority, name its PEM file in AWS_CA_BUNDLE, SSL_CERT_FILE "
+          "or NODE_EXTRA_CA_CERTS. In a bare container, install ca-certificates."};
+    case CURLE_WRITE_ERROR:
+      return {Fault::unusable,
+              fmt::format("A reply from {} is over the limit of {} MiB.", origin, limits::reply_bytes >> 20),
+              "Check the endpoint, and that nothing else is stored in the record's place."};
+    case CURLE_SSL_CONNECT_ERROR:
+      return {Fault::unreachable, fmt::format("Could not set up TLS with {} ({}).", origin, reason),
+              "Check the endpoint. If that port serves plain HTTP, write http://."};
+    default:
+      return {Fault::unreachable, fmt::format("Could not reach {} ({}).", origin, reason),
+              "Check the endpoint, the network and any proxy variables."};
+  }
+}
+
+/// Only what is known to be harmless: queries, bodies and other headers may hold signatures and tokens.
+std::string describe_request(const HttpRequest& request) {
+  auto text = fmt::format("{} {}{}{}", request.method, request.url.origin(), request.url.path,
+                          request.url.query.empty() ? "" : "?...");
+  for (const auto& [name, value] : request.headers) {
+    if (to_lower(name).starts_with("if-")) text += fmt::format(" ({}: {})", name, value);
+  }
+  return text;
+}
+
+std::string describe_reply(const HttpReply& reply) {
+  auto text = fmt::format("{}, {} bytes", reply.status, reply.body.size());
+  for (const char* name : {"etag", "retry-after", "x-amz-request-id"}) {
+    if (reply.headers.contains(name)) text += fmt::format(", {}: {}", name, reply.header(name));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string HttpReply::header(const std::string& name) const {
+  const auto found = headers.find(name);
+  return found == headers.end() ? "" : found->second;
+}
+
+std::optional<StoreTime> HttpReply::date() const {
+  const auto seconds = curl_getdate(header("date").c_str(), nullptr);
+  if (seconds < 0) return std::nullopt;
+  return StoreTime(std::chrono::seconds(seconds));
+}
+
+HttpReply HttpClient::send(const HttpRequest& request, Deadline deadline) {
+  const HeaderList headers = list_headers(request.headers);
+  CURL* curl = clean_handle();
+  if (request.url.scheme == "https") {
+    if (!roots_) roots_ = find_trusted_roots(ca_bundle_, runtime_.log);
+    set_trust(curl, *roots_);
+  }
+  Download download;
+  std::array<char, CURL_ERROR_SIZE> detail{};
+  const Instant start = runtime_.clock.now();
+  set_transport(curl, std::min<Duration>(deadline - start, 24h));
+  set_request(curl, request, headers);
+  set_download(curl, download);
+  curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, detail.data());
+
+  const CURLcode code = start < deadline ? curl_easy_perform(curl) : CURLE_OPERATION_TIMEDOUT;
+  curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, nullptr);
+  download.reply.status = status_from(curl, CURLINFO_RESPONSE_CODE);
+  runtime_.log.debug(
+      printable(fmt::format("{} -> {} in {}", describe_request(request),
+                            code == CURLE_OK ? describe_reply(download.reply) : curl_easy_strerror(code),
+                            format_duration(runtime_.clock.now() - start))));
+  if (code != CURLE_OK) throw transport_failure(curl, code, detail.data(), request.url.origin());
+  return std::move(download.reply);
+}
+
+void* HttpClient::clean_handle() {
+  static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
+  if (!handle_ && started == CURLE_OK) handle_ = {curl_easy_init(), curl_easy_cleanup};
+  if (!handle_) throw Error(Fault::unusable, "libcurl could not start.", "Check OpenSSL's configuration.");
+  curl_easy_reset(handle_.get());
+  return handle_.get();
+}
+
+}  // namespace holdfast

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/runtime.h"
+#include "net/trust.h"
+#include "net/url.h"
+
+namespace holdfast {
+
+using HttpHeaders = std::vector<std::pair<std::string, std::string>>;
+
+struct HttpRequest {
+  std::string method = "GET";
+  HttpUrl url;
+  HttpHeaders headers;
+  std::string body;
+  /// libcurl silently sends a request again when a reused connection dies. On a fresh one, it does not.
+  bool fresh_connection = false;
+};
+
+struct HttpReply {
+  int status = 0;
+  /// Names are in lower case.
+  std::map<std::string, std::string> headers;
+  std::string body;
+
+  /// Empty if absent.
+  [[nodiscard]] std::string header(const std::string& name) const;
+  /// The server's clock, rounded down to a second.
+  [[nodiscard]] std::optional<StoreTime> date() const;
+};
+
+/// Keeps its connection between requests. It belongs to one thread at a time, and to the process that made
+/// it.
+class HttpClient {
+public:
+  /// `ca_bundle` is a file of certificates to trust instead of the usual ones.
+  explicit HttpClient(const Runtime& runtime, std::optional<std::string> ca_bundle = std::nullopt)
+      : runtime_(runtime), ca_bundle_(std::move(ca_bundle)) {}
+
+  /// One attempt, which follows no redirect. Any status is a reply; the lack of one throws.
+  HttpReply send(const HttpRequest& request, Deadline deadline);
+
+private:
+  void* clean_handle();
+
+  Runtime runtime_;
+  std::optional<std::string> ca_bundle_;
+  /// Both wait for the first request that needs them.
+  std::optional<TrustedRoots> roots_;
+  std::unique_ptr<void, void (*)(void*)> handle_{nullptr, nullptr};
+};
+
+}  // namespace holdfast

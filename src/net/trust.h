@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/log.h"
+
+namespace holdfast {
+
+/// The authorities whose certificates are accepted. Either part may be empty.
+struct TrustedRoots {
+  std::string pem;
+  /// Hashed folders, separated by colons.
+  std::string folders;
+};
+
+/// `bundle`, or else SSL_CERT_FILE, SSL_CERT_DIR and the system's roots. NODE_EXTRA_CA_CERTS adds to either.
+TrustedRoots find_trusted_roots(const std::optional<std::string>& bundle, Log& log);
+
+}  // namespace holdfast

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "aws/client.h"
+#include "base/error.h"
+#include "lock/record_store.h"
+#include "stores/s3_location.h"
+
+namespace holdfast {
+
+struct S3Object {
+  /// The version is the ETag.
+  Snapshot snapshot;
+  /// Set, beside an absent object, if S3 denied the read. That is also how it reports a missing key to a role
+  /// that may not list the bucket.
+  std::optional<Error> denial;
+};
+
+struct S3Page {
+  std::vector<std::string> keys;
+  /// Empty on the last page.
+  std::string next;
+  StoreTime now;
+};
+
+/// Keys are relative to the location's prefix. Each call is one request.
+class S3Client {
+public:
+  /// Of the times that it returns.
+  static constexpr Duration clock_resolution = 1s;
+
+  S3Client(S3Location location, std::shared_ptr<CredentialSource> credentials, const Runtime& runtime);
+
+  [[nodiscard]] const S3Location& location() const { return location_; }
+
+  /// The bytes of `known`, which may be empty, are not fetched again if they are still current.
+  S3Object get(const std::string& key, const Snapshot& known, Deadline deadline);
+
+  /// With `seen`, only if the object still has that version.
+  [[nodiscard]] WriteResult put(const std::string& key, std::string_view bytes,
+                                const std::optional<Version>& seen, Deadline deadline);
+
+  /// An absent key is no error.
+  void remove(const std::string& key, Deadline deadline);
+
+  /// `page` is empty, or the `next` of the page before.
+  S3Page list(const std::string& key_prefix, const std::string& page, Deadline deadline);
+
+private:
+  [[nodiscard]] HttpRequest object_request(std::string method, const std::string& key) const;
+  [[nodiscard]] StoreTime time_of(const HttpReply& reply) const;
+  [[nodiscard]] Version version_of(const HttpReply& reply) const;
+  [[nodiscard]] Error lacks_header(std::string_view name) const;
+
+  S3Location location_;
+  AwsClient aws_;
+};
+
+}  // namespace holdfast

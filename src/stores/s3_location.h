@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "net/url.h"
+#include "stores/schemes.h"
+#include "stores/store_url.h"
+
+namespace holdfast {
+
+struct S3Location {
+  std::string bucket;
+  /// Empty, or ending in a slash.
+  std::string prefix;
+  std::string region;
+  /// An escaped key is added to its path, which ends in a slash.
+  HttpUrl bucket_root;
+
+  /// s3://bucket/prefix/key
+  [[nodiscard]] std::string url_of(std::string_view key) const;
+};
+
+/// Throws a usage error for anything that cannot be a bucket's name.
+void check_bucket_name(std::string_view bucket);
+
+S3Location find_s3_location(const StoreUrl& url, const StoreSettings& settings);
+
+}  // namespace holdfast

@@ -1,0 +1,83 @@
+#include "stores/s3_store.h"
+
+#include <set>
+
+#include "stores/record_name.h"
+#include "stores/s3_client.h"
+
+namespace holdfast {
+namespace {
+
+class S3Records final : public RecordStore {
+public:
+  S3Records(std::shared_ptr<S3Client> s3, Clock& clock) : s3_(std::move(s3)), clock_(clock) {}
+
+  Snapshot read(const RecordId& id, const Snapshot& known, Deadline deadline) override {
+    const auto key = record_object_name(id);
+    S3Object object = s3_->get(key, known, deadline);
+    // Otherwise the key may just be missing. Creating it is safe either way, and shows which it is.
+    if (object.denial && (known.bytes || existing_.contains(key))) throw Error(*object.denial);
+    if (object.snapshot.bytes) existing_.insert(key);
+    return std::move(object.snapshot);
+  }
+
+  WriteResult write(const RecordId& id, std::string_view bytes, const Version& seen,
+                    Deadline deadline) override {
+    const auto key = record_object_name(id);
+    WriteResult result = s3_->put(key, bytes, seen, deadline);
+    if (seen.empty() && result.outcome != WriteOutcome::unknown) existing_.insert(key);
+    return result;
+  }
+
+  void for_each(RecordKind kind, Duration each_request,
+                const std::function<void(const Snapshot&)>& visit) override {
+    S3Page page;
+    do {
+      page = s3_->list("", page.next, clock_.now() + each_request);
+      for (const auto& key : page.keys) {
+        if (!key.ends_with(record_suffix(kind))) continue;
+        const S3Object object = s3_->get(key, {}, clock_.now() + each_request);
+        if (object.denial) throw Error(*object.denial);
+        if (object.snapshot.bytes) visit(object.snapshot);
+      }
+    } while (!page.next.empty());
+  }
+
+  [[nodiscard]] std::string locate(const RecordId& id) const override {
+    return s3_->location().url_of(record_object_name(id));
+  }
+
+  [[nodiscard]] std::optional<Version> impossible_version() const override {
+    return "\"00000000000000000000000000000000\"";
+  }
+
+private:
+  std::shared_ptr<S3Client> s3_;
+  Clock& clock_;
+  /// Keys that have been seen to exist, so that a denied read of one is a real denial.
+  std::set<std::string> existing_;
+};
+
+std::string s3_label(const StoreUrl& url) {
+  auto label = "s3://" + url.authority + (url.path.empty() ? "" : "/" + url_escape_path(url.path));
+  char separator = '?';
+  for (const auto& [name, value] : url.options)
+    label.append(1, std::exchange(separator, '&')).append(name).append("=").append(value);
+  return label;
+}
+
+}  // namespace
+
+Backend open_s3_store(const StoreUrl& url, const StoreSettings& settings, const Runtime& runtime) {
+  if (settings.role_to_assume) {
+    throw Error(Fault::usage, "This version of Holdfast cannot assume a role.",
+                "Leave out role-to-assume, and run aws-actions/configure-aws-credentials first.");
+  }
+  const std::shared_ptr credentials = find_credential_source();
+  const auto s3 = std::make_shared<S3Client>(find_s3_location(url, settings), credentials, runtime);
+  return {.label = s3_label(url),
+          .records = std::make_unique<S3Records>(s3, runtime.clock),
+          .credentials_may_expire = credentials->may_expire()};
+}
+
+}  // namespace holdfast
