@@ -28,7 +28,8 @@ int wait_for_keeper(int keeper_pid, LocalConnection& keeper, const Runtime& runt
   }
   if (const auto code = parse_integer(keeper.message())) return static_cast<int>(*code);
   runtime.log.error(
-      "The process that keeps the lock was killed.\n  Check whether the runner ran out of memory.");
+      "The process that keeps the lock crashed or was killed.\n  Check whether the runner ran out of "
+      "memory.");
   return exit_code::internal;
 }
 
