@@ -15,6 +15,9 @@ endfunction()
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers $<$<BOOL:${HOLDFAST_WERROR}>:-Werror>)
 
+# When optimising, GCC 12 sees overlaps in std::string that are not there (its bug 105329).
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+
 # Everything that takes a lock, with no user interface.
 holdfast_sources(core_sources base lock os net aws github stores)
 add_library(holdfast_core STATIC ${core_sources})
@@ -30,6 +33,8 @@ target_link_libraries(holdfast_program PUBLIC holdfast_core PRIVATE CLI11::CLI11
 set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS HOLDFAST_VERSION="${PROJECT_VERSION}")
 
 batch_by_folder(holdfast_core holdfast_program)
+# Its using-directive would reach the rest of the batch.
+set_source_files_properties(frontend/option_table.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(holdfast main.cpp)
 target_link_libraries(holdfast PRIVATE holdfast_program)
