@@ -1,9 +1,8 @@
 #include "frontend/option_table.h"
 
 namespace holdfast {
+namespace taken_by {
 namespace {
-
-using namespace taken_by;
 
 constexpr unsigned any_command = run | acquire | renew | release | once | status | unlock | check;
 constexpr unsigned any_action = lock_action | acquire_action | release_action | once_action;
@@ -41,7 +40,8 @@ constexpr Option all_options[] = {
 // clang-format on
 
 }  // namespace
+}  // namespace taken_by
 
-std::span<const Option> option_table() { return all_options; }
+std::span<const Option> option_table() { return taken_by::all_options; }
 
 }  // namespace holdfast
