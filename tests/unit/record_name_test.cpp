@@ -1,0 +1,57 @@
+#include "stores/record_name.h"
+
+#include <boost/test/unit_test.hpp>
+
+#include <set>
+
+#include "base/text.h"
+
+namespace holdfast::testing {
+BOOST_AUTO_TEST_SUITE(record_name)
+
+std::string object_of(const std::string& name) { return record_object_name({RecordKind::lock, name}); }
+std::string file_of(const std::string& name) { return record_file_name({RecordKind::lock, name}); }
+
+std::string repeated(std::string_view part, int times) {
+  std::string text;
+  while (times-- > 0) text += part;
+  return text;
+}
+
+BOOST_AUTO_TEST_CASE(the_stored_format_does_not_change) {
+  BOOST_TEST(object_of("CI é/deploy") == "CI é/deploy@holdfast");
+  BOOST_TEST(object_of("/a.b//../c.d@%\\\n") == "%/a%2Eb/%/%2E%2E/c%2Ed%40%25%5C%0A@holdfast");
+  BOOST_TEST(record_object_name({RecordKind::result, "a/b"}) == "a/b@result");
+  BOOST_TEST(file_of("Cé/deploy.prod") == "%43%C3%A9%2Fdeploy.prod@holdfast");
+  BOOST_TEST(file_of(repeated("a", 201)) ==
+             repeated("a", 128) +
+                 "@a92efd82109373e58f9a2056dee01e807e216ce6075f7051207c0a9f7d666e50@holdfast");
+  BOOST_TEST(object_of(repeated("a/", 500)) ==
+             repeated("a/", 347) +
+                 "@85f083076ed02667f5c904960edd871e21849c79b54d5ab51d4574dbb880ba8d@holdfast");
+}
+
+BOOST_AUTO_TEST_CASE(every_name_has_a_place_of_its_own_that_any_store_accepts) {
+  std::set<std::string> names{"a",     "A",    "%41", "a/", "a/%",   "a//b",       "a/b",
+                              "a%2Fb", "a\\b", ".",   "..", "a.b/c", "a@holdfast", "\xff"};
+  for (const char* part : {"x", "€", "%", "/", "ab/"}) {
+    for (const int times : {66, 67, 200, 201, 340, 341}) names.insert(repeated(part, times));
+  }
+  std::set<std::string> objects;
+  std::set<std::string> files;
+  for (const auto& name : names) {
+    const auto object = object_of(name);
+    objects.insert(object);
+    files.insert(holdfast::to_lower(file_of(name)));
+    BOOST_TEST((object.size() <= longest_object_name && is_utf8(object) && object.find('.') == object.npos),
+               object);
+    for (const auto& segment : holdfast::split(object, "/"))
+      BOOST_TEST((!segment.empty() && segment.size() <= 255));
+    BOOST_TEST(file_of(name).size() <= 210U);
+  }
+  BOOST_TEST(objects.size() == names.size());
+  BOOST_TEST(files.size() == names.size());
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+}  // namespace holdfast::testing

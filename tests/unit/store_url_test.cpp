@@ -1,0 +1,69 @@
+#include <boost/test/unit_test.hpp>
+
+#include "refusal.h"
+#include "stores/s3_location.h"
+#include "stores/schemes.h"
+#include "support/kept_log.h"
+#include "support/text.h"
+
+namespace holdfast::testing {
+BOOST_FIXTURE_TEST_SUITE(store_url, KeptLog)
+
+std::string place_in(const std::string& url, const Runtime& runtime) {
+  return open_backend(url, {}, runtime).records->locate({RecordKind::lock, "x"});
+}
+
+std::string url_refusal(const std::string& url, const Runtime& runtime) {
+  return refusal_of([&] { place_in(url, runtime); });
+}
+
+BOOST_AUTO_TEST_CASE(untidy_forms_name_the_same_store) {
+  for (const char* url :
+       {" S3://ci-locks/team/\r\n", "s3://ci-locks//team?", "s3://ci-locks/te%61m?Protocol=QUEUE&"})
+    BOOST_TEST(place_in(url, runtime) == "s3://ci-locks/team/x@holdfast");
+  for (const char* url : {"file:///my locks/", "FILE://localhost/./my%20locks"})
+    BOOST_TEST(place_in(url, runtime) == "/my locks/x@holdfast");
+  BOOST_TEST(bucket_url(" s3://ci-locks/\n") == bucket_url("ci-locks"));
+}
+
+BOOST_AUTO_TEST_CASE(a_bad_url_is_refused_with_the_fix) {
+  const std::map<std::string, std::string> fixes{
+      {"ci-locks", "s3://ci-locks"},
+      {"/var/locks", "file:///var/locks"},
+      {"s3:/ci-locks", "two slashes"},
+      {"'s3://ci-locks'", "quote marks"},
+      {"s3://", "name is missing"},
+      {"file://locks/here", "three slashes"},
+      {"https://host/bucket", "endpoint="},
+      {"s3://ci-locks?regoin=x", "region"},
+      {"s3://ci-locks?region=", "name=value"},
+      {"s3://ci-locks?region=a&region=b", "two values"},
+      {"s3://ci-locks?region=a/b", "not a region"},
+      {"s3://ci-locks?endpoint=localhost:9000", "http://HOST:PORT"},
+      {"file:///locks?protocol=classic", "queue"}};
+  for (const auto& [url, fix] : fixes) BOOST_TEST(mentions(url_refusal(url, runtime), fix));
+}
+
+BOOST_AUTO_TEST_CASE(a_refusal_never_shows_a_password) {
+  for (const char* url : {"s3://id:hunter2@bucket", "s3://id:hunter2/x@bucket", "s3://id:x?hunter2@bucket",
+                          "s3:/id:hunter2@bucket", "host=db password=hunter2", "db:/x?password=a@hunter2",
+                          "s3://bucket?endpoint=http://id:hunter2@localhost"})
+    BOOST_TEST(omits(url_refusal(url, runtime), "hunter2"));
+}
+
+BOOST_AUTO_TEST_CASE(a_bucket_is_in_the_host_name_only_where_the_certificate_covers_it) {
+  const auto root_of = [](const char* url) {
+    const auto root = find_s3_location(parse_store_url(url), {.aws_region = "eu-west-1"}).bucket_root;
+    return root.origin() + root.path;
+  };
+  const auto loopback = environment("AWS_ENDPOINT_URL").value();
+  BOOST_TEST(root_of("s3://locks") == loopback + "/locks/");
+  BOOST_TEST(root_of("s3://locks?endpoint=HTTPS://Minio:443/s3") == "https://minio/s3/locks/");
+  unsetenv("AWS_ENDPOINT_URL");
+  BOOST_TEST(root_of("s3://locks") == "https://locks.s3.eu-west-1.amazonaws.com/");
+  BOOST_TEST(root_of("s3://ci.locks?region=us-west-2") == "https://s3.us-west-2.amazonaws.com/ci.locks/");
+  setenv("AWS_ENDPOINT_URL", loopback.c_str(), 1);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+}  // namespace holdfast::testing
