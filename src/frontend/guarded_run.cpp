@@ -134,8 +134,9 @@ RunResult run_while_held(Hold& hold, Command command, EndSignals& signals, const
   // In a pipeline the terminal may be a pager's, so there the command gets it only once it asks.
   const GuardPlan plan{
       command, {times.ask, times.force}, terminal, !command.output && terminal.is_interactive()};
+  JobSignals job_signals(terminal);
   GuardedCommand running(plan);
-  JobControl job(running, plan, signals);
+  JobControl job(running, plan, signals, job_signals);
   supervise(hold, running, job, abandon, runtime);
 
   if (const auto& failure = running.start_failure()) {

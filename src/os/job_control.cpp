@@ -21,11 +21,14 @@ bool suspend_own_group() {
 
 }  // namespace
 
-JobControl::JobControl(GuardedCommand& command, const GuardPlan& plan, EndSignals& end_signals)
+JobSignals::JobSignals(const Terminal& terminal) : SignalQueue(other_forwarded_signals(terminal)) {}
+
+JobControl::JobControl(GuardedCommand& command, const GuardPlan& plan, EndSignals& end_signals,
+                       JobSignals& other_signals)
     : command_(command),
       terminal_(plan.terminal),
       end_signals_(end_signals),
-      other_signals_(other_forwarded_signals(plan.terminal)),
+      other_signals_(other_signals),
       uses_terminal_(plan.in_foreground) {}
 
 JobControl::~JobControl() {

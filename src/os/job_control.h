@@ -6,11 +6,19 @@
 
 namespace holdfast {
 
+/// Queues what a command is passed besides the end signals. Make it before the command starts, or an early
+/// Ctrl-Z would suspend Holdfast alone.
+class JobSignals final : public SignalQueue {
+public:
+  explicit JobSignals(const Terminal& terminal);
+};
+
 /// Makes Holdfast and its command, which is in another process group, behave as one job: signals reach the
 /// command, it gets the terminal when it needs it, and the two are suspended and resumed together.
 class JobControl {
 public:
-  JobControl(GuardedCommand& command, const GuardPlan& plan, EndSignals& end_signals);
+  JobControl(GuardedCommand& command, const GuardPlan& plan, EndSignals& end_signals,
+             JobSignals& other_signals);
   JobControl(const JobControl&) = delete;
   JobControl& operator=(const JobControl&) = delete;
   ~JobControl();
@@ -31,7 +39,7 @@ private:
   GuardedCommand& command_;
   const Terminal& terminal_;
   EndSignals& end_signals_;
-  SignalQueue other_signals_;
+  JobSignals& other_signals_;
   bool uses_terminal_;
   bool asked_to_suspend_ = false;
   bool asked_to_end_ = false;
