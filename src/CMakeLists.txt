@@ -33,8 +33,6 @@ target_link_libraries(holdfast_program PUBLIC holdfast_core PRIVATE CLI11::CLI11
 set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS HOLDFAST_VERSION="${PROJECT_VERSION}")
 
 batch_by_folder(holdfast_core holdfast_program)
-# Its using-directive would reach the rest of the batch.
-set_source_files_properties(frontend/option_table.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(holdfast main.cpp)
 target_link_libraries(holdfast PRIVATE holdfast_program)

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "base/clock.h"
+#include "base/error.h"
 #include "base/limits.h"
 
 namespace holdfast {
@@ -28,6 +29,9 @@ struct Snapshot {
   /// At some moment during the read, the store's clock was at least `now` and at most `now + resolution`.
   StoreTime now;
   Duration resolution{};
+  /// The read was denied, which is also how S3 reports a missing record to a role that may not list. Creating
+  /// the record is safe either way, but nothing else may be concluded from its absence.
+  std::optional<Error> denial;
 };
 
 enum class WriteOutcome {

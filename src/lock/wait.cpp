@@ -51,7 +51,8 @@ private:
   std::optional<std::variant<Held, Busy>> take() {
     if (failures_ == 0) failing_since_ = clock_.now();
     try {
-      auto result = lock_.take(attempt_, clock_.now() + (patient() ? longest_request : first_contact_patience));
+      auto result =
+          lock_.take(attempt_, clock_.now() + (patient() ? longest_request : first_contact_patience));
       answered_ = true;
       failures_ = 0;
       return result;

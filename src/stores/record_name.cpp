@@ -43,9 +43,11 @@ std::string_view record_suffix(RecordKind kind) { return kind == RecordKind::loc
 
 std::string record_object_name(const RecordId& id) {
   auto segments = split(id.name, "/");
-  for (auto& segment : segments)
-    segment =
-        fit_segment(escape_name(segment, "%@\\.", is_utf8(segment) ? NonAscii::kept : NonAscii::escaped));
+  for (auto& segment : segments) {
+    const bool keeps_dots = &segment != &segments.back() && trim(segment) != "." && trim(segment) != "..";
+    const auto non_ascii = is_utf8(segment) ? NonAscii::kept : NonAscii::escaped;
+    segment = fit_segment(escape_name(segment, keeps_dots ? "%@\\" : "%@\\.", non_ascii));
+  }
   const auto path = join(segments, "/");
   const std::string suffix(record_suffix(id.kind));
   if (path.size() + suffix.size() <= longest_object_name) return path + suffix;

@@ -16,8 +16,8 @@ inline constexpr std::size_t longest_object_name = 768;
 /// "@holdfast" or "@result".
 std::string_view record_suffix(RecordKind kind);
 
-/// `a/deploy@holdfast`. Folders stay, for access policies that go by prefix. No dot does: aws-s3-lock-action
-/// lists `NAME.` and fails on any key there that it did not write.
+/// `a/deploy@holdfast`. Folders stay, for access policies that go by prefix. Dots in the last part do not:
+/// aws-s3-lock-action lists `NAME.` and fails on any key there that it did not write.
 std::string record_object_name(const RecordId& id);
 
 /// `a%2Fdeploy@holdfast`. It is distinct even where file names ignore letter case or Unicode form.

@@ -33,23 +33,23 @@ std::string listed_key(const pugi::xml_node& entry, bool escaped) {
 S3Client::S3Client(S3Location location, std::shared_ptr<CredentialSource> credentials, const Runtime& runtime)
     : location_(std::move(location)), aws_(s3_service, location_.region, std::move(credentials), runtime) {}
 
-S3Object S3Client::get(const std::string& key, const Snapshot& known, Deadline deadline) {
+Snapshot S3Client::get(const std::string& key, const Snapshot& known, Deadline deadline) {
   HttpRequest request = object_request("GET", key);
   if (known.bytes) request.headers.emplace_back("If-None-Match", known.version);
   HttpReply reply = aws_.send(std::move(request), deadline);
 
-  S3Object object;
+  Snapshot object;
   if (reply.status == 200) {
-    object.snapshot = {.bytes = std::move(reply.body), .version = version_of(reply)};
+    object = {.bytes = std::move(reply.body), .version = version_of(reply)};
   } else if (reply.status == 304 && known.bytes) {
-    object.snapshot = known;
+    object = known;
   } else if (reply.status == 403 && s3_error_code(reply) == "AccessDenied") {
     object.denial = s3_error(reply, s3_read, location_, key);
   } else if (!is_missing_key(reply)) {
     throw s3_error(reply, s3_read, location_, key);
   }
-  object.snapshot.now = time_of(reply);
-  object.snapshot.resolution = clock_resolution;
+  object.now = time_of(reply);
+  object.resolution = clock_resolution;
   return object;
 }
 

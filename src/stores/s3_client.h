@@ -12,14 +12,6 @@
 
 namespace holdfast {
 
-struct S3Object {
-  /// The version is the ETag.
-  Snapshot snapshot;
-  /// Set, beside an absent object, if S3 denied the read. That is also how it reports a missing key to a role
-  /// that may not list the bucket.
-  std::optional<Error> denial;
-};
-
 struct S3Page {
   std::vector<std::string> keys;
   /// Empty on the last page.
@@ -37,8 +29,9 @@ public:
 
   [[nodiscard]] const S3Location& location() const { return location_; }
 
-  /// The bytes of `known`, which may be empty, are not fetched again if they are still current.
-  S3Object get(const std::string& key, const Snapshot& known, Deadline deadline);
+  /// The bytes of `known`, which may be empty, are not fetched again if they are still current. The
+  /// version is the ETag.
+  Snapshot get(const std::string& key, const Snapshot& known, Deadline deadline);
 
   /// With `seen`, only if the object still has that version.
   [[nodiscard]] WriteResult put(const std::string& key, std::string_view bytes,

@@ -14,11 +14,11 @@ public:
 
   Snapshot read(const RecordId& id, const Snapshot& known, Deadline deadline) override {
     const auto key = record_object_name(id);
-    S3Object object = s3_->get(key, known, deadline);
+    Snapshot object = s3_->get(key, known, deadline);
     // Otherwise the key may just be missing. Creating it is safe either way, and shows which it is.
     if (object.denial && (known.bytes || existing_.contains(key))) throw Error(*object.denial);
-    if (object.snapshot.bytes) existing_.insert(key);
-    return std::move(object.snapshot);
+    if (object.bytes) existing_.insert(key);
+    return object;
   }
 
   WriteResult write(const RecordId& id, std::string_view bytes, const Version& seen,
@@ -36,9 +36,9 @@ public:
       page = s3_->list("", page.next, clock_.now() + each_request);
       for (const auto& key : page.keys) {
         if (!key.ends_with(record_suffix(kind))) continue;
-        const S3Object object = s3_->get(key, {}, clock_.now() + each_request);
+        const Snapshot object = s3_->get(key, {}, clock_.now() + each_request);
         if (object.denial) throw Error(*object.denial);
-        if (object.snapshot.bytes) visit(object.snapshot);
+        if (object.bytes) visit(object);
       }
     } while (!page.next.empty());
   }

@@ -20,7 +20,7 @@ std::string repeated(std::string_view part, int times) {
 
 BOOST_AUTO_TEST_CASE(the_stored_format_does_not_change) {
   BOOST_TEST(object_of("CI é/deploy") == "CI é/deploy@holdfast");
-  BOOST_TEST(object_of("/a.b//../c.d@%\\\n") == "%/a%2Eb/%/%2E%2E/c%2Ed%40%25%5C%0A@holdfast");
+  BOOST_TEST(object_of("/a.b//../c.d@%\\\n") == "%/a.b/%/%2E%2E/c%2Ed%40%25%5C%0A@holdfast");
   BOOST_TEST(record_object_name({RecordKind::result, "a/b"}) == "a/b@result");
   BOOST_TEST(file_of("Cé/deploy.prod") == "%43%C3%A9%2Fdeploy.prod@holdfast");
   BOOST_TEST(file_of(repeated("a", 201)) ==
@@ -43,7 +43,8 @@ BOOST_AUTO_TEST_CASE(every_name_has_a_place_of_its_own_that_any_store_accepts) {
     const auto object = object_of(name);
     objects.insert(object);
     files.insert(holdfast::to_lower(file_of(name)));
-    BOOST_TEST((object.size() <= longest_object_name && is_utf8(object) && object.find('.') == object.npos),
+    BOOST_TEST((object.size() <= longest_object_name && is_utf8(object) &&
+                object.find('.', object.rfind('/') + 1) == object.npos),
                object);
     for (const auto& segment : holdfast::split(object, "/"))
       BOOST_TEST((!segment.empty() && segment.size() <= 255));
