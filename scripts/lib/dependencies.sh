@@ -10,7 +10,7 @@ test_packages=(libboost-test-dev faketime git iproute2 openssl)
 lint_packages=(libboost-test-dev clang-format-19 clang-tidy-19 git shellcheck)
 
 # PROGRAM:PACKAGES. When PROGRAM is not on PATH, PACKAGES come from conda-forge.
-test_programs=(minio:minio-server act:act node:nodejs=24)
+test_programs=("moto_server:moto flask flask-cors" minio:minio-server act:act node:nodejs=24)
 lint_programs=(actionlint:actionlint node:nodejs=24)
 
 # npm packages, as NAME@VERSION.

@@ -97,6 +97,8 @@ void set_request(CURL* curl, const HttpRequest& request, const HeaderList& heade
   curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request.method.c_str());
   curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers.get());
   curl_easy_setopt(curl, CURLOPT_FRESH_CONNECT, static_cast<long>(request.fresh_connection));
+  if (request.bypass_proxy) curl_easy_setopt(curl, CURLOPT_NOPROXY, "*");
+  if (request.method == "HEAD") curl_easy_setopt(curl, CURLOPT_NOBODY, 1L);
   if (request.method == "PUT" || request.method == "POST") {
     curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body.size()));
     curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request.body.data());

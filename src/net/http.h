@@ -22,6 +22,8 @@ struct HttpRequest {
   std::string body;
   /// libcurl silently sends a request again when a reused connection dies. On a fresh one, it does not.
   bool fresh_connection = false;
+  /// For an address that means something only on this machine.
+  bool bypass_proxy = false;
 };
 
 struct HttpReply {
