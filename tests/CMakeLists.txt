@@ -52,7 +52,7 @@ function(add_suites folder pattern)
     add_test(NAME ${folder}/${suite}
       COMMAND ${ARGN} $<TARGET_FILE:${folder}-tests> --run_test=${suite} --color_output=no
               --report_level=detailed --report_sink=${reports}/${folder}.${suite}.txt)
-    set_tests_properties(${folder}/${suite} PROPERTIES TIMEOUT 420)
+    set_tests_properties(${folder}/${suite} PROPERTIES TIMEOUT 300)
   endforeach()
 endfunction()
 

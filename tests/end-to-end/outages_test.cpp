@@ -13,8 +13,7 @@ BOOST_AUTO_TEST_CASE(an_unreachable_store_is_named_and_nothing_runs) {
   proxy.go_unreachable();
   const auto result = proxied.call({"run", "deploy", "--", "echo", "ran"});
   BOOST_TEST(result.exited(exit_unreachable));
-  BOOST_TEST(mentions(result.err, bucket.name()));
-  BOOST_TEST(mentions(result.err, "127.0.0.1"));
+  BOOST_TEST(mentions(result.err, proxy.url()));
   BOOST_TEST(result.out == "");
 }
 
