@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "lock/blob_store.h"
 #include "lock/classic_store.h"
 #include "lock/record_store.h"
 
@@ -20,6 +21,8 @@ struct Backend {
   std::unique_ptr<ClassicStore> classic;
   /// The credentials are temporary and Holdfast cannot refresh them.
   bool credentials_may_expire = false;
+  /// Null where the store cannot keep files.
+  std::unique_ptr<BlobStore> blobs;
 };
 
 }  // namespace holdfast

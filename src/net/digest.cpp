@@ -21,20 +21,42 @@ Error missing_algorithm(std::string_view algorithm) {
           "Check the providers in OpenSSL's configuration (OPENSSL_CONF)."};
 }
 
-std::string digest(const char* algorithm, const char* properties, std::string_view bytes) {
-  DigestBuffer sum{};
-  std::size_t size = 0;
-  if (EVP_Q_digest(nullptr, algorithm, properties, bytes.data(), bytes.size(), sum.data(), &size) != 1)
-    throw missing_algorithm(algorithm);
-  return {sum.begin(), sum.begin() + size};
+EVP_MD_CTX* as_context(const std::shared_ptr<void>& context) {
+  return static_cast<EVP_MD_CTX*>(context.get());
+}
+
+std::string digest(RunningDigest::Algorithm algorithm, std::string_view bytes) {
+  RunningDigest running(algorithm);
+  running.add(bytes);
+  return running.finish();
 }
 
 }  // namespace
 
-std::string sha256(std::string_view bytes) { return digest("SHA256", nullptr, bytes); }
+RunningDigest::RunningDigest(Algorithm algorithm) : context_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
+  const bool is_md5 = algorithm == Algorithm::md5;
+  const char* name = is_md5 ? "MD5" : "SHA256";
+  // MD5 is only ever a checksum, so it need not come from a FIPS provider.
+  const std::unique_ptr<EVP_MD, decltype(&EVP_MD_free)> type(
+      EVP_MD_fetch(nullptr, name, is_md5 ? "-fips" : nullptr), EVP_MD_free);
+  if (!type || EVP_DigestInit_ex(as_context(context_), type.get(), nullptr) != 1)
+    throw missing_algorithm(name);
+}
 
-// Only ever a checksum, so it need not come from a FIPS provider.
-std::string md5(std::string_view bytes) { return digest("MD5", "-fips", bytes); }
+void RunningDigest::add(std::string_view bytes) {
+  EVP_DigestUpdate(as_context(context_), bytes.data(), bytes.size());
+}
+
+std::string RunningDigest::finish() {
+  DigestBuffer sum{};
+  unsigned size = 0;
+  if (EVP_DigestFinal_ex(as_context(context_), sum.data(), &size) != 1) throw missing_algorithm("a digest");
+  return {sum.begin(), sum.begin() + size};
+}
+
+std::string sha256(std::string_view bytes) { return digest(RunningDigest::Algorithm::sha256, bytes); }
+
+std::string md5(std::string_view bytes) { return digest(RunningDigest::Algorithm::md5, bytes); }
 
 std::string hmac_sha256(std::string_view key, std::string_view bytes) {
   DigestBuffer sum{};
@@ -56,6 +78,18 @@ std::string to_base64(std::string_view bytes) {
   EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()), as_unsigned(bytes),
                   static_cast<int>(bytes.size()));
   return text;
+}
+
+std::optional<std::string> from_base64(std::string_view text) {
+  std::string bytes(text.size() / 4 * 3, '\0');
+  const std::size_t padding = text.ends_with("==") ? 2 : text.ends_with('=') ? 1 : 0;
+  if (text.size() % 4 != 0 ||
+      EVP_DecodeBlock(reinterpret_cast<unsigned char*>(bytes.data()), as_unsigned(text),
+                      static_cast<int>(text.size())) != std::ssize(bytes)) {
+    return std::nullopt;
+  }
+  bytes.resize(bytes.size() - padding);
+  return bytes;
 }
 
 }  // namespace holdfast

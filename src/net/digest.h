@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -10,8 +12,23 @@ std::string sha256(std::string_view bytes);
 std::string md5(std::string_view bytes);
 std::string hmac_sha256(std::string_view key, std::string_view bytes);
 
+/// For bytes that come in parts.
+class RunningDigest {
+public:
+  enum class Algorithm { sha256, md5 };
+
+  explicit RunningDigest(Algorithm algorithm);
+
+  void add(std::string_view bytes);
+  std::string finish();
+
+private:
+  std::shared_ptr<void> context_;
+};
+
 /// In lower case.
 std::string to_hex(std::string_view bytes);
 std::string to_base64(std::string_view bytes);
+std::optional<std::string> from_base64(std::string_view text);
 
 }  // namespace holdfast

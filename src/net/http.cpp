@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <exception>
 
 #include "base/duration.h"
 #include "base/error.h"
@@ -18,28 +19,76 @@ namespace {
 
 using HeaderList = std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>;
 
-/// Gathers a reply, up to the limit.
-struct Download {
+constexpr long longest_stall_seconds = 30;
+
+int status_from(CURL* curl, CURLINFO which) {
+  long status = 0;
+  curl_easy_getinfo(curl, which, &status);
+  return static_cast<int>(status);
+}
+
+/// Gathers a reply, up to the limit, and keeps the state of a transfer.
+struct Exchange {
+  CURL* curl;
+  const std::optional<HttpTransfer>& transfer;
   HttpReply reply;
   std::size_t size = 0;
+  std::uint64_t uploaded = 0;
+  std::exception_ptr thrown;
 
   bool admit(std::size_t more) { return (size += more) <= limits::reply_bytes; }
+
+  /// An exception must not pass through libcurl.
+  bool survives(const std::function<void()>& work) {
+    try {
+      work();
+    } catch (...) {
+      thrown = std::current_exception();
+    }
+    return !thrown;
+  }
 };
 
-std::size_t receive_body(const char* bytes, std::size_t /*one*/, std::size_t size, Download* download) {
-  if (!download->admit(size)) return 0;
-  download->reply.body.append(bytes, size);
+std::size_t send_upload(char* buffer, std::size_t /*one*/, std::size_t room, Exchange* exchange) {
+  const Source& source = *exchange->transfer->upload;
+  if (exchange->uploaded >= source.size) return 0;
+  std::size_t size = 0;
+  if (!exchange->survives([&] { size = source.read(exchange->uploaded).copy(buffer, room); })) {
+    return CURL_READFUNC_ABORT;
+  }
+  exchange->uploaded += size;
   return size;
 }
 
-std::size_t receive_header(const char* bytes, std::size_t /*one*/, std::size_t size, Download* download) {
-  if (!download->admit(size)) return 0;
+/// libcurl starts again when a reused connection turns out to be dead.
+int rewind_upload(Exchange* exchange, curl_off_t offset, int /*from_start*/) {
+  exchange->uploaded = offset;
+  return CURL_SEEKFUNC_OK;
+}
+
+int give_pulse(Exchange* exchange, curl_off_t /*unused*/, curl_off_t /*unused*/, curl_off_t /*unused*/,
+               curl_off_t /*unused*/) {
+  return exchange->survives(exchange->transfer->pulse) ? 0 : 1;
+}
+
+std::size_t receive_body(const char* bytes, std::size_t /*one*/, std::size_t size, Exchange* exchange) {
+  const auto& transfer = exchange->transfer;
+  if (transfer && transfer->download && status_from(exchange->curl, CURLINFO_RESPONSE_CODE) == 200) {
+    return exchange->survives([&] { transfer->download({bytes, size}); }) ? size : 0;
+  }
+  if (!exchange->admit(size)) return 0;
+  exchange->reply.body.append(bytes, size);
+  return size;
+}
+
+std::size_t receive_header(const char* bytes, std::size_t /*one*/, std::size_t size, Exchange* exchange) {
+  if (!exchange->admit(size)) return 0;
   const std::string_view line(bytes, size);
   // What came before a status line was a proxy's answer, or a 100.
   if (line.starts_with("HTTP/")) {
-    download->reply.headers.clear();
+    exchange->reply.headers.clear();
   } else if (const auto colon = line.find(':'); colon != line.npos) {
-    download->reply.headers[to_lower(line.substr(0, colon))] = trim(line.substr(colon + 1));
+    exchange->reply.headers[to_lower(line.substr(0, colon))] = trim(line.substr(colon + 1));
   }
   return size;
 }
@@ -99,23 +148,37 @@ void set_request(CURL* curl, const HttpRequest& request, const HeaderList& heade
   curl_easy_setopt(curl, CURLOPT_FRESH_CONNECT, static_cast<long>(request.fresh_connection));
   if (request.bypass_proxy) curl_easy_setopt(curl, CURLOPT_NOPROXY, "*");
   if (request.method == "HEAD") curl_easy_setopt(curl, CURLOPT_NOBODY, 1L);
-  if (request.method == "PUT" || request.method == "POST") {
+  const bool streamed = request.transfer && request.transfer->upload != nullptr;
+  if (!streamed && (request.method == "PUT" || request.method == "POST")) {
     curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body.size()));
     curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request.body.data());
   }
 }
 
-void set_download(CURL* curl, Download& download) {
+void set_download(CURL* curl, Exchange& exchange) {
   curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive_body);
-  curl_easy_setopt(curl, CURLOPT_WRITEDATA, &download);
+  curl_easy_setopt(curl, CURLOPT_WRITEDATA, &exchange);
   curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, receive_header);
-  curl_easy_setopt(curl, CURLOPT_HEADERDATA, &download);
+  curl_easy_setopt(curl, CURLOPT_HEADERDATA, &exchange);
 }
 
-int status_from(CURL* curl, CURLINFO which) {
-  long status = 0;
-  curl_easy_getinfo(curl, which, &status);
-  return static_cast<int>(status);
+void set_transfer(CURL* curl, Exchange& exchange) {
+  curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, longest_stall_seconds);
+  curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, longest_stall_seconds);
+  curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
+  if (exchange.transfer->pulse) {
+    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, give_pulse);
+    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, &exchange);
+  }
+  if (const Source* upload = exchange.transfer->upload) {
+    curl_easy_setopt(curl, CURLOPT_UPLOAD, 1L);
+    curl_easy_setopt(curl, CURLOPT_INFILESIZE_LARGE, static_cast<curl_off_t>(upload->size));
+    curl_easy_setopt(curl, CURLOPT_READFUNCTION, send_upload);
+    curl_easy_setopt(curl, CURLOPT_READDATA, &exchange);
+    curl_easy_setopt(curl, CURLOPT_SEEKFUNCTION, rewind_upload);
+    curl_easy_setopt(curl, CURLOPT_SEEKDATA, &exchange);
+  }
 }
 
 Error transport_failure(CURL* curl, CURLcode code, std::string_view detail, const std::string& origin) {
@@ -184,23 +247,26 @@ HttpReply HttpClient::send(const HttpRequest& request, Deadline deadline) {
     if (!roots_) roots_ = find_trusted_roots(ca_bundle_, runtime_.log);
     set_trust(curl, *roots_);
   }
-  Download download;
+  Exchange exchange{curl, request.transfer};
   std::array<char, CURL_ERROR_SIZE> detail{};
   const Instant start = runtime_.clock.now();
   set_transport(curl, std::min<Duration>(deadline - start, 24h));
   set_request(curl, request, headers);
-  set_download(curl, download);
+  set_download(curl, exchange);
+  if (request.transfer) set_transfer(curl, exchange);
   curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, detail.data());
 
   const CURLcode code = start < deadline ? curl_easy_perform(curl) : CURLE_OPERATION_TIMEDOUT;
   curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, nullptr);
-  download.reply.status = status_from(curl, CURLINFO_RESPONSE_CODE);
+  curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 1L);
+  if (exchange.thrown) std::rethrow_exception(exchange.thrown);
+  exchange.reply.status = status_from(curl, CURLINFO_RESPONSE_CODE);
   runtime_.log.debug(
       printable(fmt::format("{} -> {} in {}", describe_request(request),
-                            code == CURLE_OK ? describe_reply(download.reply) : curl_easy_strerror(code),
+                            code == CURLE_OK ? describe_reply(exchange.reply) : curl_easy_strerror(code),
                             format_duration(runtime_.clock.now() - start))));
   if (code != CURLE_OK) throw transport_failure(curl, code, detail.data(), request.url.origin());
-  return std::move(download.reply);
+  return std::move(exchange.reply);
 }
 
 void* HttpClient::clean_handle() {

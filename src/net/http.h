@@ -8,12 +8,22 @@
 #include <vector>
 
 #include "base/runtime.h"
+#include "base/stream.h"
 #include "net/trust.h"
 #include "net/url.h"
 
 namespace holdfast {
 
 using HttpHeaders = std::vector<std::pair<std::string, std::string>>;
+
+/// For a request that may take long. Whatever its deadline, it fails once it has stalled for 30 s.
+struct HttpTransfer {
+  /// Sent in place of the request's body.
+  const Source* upload = nullptr;
+  /// Given the body of a 200, of any size, in place of the reply.
+  Sink download;
+  Pulse pulse;
+};
 
 struct HttpRequest {
   std::string method = "GET";
@@ -22,6 +32,7 @@ struct HttpRequest {
   std::string body;
   /// libcurl silently sends a request again when a reused connection dies. On a fresh one, it does not.
   bool fresh_connection = false;
+  std::optional<HttpTransfer> transfer;
   /// For an address that means something only on this machine.
   bool bypass_proxy = false;
 };

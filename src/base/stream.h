@@ -1,0 +1,35 @@
+// Bodies that are too large to keep in memory. Any of these functions may throw to end a transfer.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace holdfast {
+
+/// Takes the next bytes.
+using Sink = std::function<void(std::string_view)>;
+
+/// Called about once a second or more during a transfer, also while it stalls, so that the caller can renew a
+/// lease or notice a signal.
+using Pulse = std::function<void()>;
+
+struct Source {
+  std::uint64_t size = 0;
+  /// In hex.
+  std::string sha256;
+  /// Some of the bytes from `offset` on, which is below `size`. They last until the next call.
+  std::function<std::string_view(std::uint64_t offset)> read;
+};
+
+inline void copy_stream(const Source& source, const Sink& sink, const Pulse& pulse) {
+  for (std::uint64_t offset = 0; offset < source.size;) {
+    const std::string_view bytes = source.read(offset);
+    sink(bytes);
+    offset += bytes.size();
+    pulse();
+  }
+}
+
+}  // namespace holdfast

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+
+#include "base/stream.h"
+
+namespace holdfast {
+
+struct BlobId {
+  /// The name of the result that it belongs to, beside whose record it is kept.
+  std::string name;
+  /// Never used for other bytes.
+  std::string id;
+};
+
+/// Large, unchanging values. Each call is one attempt, which has no deadline and fails if it stalls.
+class BlobStore {
+public:
+  virtual ~BlobStore() = default;
+
+  virtual void put(const BlobId& id, const Source& source, const Pulse& pulse) = 0;
+
+  /// False if there is no such blob.
+  virtual bool get(const BlobId& id, const Sink& sink, const Pulse& pulse) = 0;
+
+  /// An absent blob is no error.
+  virtual void remove(const BlobId& id) = 0;
+};
+
+}  // namespace holdfast
