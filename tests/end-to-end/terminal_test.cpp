@@ -12,6 +12,8 @@ struct AtATerminal : FolderStore {
   static constexpr const char* ctrl_z = "\x1a";
 
   AtATerminal() {
+    // Typed unquoted, so its path must have no spaces, wherever the checkout is.
+    create_symlink(holdfast_binary(), folder / "holdfast");
     folder.write("ask", R"sh(echo "asking$1"; read -r answer; echo "got $answer")sh");
     BOOST_TEST_REQUIRE(session.shows("prompt> "));
   }
@@ -32,8 +34,9 @@ struct AtATerminal : FolderStore {
     BOOST_TEST(client.finds_free("deploy"));
   }
 
-  TerminalSession session{{.env = {{"HOLDFAST_STORE", url}, {"holdfast", holdfast_binary()}, {"LC_ALL", "C"}},
-                           .cwd = folder.path()}};
+  TerminalSession session{
+      {.env = {{"HOLDFAST_STORE", url}, {"holdfast", folder / "holdfast"}, {"LC_ALL", "C"}},
+       .cwd = folder.path()}};
 };
 
 BOOST_FIXTURE_TEST_SUITE(terminal, AtATerminal)
