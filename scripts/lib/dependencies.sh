@@ -8,6 +8,10 @@ build_packages=(
 )
 test_packages=(libboost-test-dev faketime git iproute2 openssl)
 lint_packages=(libboost-test-dev clang-format-19 clang-tidy-19 git shellcheck)
+package_packages=(bzip2 cmake file git make ninja-build patch perl pkg-config qemu-user-static xz-utils)
+
+# From conda-forge. It compiles the static binaries, and brings musl and libc++.
+zig_version=0.15.2
 
 # PROGRAM:PACKAGES. When PROGRAM is not on PATH, PACKAGES come from conda-forge.
 test_programs=("moto_server:moto flask flask-cors" minio:minio-server act:act node:nodejs=24)

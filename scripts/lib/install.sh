@@ -37,25 +37,29 @@ have_program() {
   have "$1" && [[ $1 != node || $(node --print 'parseInt(process.versions.node) >= 24') == true ]]
 }
 
+install_from_conda_forge() {
+  local prefix=$1 conda verb=create
+  shift
+  if ! conda=$(type -P micromamba || type -P mamba || type -P conda); then
+    say "missing: $*. Install micromamba, which fetches them from conda-forge."
+    return 1
+  fi
+  say "installing $* into $prefix"
+  [[ -d $prefix/conda-meta ]] && verb=install
+  "$conda" "$verb" --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2 && hash -r
+}
+
 # Takes PROGRAM:PACKAGES entries and leaves the programs on PATH. Call it after CMake has configured,
 # or CMake would find conda's libraries through PATH.
 install_programs() {
-  local prefix=$cache/tools entry packages missing=() conda verb=create
+  local prefix=$cache/tools entry packages missing=()
   export PATH=$prefix/bin:$PATH
   for entry; do
     read -ra packages <<<"${entry#*:}"
     have_program "${entry%%:*}" || missing+=("${packages[@]}")
   done
   ((${#missing[@]})) || return 0
-
-  if ! conda=$(type -P micromamba || type -P mamba || type -P conda); then
-    say "missing: ${missing[*]}. Put them on PATH, or install micromamba, which fetches them from conda-forge."
-    return 1
-  fi
-  say "installing ${missing[*]} into $prefix"
-  [[ -d $prefix/conda-meta ]] && verb=install
-  "$conda" "$verb" --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "${missing[@]}" >&2 &&
-    hash -r
+  install_from_conda_forge "$prefix" "${missing[@]}"
 }
 
 # Takes NAME@VERSION entries, leaves them in $node_modules and their programs on PATH.

@@ -1,0 +1,7 @@
+# shellcheck shell=bash
+# With no place for certificates and no openssl.cnf: both differ between the systems that the binary runs on.
+cmake_install -DHTTP_ONLY=ON -DBUILD_CURL_EXE=OFF -DENABLE_MANUAL=OFF -DPICKY_COMPILER=OFF \
+  -DCURL_USE_OPENSSL=ON -DCURL_USE_{LIBSSH2,LIBPSL}=OFF -DUSE_LIBIDN2=OFF -DCURL_ZLIB=OFF \
+  -DCURL_CA_{BUNDLE,PATH}=none -DCURL_DISABLE_OPENSSL_AUTO_LOAD_CONFIG=ON \
+  -DCURL_DISABLE_{ALTSVC,COOKIES,DOH,GETOPTIONS,HSTS,NETRC,NTLM,PROGRESS_METER}=ON
+notice COPYING

@@ -1,0 +1,13 @@
+# shellcheck shell=bash
+# A static binary cannot load plugins, so those that servers ask for are built in.
+cmake_configure -DWITH_SSL=OPENSSL -DWITH_EXTERNAL_ZLIB=ON -DWITH_{CURL,DYNCOL,UNIT_TESTS}=OFF \
+  -DCLIENT_PLUGIN_{CACHING_SHA2_PASSWORD,SHA256_PASSWORD,CLIENT_ED25519,MYSQL_CLEAR_PASSWORD}=STATIC \
+  -DCMAKE_COMPILE_WARNING_AS_ERROR=OFF -DMARIADB_UNIX_ADDR=/run/mysqld/mysqld.sock
+cmake --build _build --target mariadbclient
+
+# Its own rules would build the shared library and every plugin too.
+install -Dm644 _build/libmariadb/libmariadbclient.a "$HOLDFAST_SYSROOT/lib/libmariadb.a"
+cmake --install _build/include
+sed 's|/lib/mariadb|/lib|; /^Libs.private/d' _build/mariadb_config/libmariadb.pc \
+  >"$HOLDFAST_SYSROOT/lib/pkgconfig/libmariadb.pc"
+notice README COPYING.LIB

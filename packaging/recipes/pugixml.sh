@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+cmake_install
+notice LICENSE.md
