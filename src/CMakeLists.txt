@@ -5,6 +5,7 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)
+find_package(ZLIB REQUIRED)
 
 function(holdfast_sources result)
   list(TRANSFORM ARGN APPEND "/*.cpp" OUTPUT_VARIABLE patterns)
@@ -24,7 +25,7 @@ add_library(holdfast_core STATIC ${core_sources})
 target_include_directories(holdfast_core PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 target_link_libraries(holdfast_core
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
-  PRIVATE CURL::libcurl OpenSSL::SSL OpenSSL::Crypto pugixml::pugixml)
+  PRIVATE CURL::libcurl OpenSSL::SSL OpenSSL::Crypto pugixml::pugixml ZLIB::ZLIB)
 
 # The Actions and the command line.
 holdfast_sources(program_sources frontend action cli)

@@ -4,7 +4,7 @@
 # Debian and Ubuntu packages.
 build_packages=(
   g++ cmake ninja-build pkg-config ca-certificates
-  libcurl4-openssl-dev libssl-dev nlohmann-json3-dev libcli11-dev libfmt-dev libpugixml-dev
+  libcurl4-openssl-dev libssl-dev nlohmann-json3-dev libcli11-dev libfmt-dev libpugixml-dev zlib1g-dev
 )
 test_packages=(libboost-test-dev faketime git iproute2 openssl)
 lint_packages=(libboost-test-dev clang-format-19 clang-tidy-19 git shellcheck)
@@ -14,9 +14,9 @@ package_packages=(bzip2 cmake file git make ninja-build patch perl pkg-config qe
 zig_version=0.15.2
 
 # PROGRAM:PACKAGES. When PROGRAM is not on PATH, PACKAGES come from conda-forge.
-test_programs=("moto_server:moto flask flask-cors" minio:minio-server act:act node:nodejs=24)
+test_programs=("moto_server:moto flask flask-cors" minio:minio-server garage:garage act:act node:nodejs=24)
 lint_programs=(actionlint:actionlint node:nodejs=24)
 
 # npm packages, as NAME@VERSION.
-test_modules=()
+test_modules=(dynalite@4.0.0)
 lint_modules=(typescript@5.9.3 @types/node@24.10.1)

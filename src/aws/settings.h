@@ -15,6 +15,7 @@ struct AwsService {
 };
 
 inline constexpr AwsService s3_service{"s3", "AWS_ENDPOINT_URL_S3"};
+inline constexpr AwsService dynamodb_service{"dynamodb", "AWS_ENDPOINT_URL_DYNAMODB"};
 
 /// Without the blanks and line ends that come with a pasted value. Nothing if that leaves it empty.
 std::optional<std::string> aws_variable(const std::string& name);

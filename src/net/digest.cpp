@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <openssl/evp.h>
+#include <zlib.h>
 
 #include <array>
 
@@ -65,6 +66,10 @@ std::string hmac_sha256(std::string_view key, std::string_view bytes) {
                 bytes.size(), sum.data(), sum.size(), &size) == nullptr)
     throw missing_algorithm("HMAC-SHA256");
   return {sum.begin(), sum.begin() + size};
+}
+
+std::uint32_t crc32(std::string_view bytes) {
+  return static_cast<std::uint32_t>(crc32_z(0, as_unsigned(bytes), bytes.size()));
 }
 
 std::string to_hex(std::string_view bytes) {

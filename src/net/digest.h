@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -25,6 +26,8 @@ public:
 private:
   std::shared_ptr<void> context_;
 };
+
+std::uint32_t crc32(std::string_view bytes);
 
 /// In lower case.
 std::string to_hex(std::string_view bytes);

@@ -58,14 +58,6 @@ private:
   std::set<std::string> existing_;
 };
 
-std::string s3_label(const StoreUrl& url) {
-  auto label = "s3://" + url.authority + (url.path.empty() ? "" : "/" + url_escape_path(url.path));
-  char separator = '?';
-  for (const auto& [name, value] : url.options)
-    label.append(1, std::exchange(separator, '&')).append(name).append("=").append(value);
-  return label;
-}
-
 }  // namespace
 
 Backend open_s3_store(const StoreUrl& url, const StoreSettings& settings, const Runtime& runtime) {
@@ -75,7 +67,7 @@ Backend open_s3_store(const StoreUrl& url, const StoreSettings& settings, const 
   }
   const std::shared_ptr credentials = find_credential_source();
   const auto s3 = std::make_shared<S3Client>(find_s3_location(url, settings), credentials, runtime);
-  return {.label = s3_label(url),
+  return {.label = format_store_url(url),
           .records = std::make_unique<S3Records>(s3, runtime.clock),
           .credentials_may_expire = credentials->may_expire()};
 }

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "net/url.h"
 #include "os/system.h"
+#include "stores/dynamodb_store.h"
 #include "stores/file_store.h"
 #include "stores/s3_location.h"
 #include "stores/s3_store.h"
@@ -27,6 +28,7 @@ struct Scheme {
 
 constexpr std::array schemes{
     Scheme{"file", "queue", "protocol", open_file_store},
+    Scheme{"dynamodb", "queue classic both", "protocol region endpoint", open_dynamodb_store},
     Scheme{"s3", "queue", "protocol region endpoint", open_s3_store},
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -80,6 +81,14 @@ StoreUrl parse_store_url(std::string_view text) {
           .authority = std::string(authority),
           .path = clean_path(place.substr(authority.size())),
           .options = parse_store_options(text, query)};
+}
+
+std::string format_store_url(const StoreUrl& url) {
+  auto text = url.scheme + "://" + url.authority + (url.path.empty() ? "" : "/" + url_escape_path(url.path));
+  char separator = '?';
+  for (const auto& [name, value] : url.options)
+    text.append(1, std::exchange(separator, '&')).append(name).append("=").append(value);
+  return text;
 }
 
 }  // namespace holdfast

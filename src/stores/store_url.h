@@ -24,4 +24,7 @@ struct StoreUrl {
 /// Throws a usage error, which never shows a password.
 StoreUrl parse_store_url(std::string_view text);
 
+/// Only for a URL that cannot hold a password.
+std::string format_store_url(const StoreUrl& url);
+
 }  // namespace holdfast

@@ -1,0 +1,7 @@
+#include "stores/table_under_test.h"
+
+namespace holdfast::testing {
+
+const StoreFixture dynamodb_both_fixture(dynamodb_kind("both", can::queue | can::fence | can::acquire));
+
+}  // namespace holdfast::testing
