@@ -12,10 +12,12 @@ endif()
 # Without NDEBUG: assertions stay on in release builds.
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 
+option(HOLDFAST_LIBRARY "Build the C++ library" ON)
 option(HOLDFAST_TESTS "Build the tests" OFF)
 option(HOLDFAST_WERROR "Treat warnings in src/ as errors" OFF)
 
 include(cmake/batch_by_folder.cmake)
+include(GNUInstallDirs)
 add_subdirectory(src)
 
 if(HOLDFAST_TESTS)

@@ -27,6 +27,12 @@ target_link_libraries(holdfast_core
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
   PRIVATE CURL::libcurl OpenSSL::SSL OpenSSL::Crypto pugixml::pugixml ZLIB::ZLIB)
 
+set_target_properties(holdfast_core PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+
+if(HOLDFAST_LIBRARY)
+  add_subdirectory(holdfast)
+endif()
+
 # The Actions and the command line.
 holdfast_sources(program_sources frontend action cli)
 add_library(holdfast_program STATIC ${program_sources})
@@ -38,3 +44,4 @@ batch_by_folder(holdfast_core holdfast_program)
 add_executable(holdfast main.cpp)
 target_link_libraries(holdfast PRIVATE holdfast_program)
 set_target_properties(holdfast PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+install(TARGETS holdfast)

@@ -60,6 +60,8 @@ foreach(folder unit simulation stores end-to-end workflows)
   add_test_executable(${folder} holdfast_program)
 endforeach()
 
+target_link_libraries(stores-tests PRIVATE holdfast::holdfast)
+
 # The slowest come first, so that a parallel run ends evenly.
 add_suites(stores *_fixture.cpp)
 add_suites(workflows *_test.cpp ${CMAKE_CURRENT_SOURCE_DIR}/workflows/loopback-only)

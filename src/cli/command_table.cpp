@@ -14,8 +14,18 @@ constexpr CommandEntry all_commands[] = {
     {"acquire", taken_by::acquire, acquire_command, false, "[options] NAME...",
      "Take the lock, print its key and leave it held.",
      "key=$(holdfast acquire --expires 2h --context 'release freeze' deploy)"},
+    {"renew", taken_by::renew, renew_command, false, "[options] KEY --expires DURATION",
+     "Move the end of a lock that acquire took. The key stays valid.",
+     "holdfast renew \"$key\" --expires 1h"},
     {"release", taken_by::release, release_command, false, "[options] KEY",
      "Release a lock that acquire took.", "holdfast release \"$key\""},
+    {"status", taken_by::status, status_command, false, "[options] [NAME]",
+     "Show who holds and who waits, for one lock or all that are in use.",
+     "holdfast status --store s3://ci-locks\n"
+     "holdfast status deploy --json | jq -r '.holders[].context'"},
+    {"unlock", taken_by::unlock, unlock_command, false, "[options] NAME --force",
+     "Evict the holders of a lock. Each is stopped, and told who did it and why.",
+     "holdfast unlock deploy --force --reason 'hung on a prompt'"},
 };
 
 }  // namespace

@@ -1,16 +1,10 @@
-#include "base/error.h"
-#include "base/text.h"
-#include "cli/commands.h"
+#include "cli/operands.h"
 #include "frontend/acquisition.h"
 
 namespace holdfast {
 
 int release_command(const Invocation& invocation) {
-  if (invocation.operands.empty()) {
-    throw Error(Fault::usage, "No key was given.",
-                "Pass the key that `holdfast acquire` printed: holdfast release \"$key\"");
-  }
-  const std::vector<Key> keys = parse_keys(join(invocation.operands, "\n"));
+  const std::vector<Key> keys = keys_in_operands(invocation);
   if (keys.empty()) {
     invocation.log.warning("The key is empty, so there is nothing to release.");
     return 0;

@@ -4,30 +4,18 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "github/actions_log.h"
 #include "os/descriptor.h"
 #include "os/system.h"
 
 namespace holdfast {
-namespace {
-
-/// The CLI often runs in a workflow step, where the runner obeys `::` at the start of a line and `##[`
-/// anywhere.
-std::string inert_line(const std::string& line) {
-  std::string text = printable(line);
-  for (auto at = text.find("##["); at != std::string::npos; at = text.find("##[", at))
-    text.insert(at + 2, " ");
-  if (trim(text).starts_with("::")) text.insert(text.find("::"), "> ");
-  return text;
-}
-
-}  // namespace
 
 void TerminalLog::write(Level level, std::string_view message) {
   if (level < least_) return;
   draw_live_line("");
-  std::string text = level == Level::warning ? "holdfast: warning: " : "holdfast: ";
-  for (const auto& line : split(message, "\n")) text += inert_line(line) + "\n";
-  write_all(STDERR_FILENO, text);
+  // The CLI often runs in a workflow step, whose runner obeys commands in what it prints.
+  write_all(STDERR_FILENO, fmt::format("holdfast: {}{}\n", level == Level::warning ? "warning: " : "",
+                                       defuse_commands(message)));
 }
 
 bool TerminalLog::can_draw_live_line() const {

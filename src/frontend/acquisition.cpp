@@ -11,16 +11,6 @@
 namespace holdfast {
 namespace {
 
-Term with_default_lease(Term term, const LockStore& store) {
-  if (term.lease || term.expires) return term;
-  if (!store.backend().credentials_may_expire) return {.lease = 60s};
-  store.runtime().log.info(
-      "The lease is 15m, not 60s: the AWS credentials are temporary and cannot be refreshed, so renewal ends "
-      "when "
-      "they expire. With role-to-assume, Holdfast refreshes them itself.");
-  return {.lease = 15min};
-}
-
 std::vector<std::string> ids_held_by_this_job() {
   return split_list(environment("HOLDFAST_HELD").value_or(""), " ");
 }
@@ -94,7 +84,7 @@ std::variant<Acquired, NotAcquired> acquire(LockStore& store, const LockSettings
                                             const AcquisitionHooks& hooks) {
   const Runtime& runtime = store.runtime();
   auto lock = store.new_lock(settings.names, settings.claim);
-  const Term term = with_default_lease(settings.term, store);
+  const Term term = store.with_default_lease(settings.term);
   const std::vector<Key> keys = keys_of(lock->grants());
   if (hooks.on_start) hooks.on_start(keys);
 

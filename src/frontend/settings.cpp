@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "github/own_identity.h"
 #include "lock/refusals.h"
 #include "os/system.h"
 #include "stores/schemes.h"
@@ -79,22 +80,6 @@ LockSettings read_lock_settings(const Options& options, const std::vector<std::s
   claim.longest_poll = options.duration("timeout-poll").value_or(claim.longest_poll);
   refuse_bad_claim(claim);
   return settings;
-}
-
-Identity own_identity(const std::string& context) {
-  const auto field = [](const std::string& text) { return force_utf8(shorten(text, 256)); };
-  Identity identity{.context = force_utf8(context),
-                    .actor = field(environment("GITHUB_ACTOR").value_or(user_name())),
-                    .host = field(environment("RUNNER_NAME").value_or(host_name()))};
-  const auto repository = environment("GITHUB_REPOSITORY");
-  const auto run = environment("GITHUB_RUN_ID");
-  if (repository && run) {
-    const std::string server = environment("GITHUB_SERVER_URL").value_or("https://github.com");
-    const std::string attempt = environment("GITHUB_RUN_ATTEMPT").value_or("1");
-    identity.link = field(fmt::format("{}/{}/actions/runs/{}{}", server, *repository, *run,
-                                      attempt == "1" ? "" : "/attempts/" + attempt));
-  }
-  return identity;
 }
 
 std::string chosen_store_url(const Options& options) {

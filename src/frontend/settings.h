@@ -29,9 +29,6 @@ struct LockSettings {
 /// Checks every lock option, and touches no store. Each of `names` may hold several, one a line.
 LockSettings read_lock_settings(const Options& options, const std::vector<std::string>& names, HoldKind kind);
 
-/// This caller, as others will see it: the job's link and actor in GitHub Actions, else the user and host.
-Identity own_identity(const std::string& context);
-
 /// From `store`, `bucket` or HOLDFAST_STORE. Failing those the CLI has a default, and an Action an error.
 std::string chosen_store_url(const Options& options);
 

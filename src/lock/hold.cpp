@@ -132,6 +132,15 @@ std::optional<Loss> Hold::refresh() {
   return loss_;
 }
 
+std::optional<Loss> Hold::restart_term() {
+  if (!term_.expires || loss_ || runtime_.clock.now() >= until_) return refresh();
+  retry(runtime_, first_contact_patience, [&](Deadline deadline) {
+    end_ = runtime_.clock.now() + *term_.expires;
+    renew(deadline);
+  });
+  return loss_;
+}
+
 ReleaseOutcome Hold::release() {
   if (std::exchange(released_, true)) return ReleaseOutcome::not_held;
   const Instant now = runtime_.clock.now();

@@ -47,6 +47,9 @@ public:
   /// Renews once, now, with patience. A fixed end stays where it is.
   std::optional<Loss> refresh();
 
+  /// Refreshes, and counts a fixed end anew from now.
+  std::optional<Loss> restart_term();
+
   /// Tries for up to 30 s, then throws an error that gives the key. A second call does nothing.
   ReleaseOutcome release();
 

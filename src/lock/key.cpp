@@ -44,7 +44,7 @@ std::optional<Key> parse_key(std::string_view text) {
   if (parts.size() < 4) return std::nullopt;
   const auto tail = parts.end() - 3;
   const auto created = parse_key_time(tail[0]);
-  const std::string id = tail[1];
+  const std::string id = std::move(tail[1]);
   const auto expires = parse_key_time(tail[2]);
   parts.erase(tail, parts.end());
   const std::string name = join(parts, ".");

@@ -37,6 +37,16 @@ std::unique_ptr<Lock> LockStore::new_lock(const std::vector<std::string>& names,
   return as_one_lock(std::move(parts), names, runtime_);
 }
 
+Term LockStore::with_default_lease(const Term& term) const {
+  if (term.lease || term.expires) return term;
+  if (!backend_.credentials_may_expire) return {.lease = 60s};
+  runtime_.log.info(
+      "The lease is 15m, not 60s: the AWS credentials are temporary and cannot be refreshed, so renewal ends "
+      "when "
+      "they expire. With role-to-assume, Holdfast refreshes them itself.");
+  return {.lease = 15min};
+}
+
 void LockStore::add_new_parts(Parts& parts, const std::string& name, const Claim& claim) {
   const std::string id = runtime_.random.uuid();
   const bool has_classic = backend_.protocol != Protocol::queue;

@@ -22,6 +22,9 @@ public:
   /// A claim on all of `names`, for `wait_for`. It sends nothing, and refuses what the store cannot honour.
   std::unique_ptr<Lock> new_lock(const std::vector<std::string>& names, const Claim& claim);
 
+  /// `term`, or if that is empty the lease that suits this store's credentials.
+  [[nodiscard]] Term with_default_lease(const Term& term) const;
+
   /// Gives up the hold, or the place in the queue, that `key` stands for.
   ReleaseOutcome release(const Key& key);
 

@@ -150,7 +150,7 @@ std::optional<Held> QueueLock::extend(const Renewal& renewal, Deadline deadline)
 
   const StoreTime wanted = expiry(stored_.moment(), renewal.ttl);
   // Whoever watches the hold counts on the end that it was promised.
-  const bool may_shorten = renewal.may_shorten && !entry.watched && !entry.kept_alive;
+  const bool may_shorten = renewal.may_shorten && is_unwatched(entry);
   entry.expires = may_shorten ? wanted : std::max(wanted, entry.expires);
   entry.kept_alive = kept_alive_.value_or(entry.kept_alive);
   if (!adopted_ && !entry.leased) entry.term = renewal.ttl;
@@ -182,14 +182,18 @@ Held QueueLock::note_held(Instant until) {
 
 std::optional<Loss> QueueLock::check(Deadline deadline) {
   stored_.read(deadline);
-  if (const Holder* entry = own_entry()) {
-    grant_.term = entry->term;
-    knows_of_eviction_ = entry->eviction.has_value();
-  }
+  stored_.throw_if_denied();
+  if (const Holder* entry = own_entry()) grant_.term = entry->term;
+  knows_of_eviction_ = eviction_of(stored_.record(), request_.id).has_value();
   return loss_in_record();
 }
 
 std::optional<Loss> QueueLock::loss_in_record() const {
+  if (const auto eviction = eviction_of(stored_.record(), request_.id)) {
+    const std::string why =
+        eviction->reason.empty() ? "" : fmt::format(", saying \"{}\"", printable(eviction->reason));
+    return Loss{Loss::Kind::evicted, fmt::format("{} unlocked it by force{}", printable(eviction->by), why)};
+  }
   const Holder* entry = own_entry();
   if (entry == nullptr) {
     const auto& holders = stored_.record().holders;
@@ -197,10 +201,6 @@ std::optional<Loss> QueueLock::loss_in_record() const {
     std::string reason = lapsed ? "its lease ran out" : "it was released or unlocked, or it ran out";
     if (!holders.empty()) reason += ", and now it is held by " + describe(holders.back().identity);
     return Loss{Loss::Kind::lost, reason};
-  }
-  if (const auto& eviction = entry->eviction) {
-    const std::string why = eviction->reason.empty() ? "" : ", saying " + quote(eviction->reason);
-    return Loss{Loss::Kind::evicted, fmt::format("{} unlocked it by force{}", printable(eviction->by), why)};
   }
   if (adopted_ && stored_.moment().earliest >= entry->expires) {
     return Loss{Loss::Kind::lost, "it expired at " + format_rfc3339(entry->expires)};
@@ -214,11 +214,10 @@ ReleaseOutcome QueueLock::release(Deadline deadline) {
     if (!stored_.known()) stored_.read(deadline);
     const bool holds = own_entry() != nullptr;
     const bool has_entry = holds || is_waiting();
+    note_outcome_of_removal();
     // Even without an entry a write is needed, if only a new version can stop a stray grant from landing.
     if (!has_entry && !stored_.write_may_yet_land()) break;
 
-    if (holds) removed_ = outcome_of_removal();
-    if (removed_ == ReleaseOutcome::evicted) report_eviction();
     Moment now = stored_.moment();
     now.guess += runtime_.clock.now() - stored_.asked_at();
     Record record = stored_.record();
@@ -233,20 +232,22 @@ ReleaseOutcome QueueLock::release(Deadline deadline) {
   return std::exchange(removed_, ReleaseOutcome::not_held);
 }
 
-void QueueLock::report_eviction() {
+void QueueLock::note_outcome_of_removal() {
   const auto loss = loss_in_record();
-  if (std::exchange(knows_of_eviction_, true) || !loss) return;
-  runtime_.log.warning(fmt::format("While {} was held, {}.", quote(grant_.key.name), loss->reason));
-}
-
-ReleaseOutcome QueueLock::outcome_of_removal() const {
-  if (own_entry()->eviction) return ReleaseOutcome::evicted;
-  return stored_.moment().earliest >= own_entry()->expires ? ReleaseOutcome::lapsed
-                                                           : ReleaseOutcome::released;
+  if (loss && loss->kind == Loss::Kind::evicted) {
+    removed_ = ReleaseOutcome::evicted;
+    if (!std::exchange(knows_of_eviction_, true)) {
+      runtime_.log.warning(fmt::format("While {} was held, {}.", quote(grant_.key.name), loss->reason));
+    }
+  } else if (const Holder* entry = own_entry()) {
+    removed_ =
+        stored_.moment().earliest >= entry->expires ? ReleaseOutcome::lapsed : ReleaseOutcome::released;
+  }
 }
 
 std::optional<Holder> QueueLock::read_holder(Deadline deadline) {
   stored_.read(deadline);
+  stored_.throw_if_denied();
   if (own_entry() == nullptr) return std::nullopt;
   return *own_entry();
 }

@@ -47,7 +47,6 @@ private:
 
   [[nodiscard]] const Holder* own_entry() const { return find_entry(stored_.record().holders, request_.id); }
   [[nodiscard]] std::optional<Loss> loss_in_record() const;
-  [[nodiscard]] ReleaseOutcome outcome_of_removal() const;
 
   std::variant<Held, Busy> act_on(Decision decision, Deadline deadline);
   std::optional<Held> extend(const Renewal& renewal, Deadline deadline);
@@ -55,7 +54,7 @@ private:
   Held note_held(Instant until);
   Busy busy(const Record& record);
   Busy lost_race();
-  void report_eviction();
+  void note_outcome_of_removal();
   void throw_if_late(Deadline deadline) const;
 
   Runtime runtime_;

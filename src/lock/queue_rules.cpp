@@ -93,6 +93,8 @@ std::size_t lowest_free_slot(const Record& record) {
 
 void grant(Record& record, const Request& request, const Moment& now) {
   const Claim& claim = request.claim;
+  // A claim on several locks that loses one while it waits for the rest comes back under the same id.
+  if (record.last_eviction) std::erase(record.last_eviction->holder_ids, request.id);
   record.holders.push_back({.id = request.id,
                             .identity = claim.identity,
                             .since = whole_milliseconds(now.guess),
@@ -110,7 +112,7 @@ void grant(Record& record, const Request& request, const Moment& now) {
 /// The slots are whatever the first of the present users asked for.
 bool agree_on_slots(Record& record, const Slots& slots, const Moment& now) {
   if (same_slots(record.slots, slots)) return true;
-  if (record.holders.empty()) skip_the_dead(record, record.waiters.size(), now);
+  drop_abandoned_queue(record, now);
   if (!record.holders.empty() || !record.waiters.empty()) return false;
   record.slots = slots;
   return true;
@@ -189,6 +191,32 @@ void remove_entry(Record& record, const std::string& id, const Moment& now) {
   std::erase_if(record.holders, [&](const Holder& holder) { return holder.id == id; });
   std::erase_if(record.waiters, [&](const Waiter& waiter) { return waiter.id == id; });
   settle(record, now);
+}
+
+void drop_abandoned_queue(Record& record, const Moment& now) {
+  if (record.holders.empty()) skip_the_dead(record, record.waiters.size(), now);
+}
+
+bool is_unwatched(const Holder& holder) { return !holder.watched && !holder.kept_alive; }
+
+void evict(Record& record, const std::vector<std::string>& ids, const Eviction& eviction, bool at_once,
+           const Moment& now) {
+  settle(record, now);
+  for (const auto& id : ids) {
+    Holder* holder = find_entry(record.holders, id);
+    if (holder == nullptr) continue;
+    record.last_eviction = PastEviction{eviction, ids};
+    holder->eviction = eviction;
+    if (!holder->leased) holder->expires = std::min(holder->expires, expiry(now, eviction_notice));
+    if (at_once || is_unwatched(*holder)) remove_entry(record, id, now);
+  }
+}
+
+std::optional<Eviction> eviction_of(const Record& record, const std::string& id) {
+  if (const Holder* holder = find_entry(record.holders, id)) return holder->eviction;
+  const auto& past = record.last_eviction;
+  if (past && std::ranges::find(past->holder_ids, id) != past->holder_ids.end()) return past->eviction;
+  return std::nullopt;
 }
 
 std::optional<std::size_t> place_of(const Record& record, const std::string& id) {

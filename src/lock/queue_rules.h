@@ -46,6 +46,9 @@ struct QueueFull {};
 using Decision = std::variant<decision::Grant, decision::Queue, decision::Wait, decision::SlotsDisagree,
                               decision::QueueFull>;
 
+/// What an evicted holder is given to notice and stop, if it has no lease that would run out.
+inline constexpr Duration eviction_notice = 30s;
+
 /// Its fence starts from the clock, so that it is above that of any record of this name that was deleted.
 Record new_record(const std::string& name, const Moment& now);
 
@@ -63,6 +66,19 @@ void settle(Record& record, const Moment& now, const std::string& spared = {});
 
 /// Takes out the holder or waiter with this id.
 void remove_entry(Record& record, const std::string& id, const Moment& now);
+
+/// Empties the queue of a lock that nobody holds, once a newcomer would take all who are in it for dead.
+void drop_abandoned_queue(Record& record, const Moment& now);
+
+/// Whether a forced unlock frees this hold at once, since nobody is there to be given time to stop.
+bool is_unwatched(const Holder& holder);
+
+/// Marks these holders as evicted, or removes those that are unwatched. With `at_once` it removes them all.
+void evict(Record& record, const std::vector<std::string>& ids, const Eviction& eviction, bool at_once,
+           const Moment& now);
+
+/// Of the forced unlock that marked or removed this holder.
+std::optional<Eviction> eviction_of(const Record& record, const std::string& id);
 
 /// From 0.
 std::optional<std::size_t> place_of(const Record& record, const std::string& id);

@@ -47,6 +47,12 @@ struct Waiter {
   bool operator==(const Waiter&) const = default;
 };
 
+/// The last forced unlock, so that a holder whose entry it removed can still be told who did it and why.
+struct PastEviction {
+  Eviction eviction;
+  std::vector<std::string> holder_ids;
+};
+
 /// All that is stored about one lock. Times are whole milliseconds.
 struct Record {
   std::string name;
@@ -59,6 +65,7 @@ struct Record {
   Slots slots;
   std::vector<Holder> holders;
   std::vector<Waiter> waiters;
+  std::optional<PastEviction> last_eviction;
 };
 
 /// The holder or waiter with this id, or null.

@@ -43,6 +43,8 @@ json encode_entry(const Entry& entry) {
   return object;
 }
 
+json encode_eviction(const Eviction& eviction) { return {{"by", eviction.by}, {"reason", eviction.reason}}; }
+
 json encode_holder(const Holder& holder) {
   json object = encode_entry(holder);
   put_time(object, "expires", holder.expires);
@@ -53,7 +55,7 @@ json encode_holder(const Holder& holder) {
   put_flag(object, "leased", holder.leased);
   put_flag(object, "kept_alive", holder.kept_alive);
   put_flag(object, "classic", holder.classic);
-  if (holder.eviction) object["evicted"] = {{"by", holder.eviction->by}, {"reason", holder.eviction->reason}};
+  if (holder.eviction) object["evicted"] = encode_eviction(*holder.eviction);
   return object;
 }
 
@@ -96,6 +98,15 @@ const json& list_at(const json& object, const char* field) {
   return *found;
 }
 
+std::vector<std::string> texts_at(const json& object, const char* field) {
+  std::vector<std::string> texts;
+  for (const auto& entry : list_at(object, field)) {
+    require_field(entry.is_string(), field);
+    texts.push_back(entry.get<std::string>());
+  }
+  return texts;
+}
+
 Duration duration_at(const json& object, const char* field) {
   return std::chrono::milliseconds(number_at(object, field, largest_milliseconds));
 }
@@ -114,6 +125,8 @@ Entry decode_entry(const json& object) {
   return entry;
 }
 
+Eviction decode_eviction(const json& object) { return {text_at(object, "by"), text_at(object, "reason")}; }
+
 Holder decode_holder(const json& object, const Slots& slots) {
   auto holder = decode_entry<Holder>(object);
   holder.expires = time_at(object, "expires");
@@ -124,9 +137,7 @@ Holder decode_holder(const json& object, const Slots& slots) {
   holder.leased = flag_at(object, "leased");
   holder.kept_alive = flag_at(object, "kept_alive");
   holder.classic = flag_at(object, "classic");
-  if (const auto evicted = object.find("evicted"); evicted != object.end()) {
-    holder.eviction = Eviction{text_at(*evicted, "by"), text_at(*evicted, "reason")};
-  }
+  if (object.contains("evicted")) holder.eviction = decode_eviction(object["evicted"]);
   return holder;
 }
 
@@ -143,10 +154,7 @@ Slots decode_slots(const json& document) {
   slots.count = number_at(document, "slots", limits::slots);
   require_field(slots.count > 0, "slots");
   if (!document.contains("pool")) return slots;
-  for (const auto& entry : list_at(document, "pool")) {
-    require_field(entry.is_string(), "pool");
-    slots.pool.push_back(entry.get<std::string>());
-  }
+  slots.pool = texts_at(document, "pool");
   require_field(slots.pool.size() == slots.count, "pool");
   return slots;
 }
@@ -161,6 +169,9 @@ Record decode_document(const json& document) {
   for (const auto& holder : list_at(document, "holders"))
     record.holders.push_back(decode_holder(holder, record.slots));
   for (const auto& waiter : list_at(document, "waiters")) record.waiters.push_back(decode_waiter(waiter));
+  if (const auto past = document.find("last_eviction"); past != document.end()) {
+    record.last_eviction = PastEviction{decode_eviction(*past), texts_at(*past, "holders")};
+  }
   return record;
 }
 
@@ -181,6 +192,10 @@ std::string encode_record(const Record& record) {
   if (!record.slots.pool.empty()) document["pool"] = record.slots.pool;
   for (const auto& holder : record.holders) document["holders"].push_back(encode_holder(holder));
   for (const auto& waiter : record.waiters) document["waiters"].push_back(encode_waiter(waiter));
+  if (const auto& past = record.last_eviction) {
+    document["last_eviction"] = encode_eviction(past->eviction);
+    document["last_eviction"]["holders"] = past->holder_ids;
+  }
   return document.dump(-1, ' ', false, json::error_handler_t::replace);
 }
 

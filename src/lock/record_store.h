@@ -32,6 +32,8 @@ struct Snapshot {
   /// The read was denied, which is also how S3 reports a missing record to a role that may not list. Creating
   /// the record is safe either way, but nothing else may be concluded from its absence.
   std::optional<Error> denial;
+  /// From `for_each`: as `locate` would give it, since a damaged record cannot say its name.
+  std::string location;
 };
 
 enum class WriteOutcome {

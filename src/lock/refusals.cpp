@@ -35,8 +35,8 @@ void refuse_bad_name(const std::string& name) {
 
 void refuse_short(const char* option, std::optional<Duration> duration) {
   if (!duration || *duration >= shortest_term) return;
-  refuse(fmt::format("The {} is {}, and the shortest is 1s.", option, format_duration(*duration)),
-         fmt::format("Use a longer {}, such as 60s.", option));
+  refuse(fmt::format("`{}` is {}, and the shortest is 1s.", option, format_duration(*duration)),
+         "Use a longer one, such as 60s.");
 }
 
 }  // namespace

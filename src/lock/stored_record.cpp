@@ -64,6 +64,7 @@ WriteOutcome StoredRecord::write(Record next, bool adds_entry, Deadline deadline
   if (result.outcome == WriteOutcome::applied) {
     snapshot_.bytes = std::move(bytes);
     snapshot_.version = result.version;
+    snapshot_.denial.reset();
     record_ = std::move(next);
     known_ = true;
   }

@@ -19,6 +19,11 @@ public:
 
   void read(Deadline deadline);
 
+  /// For a caller that would conclude from a missing record that the lock is free.
+  void throw_if_denied() const {
+    if (snapshot_.denial) throw Error(*snapshot_.denial);
+  }
+
   /// Replaces the record, if it is unchanged since it was last seen. With `adds_entry`, a record that has
   /// grown too large is refused while those already in it still have room to renew.
   WriteOutcome write(Record next, bool adds_entry, Deadline deadline);

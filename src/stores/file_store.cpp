@@ -35,7 +35,9 @@ public:
     std::ranges::sort(names);
     for (const auto& name : names) {
       if (!name.ends_with(record_suffix(kind))) continue;
-      if (const auto snapshot = read_file(name); snapshot.bytes) visit(snapshot);
+      Snapshot snapshot = read_file(name);
+      snapshot.location = folder_.path_of(name);
+      if (snapshot.bytes) visit(snapshot);
     }
   }
 

@@ -36,7 +36,8 @@ public:
       page = s3_->list("", page.next, clock_.now() + each_request);
       for (const auto& key : page.keys) {
         if (!key.ends_with(record_suffix(kind))) continue;
-        const Snapshot object = s3_->get(key, {}, clock_.now() + each_request);
+        Snapshot object = s3_->get(key, {}, clock_.now() + each_request);
+        object.location = s3_->location().url_of(key);
         if (object.denial) throw Error(*object.denial);
         if (object.bytes) visit(object);
       }

@@ -3,10 +3,10 @@
 #include <boost/test/unit_test.hpp>
 
 #include "cli/terminal_log.h"
-#include "end-to-end/folder_store.h"
 #include "frontend/acquisition.h"
 #include "frontend/guarded_run.h"
 #include "os/system.h"
+#include "support/folder_store.h"
 
 namespace holdfast::testing {
 

@@ -1,7 +1,7 @@
 // Each mistake gets a message that names it, and leaves nothing locked.
 #include <boost/test/unit_test.hpp>
 
-#include "end-to-end/folder_store.h"
+#include "support/folder_store.h"
 #include "support/text.h"
 
 namespace holdfast::testing {

@@ -4,8 +4,8 @@
 
 #include <csignal>
 
-#include "end-to-end/folder_store.h"
 #include "end-to-end/proxied_bucket.h"
+#include "support/folder_store.h"
 #include "support/needs.h"
 #include "support/text.h"
 

@@ -1,9 +1,9 @@
 // What a person reads on stderr.
 #include <boost/test/unit_test.hpp>
 
-#include "end-to-end/folder_store.h"
 #include "end-to-end/proxied_bucket.h"
 #include "support/dummy_keys.h"
+#include "support/folder_store.h"
 #include "support/needs.h"
 #include "support/text.h"
 

@@ -1,8 +1,8 @@
 // A command under `holdfast run` behaves at a terminal as it does alone.
 #include <boost/test/unit_test.hpp>
 
-#include "end-to-end/folder_store.h"
 #include "end-to-end/terminal_session.h"
+#include "support/folder_store.h"
 #include "support/project_paths.h"
 
 namespace holdfast::testing {

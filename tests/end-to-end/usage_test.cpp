@@ -4,7 +4,7 @@
 #include <csignal>
 #include <regex>
 
-#include "end-to-end/folder_store.h"
+#include "support/folder_store.h"
 #include "support/text.h"
 
 namespace holdfast::testing {

@@ -1,6 +1,7 @@
 #include "simulation/lock_world.h"
 
 #include "base/error.h"
+#include "lock/forced_unlock.h"
 #include "lock/wait.h"
 
 namespace holdfast::testing {
@@ -25,6 +26,18 @@ void LockWorld::add(const ClientPlan& plan) {
 void LockWorld::expire_idle_record(const std::string& name, Duration time) {
   scheduler_.at(time, [this, name] {
     if (checker_.idle(name)) store_.erase({RecordKind::lock, name});
+  });
+}
+
+void LockWorld::unlock(const std::string& name, Duration time) {
+  scheduler_.spawn(time, [this, name] {
+    SimulatedProcess process(scheduler_, random_, {});
+    const LockStore store({.label = "memory", .records = store_.connect(process)}, process.runtime());
+    try {
+      unlock_by_force(store, name, {"an operator", ""}, false);
+    } catch (const Error& error) {
+      if (!error.transient()) checker_.violation("progress", error.cause());
+    }
   });
 }
 

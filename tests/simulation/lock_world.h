@@ -42,6 +42,9 @@ public:
   /// Deletes the record at that time if nobody uses it then, as a lifecycle rule would.
   void expire_idle_record(const std::string& name, Duration time);
 
+  /// An operator runs `unlock --force` at that time, without `--now`.
+  void unlock(const std::string& name, Duration time);
+
   /// Runs every client that was added to its end. More may be added afterwards.
   void run();
 

@@ -111,6 +111,10 @@ Findings simulate(std::int64_t seed, CompareAndSwap compare_and_swap = CompareAn
     plan = draw_client(random, scenario);
     world.add(plan);
   }
+  // A hold that nobody watches is freed at once, whatever work goes on under it.
+  const bool all_watched =
+      std::ranges::all_of(plans, [](const ClientPlan& plan) { return plan.claim.watched; });
+  if (!scenario.calm && all_watched && random.one_in(3)) world.unlock("a", random.up_to(6s));
   world.run();
   if (random.one_in(3)) world.expire_idle_record("a", world.now() + 5s);
   check_progress(world, scenario, plans);

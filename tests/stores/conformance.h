@@ -24,6 +24,8 @@ inline constexpr Abilities fence = 1U << 1U;
 /// A hold outlives its process, and has a key that releases it.
 inline constexpr Abilities acquire = 1U << 2U;
 inline constexpr Abilities share = 1U << 3U;
+/// Slots and pools.
+inline constexpr Abilities slots = 1U << 4U;
 inline constexpr Abilities everything = ~0U;
 }  // namespace can
 

@@ -9,7 +9,7 @@ namespace holdfast::testing {
 namespace {
 
 constexpr const char* report_and_stay =
-    R"(printf '%s\n' $$ "$HOLDFAST_FENCE" "$HOLDFAST_KEY" holding; exec cat)";
+    R"(printf '%s\n' $$ "$HOLDFAST_FENCE" "$HOLDFAST_SLOT" "$HOLDFAST_KEY" holding; exec cat)";
 
 }  // namespace
 
@@ -63,7 +63,9 @@ pid_t Contender::command_pid() { return std::stoi(reported(0)); }
 
 std::int64_t Contender::fence() { return std::stoll(reported(1)); }
 
-std::string Contender::key() { return reported(2); }
+std::string Contender::slot() { return reported(2); }
+
+std::string Contender::key() { return reported(3); }
 
 Finished Contender::finish() {
   close_input();

@@ -29,6 +29,7 @@ public:
 
   /// The whole command line and its options, for `arguments` that start with the subcommand.
   Words command(const Words& arguments) const;
+  const std::string& store_url() const { return store_url_; }
   const EnvChanges& env() const { return env_; }
 
   Process start(const Words& arguments) const;
@@ -63,6 +64,7 @@ public:
   /// These wait until it holds.
   pid_t command_pid();
   std::int64_t fence();
+  std::string slot();
   std::string key();
 
   Finished finish();

@@ -5,6 +5,7 @@
 namespace holdfast::testing {
 
 std::filesystem::path source_dir();
+std::filesystem::path build_dir();
 
 /// Published test data that is kept beside the repository, and may be absent: see `needs_folder`.
 std::filesystem::path shared_dir();

@@ -8,7 +8,7 @@ namespace holdfast::testing {
 namespace {
 
 constexpr const char* traced_turn =
-    R"(echo "in $1 $HOLDFAST_FENCE" >>"$0"; sleep "$2"; echo "out $1 $HOLDFAST_FENCE" >>"$0")";
+    R"(echo "in $1 ${HOLDFAST_FENCE%%[!0-9]*}" >>"$0"; sleep "$2"; echo "out $1 ${HOLDFAST_FENCE%%[!0-9]*}" >>"$0")";
 constexpr size_t number_column = 1;
 constexpr size_t fence_column = 2;
 

@@ -1,0 +1,26 @@
+#include "cli/operands.h"
+
+#include <fmt/core.h>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace holdfast {
+
+std::vector<Key> keys_in_operands(const Invocation& invocation) {
+  if (invocation.operands.empty()) {
+    throw Error(Fault::usage, "No key was given.",
+                "Pass the key that `holdfast acquire` printed, in quotes: \"$key\".");
+  }
+  return parse_keys(join(invocation.operands, "\n"));
+}
+
+std::optional<std::string> name_in_operands(const Invocation& invocation) {
+  if (invocation.operands.empty()) return std::nullopt;
+  const auto names = split_list(join(invocation.operands, "\n"), "\r\n");
+  if (names.size() == 1) return names.front();
+  throw Error(Fault::usage, fmt::format("This command takes one name, and was given {}.", names.size()),
+              "Put a name that has spaces in quotes, and check that no variable is empty.");
+}
+
+}  // namespace holdfast

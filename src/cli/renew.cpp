@@ -1,0 +1,33 @@
+#include <fmt/core.h>
+
+#include "base/duration.h"
+#include "base/error.h"
+#include "cli/operands.h"
+#include "frontend/acquisition.h"
+#include "frontend/exit_code.h"
+
+namespace holdfast {
+
+int renew_command(const Invocation& invocation) {
+  const std::vector<Key> keys = keys_in_operands(invocation);
+  const auto expires = invocation.options.duration("expires");
+  if (keys.empty() || !expires) {
+    throw Error(Fault::usage, keys.empty() ? "The key is empty." : "No --expires was given.",
+                "Write: holdfast renew \"$key\" --expires 1h");
+  }
+  LockStore store = open_store(invocation.options, invocation.runtime);
+  int code = 0;
+  for (const Key& key : keys) {
+    if (const auto loss = store.move_end(key, *expires)) {
+      invocation.log.error(fmt::format("This key no longer holds {} on {}: {}.\n  Acquire the lock again.",
+                                       quote_names({key}), store.backend().label, loss->reason));
+      code = exit_code::lost;
+    } else {
+      invocation.log.info(
+          fmt::format("{} is held for {} from now.", quote_names({key}), format_duration(*expires)));
+    }
+  }
+  return code;
+}
+
+}  // namespace holdfast

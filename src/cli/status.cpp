@@ -1,0 +1,44 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "cli/operands.h"
+#include "cli/status_views.h"
+#include "frontend/exit_code.h"
+#include "frontend/settings.h"
+#include "lock/inspection.h"
+#include "os/descriptor.h"
+#include "os/system.h"
+
+namespace holdfast {
+namespace {
+
+std::string status_tables(const std::vector<LockStatus>& statuses) {
+  const bool colour = isatty(STDOUT_FILENO) != 0 && !environment("NO_COLOR") && environment("TERM") != "dumb";
+  std::string text;
+  for (const LockStatus& status : statuses) text += (text.empty() ? "" : "\n") + status_table(status, colour);
+  return text;
+}
+
+}  // namespace
+
+int status_command(const Invocation& invocation) {
+  const auto name = name_in_operands(invocation);
+  const bool as_json = invocation.options.is_on("json");
+  const LockStore store = open_store(invocation.options, invocation.runtime);
+  const Survey survey = name ? Survey{{inspect(store, *name)}} : inspect_all(store);
+
+  std::string text;
+  if (as_json) {
+    text = name ? status_json(survey.in_use.front()) : status_json(survey.in_use);
+  } else {
+    invocation.log.info(fmt::format("On {}:", store.backend().label));
+    text = survey.in_use.empty() && survey.unreadable.empty() ? "No lock is in use.\n"
+                                                              : status_tables(survey.in_use);
+  }
+  if (!write_all(STDOUT_FILENO, text))
+    throw system_failure(Fault::usage, "print the status", "Check where stdout goes.");
+  for (const Error& error : survey.unreadable) invocation.log.error(error.what());
+  return survey.unreadable.empty() ? 0 : exit_code::unusable;
+}
+
+}  // namespace holdfast

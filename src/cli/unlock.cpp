@@ -1,0 +1,47 @@
+#include <fmt/core.h>
+
+#include "base/duration.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "cli/operands.h"
+#include "frontend/settings.h"
+#include "github/own_identity.h"
+#include "lock/forced_unlock.h"
+
+namespace holdfast {
+
+int unlock_command(const Invocation& invocation) {
+  const Options& options = invocation.options;
+  const auto name = name_in_operands(invocation);
+  if (!name || !options.is_on("force")) {
+    throw Error(
+        Fault::usage,
+        name ? "unlock stops whoever holds the lock, so it needs --force." : "No lock name was given.",
+        "See who that is with `holdfast status`, then write: holdfast unlock NAME --force --reason TEXT");
+  }
+  // Each evicted holder's entry carries a copy.
+  constexpr std::size_t longest_reason = 500;
+  const Eviction eviction{describe(own_identity("")),
+                          force_utf8(shorten(options.text("reason").value_or(""), longest_reason))};
+
+  const LockStore store = open_store(options, invocation.runtime);
+  const Unlocked unlocked = unlock_by_force(store, *name, eviction, options.is_on("now"));
+  Log& log = invocation.log;
+  for (const Party& holder : unlocked.freed) {
+    log.info(fmt::format("Freed {}, which was held by {}.", quote(*name), describe(holder.identity)));
+  }
+  for (const Party& holder : unlocked.told_to_stop) {
+    log.info(
+        fmt::format("Told {} to stop.\n  {} is free once it has, and at the latest in {}. If it is dead, "
+                    "--now saves the wait.",
+                    describe(holder.identity), quote(*name),
+                    format_duration(holder.expires.value_or(unlocked.now) - unlocked.now)));
+  }
+  if (unlocked.freed.empty() && unlocked.told_to_stop.empty()) {
+    log.warning(
+        fmt::format("Nobody holds {} on {}, so nothing was changed.", quote(*name), store.backend().label));
+  }
+  return 0;
+}
+
+}  // namespace holdfast

@@ -1,0 +1,115 @@
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "github/own_identity.h"
+#include "holdfast/internals.h"
+#include "lock/refusals.h"
+#include "lock/wait.h"
+#include "os/system.h"
+#include "stores/schemes.h"
+
+namespace holdfast {
+namespace {
+
+constexpr std::size_t most_idle_connections = 4;
+
+/// So that `milliseconds::max()` means for ever, and does not overflow.
+Duration bounded(std::chrono::milliseconds duration) {
+  return std::clamp<std::chrono::milliseconds>(duration, 0s, std::chrono::days(36500));
+}
+
+Term term_for(const LockOptions& options, const StoreOptions& defaults) {
+  Term term;
+  if (options.lease) term.lease = bounded(*options.lease);
+  if (const auto ttl = options.ttl ? options.ttl : defaults.default_ttl) term.expires = bounded(*ttl);
+  refuse_bad_term(term);
+  return term;
+}
+
+Claim claim_for(const Names& names, const LockOptions& options, const StoreOptions& defaults) {
+  if (!options.pool.empty() && options.slots != 1 && options.slots != options.pool.size()) {
+    throw Error(Fault::usage, "The number of slots is not the size of the pool.", "Set only the pool.");
+  }
+  Claim claim{.identity = own_identity(options.context),
+              .slots = {options.pool.empty() ? options.slots : options.pool.size(), options.pool},
+              .shared = options.shared};
+  if (!defaults.owner.empty()) claim.identity.actor = force_utf8(shorten(defaults.owner, 256));
+  if (defaults.key_function && !names.list.empty())
+    claim.advisory_key = defaults.key_function(names.list.front());
+  return claim;
+}
+
+}  // namespace
+
+Failure::Kind failure_kind(Fault fault) {
+  if (fault == Fault::usage) return Failure::Kind::usage;
+  if (fault == Fault::denied) return Failure::Kind::denied;
+  return fault == Fault::unusable ? Failure::Kind::unusable : Failure::Kind::unreachable;
+}
+
+std::shared_ptr<LockStore> Store::Connections::borrow() {
+  const std::lock_guard lending(lending_);
+  if (idle_.empty()) {
+    const Runtime runtime = real_runtime(*this);
+    idle_.push_back(std::make_unique<LockStore>(open_backend(url_, {}, runtime), runtime));
+  }
+  LockStore* store = idle_.back().release();
+  idle_.pop_back();
+  return {store, [self = shared_from_this()](LockStore* returned) {
+            std::unique_ptr<LockStore> owned(returned);
+            const std::lock_guard returning(self->lending_);
+            if (self->idle_.size() < most_idle_connections) self->idle_.push_back(std::move(owned));
+          }};
+}
+
+void Store::Connections::write(Level level, std::string_view message) {
+  if (!options_.logger) return;
+  const std::lock_guard logging(logging_);
+  const Severity severity = level == Level::debug  ? Severity::debug
+                            : level == Level::info ? Severity::info
+                                                   : Severity::warning;
+  options_.logger(severity, std::string(message));
+}
+
+Store::Store(const std::string& url, StoreOptions options)
+    : connections_(std::make_shared<Connections>(url, std::move(options))) {
+  with_public_failures([&] { connections_->borrow(); });
+}
+
+std::optional<Guard> Store::try_lock(const Names& names, const LockOptions& options) const {
+  return lock(names, 0ms, options);
+}
+
+std::optional<Guard> Store::lock(const Names& names, std::chrono::milliseconds timeout,
+                                 const LockOptions& options) const {
+  return with_public_failures([&]() -> std::optional<Guard> {
+    auto store = connections_->borrow();
+    const Term term = store->with_default_lease(term_for(options, connections_->options()));
+    Claim claim = claim_for(names, options, connections_->options());
+    claim.leased = term.lease.has_value();
+
+    auto result = wait_for(store->new_lock(names.list, claim), term, {bounded(timeout)}, store->runtime());
+    auto* hold = std::get_if<Hold>(&result);
+    if (hold == nullptr) return std::nullopt;
+    connections_->info(
+        fmt::format("Acquired {} on {}.", quote(join(names.list, ", ")), store->backend().label));
+    // The guard comes first, so that it releases the lock if no thread can be started.
+    Guard guard(std::make_shared<Guard::State>(std::move(store), std::move(*hold)));
+    guard.state_->thread =
+        std::thread([state = guard.state_, on_loss = options.on_loss] { state->keep(on_loss); });
+    return guard;
+  });
+}
+
+bool Store::with_lock(const Names& names, std::chrono::milliseconds timeout,
+                      const std::function<void(Guard&)>& work, const LockOptions& options) const {
+  auto guard = lock(names, timeout, options);
+  if (!guard) return false;
+  work(*guard);
+  if (!guard->state_ || guard->state_->finish()) return true;
+  throw Failure(Failure::Kind::lost,
+                fmt::format("The lock {} ended before the work did, so someone else may have held it too.",
+                            quote(join(names.list, ", "))));
+}
+
+}  // namespace holdfast

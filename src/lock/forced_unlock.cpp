@@ -1,0 +1,92 @@
+#include "lock/forced_unlock.h"
+
+#include <fmt/core.h>
+
+#include "base/retry.h"
+#include "base/text.h"
+#include "lock/inspection.h"
+#include "lock/refusals.h"
+
+namespace holdfast {
+namespace {
+
+constexpr Duration unlock_patience = 30s;
+
+void evict_in_record(StoredRecord& stored, const std::vector<std::string>& ids, const Eviction& eviction,
+                     bool at_once, const Runtime& runtime) {
+  retry(runtime, unlock_patience, [&](Deadline deadline) {
+    if (!stored.known()) stored.read(deadline);
+    Record record = stored.record();
+    evict(record, ids, eviction, at_once, stored.moment());
+    if (record.holders == stored.record().holders) return;
+    if (stored.write(std::move(record), false, deadline) == WriteOutcome::applied) return;
+    throw Error(Fault::overloaded, fmt::format("Other writers kept changing {} first.", stored.location()),
+                "Try again.");
+  });
+}
+
+/// A classic half must not outlast the entry, or the next holder would wait for it.
+void end_classic_half(const LockStore& store, const std::string& name, const Holder& holder, bool at_once) {
+  const bool freed = at_once || is_unwatched(holder);
+  if (!holder.classic || !store.backend().classic || (holder.leased && !freed)) return;
+  ClassicStore& classic = *store.backend().classic;
+  retry(store.runtime(), unlock_patience, [&](Deadline deadline) {
+    const LockStatus status = classic.inspect(name, deadline);
+    const Party* half = find_entry(status.holders, holder.id);
+    if (half == nullptr) return;
+    if (freed) {
+      classic.evict(name, *half, deadline);
+    } else if (half->expires > status.now + eviction_notice) {
+      classic.adopt({name, holder.since, holder.id, *half->expires})
+          ->renew({eviction_notice, true}, deadline);
+    }
+  });
+}
+
+void refuse_to_evict_without_notice(const std::string& name, const Party& holder) {
+  throw Error(
+      Fault::usage,
+      fmt::format(
+          "{} is held by {} as a classic lock, which cannot keep the next holder out while that one stops.",
+          quote(name), describe(holder.identity)),
+      "Nothing was changed. Make sure that it has stopped, then add --now.");
+}
+
+}  // namespace
+
+Unlocked unlock_by_force(const LockStore& store, const std::string& name, const Eviction& eviction,
+                         bool at_once) {
+  refuse_bad_names({name});
+  // In this order, since a holder of both halves has its entry for longer than its classic half.
+  std::vector<Party> classic_only = inspect_classic(store, name).holders;
+  StoredRecord stored(*store.backend().records, name, store.runtime());
+  read_if_permitted(stored, store);
+  Record before = stored.record();
+  settle(before, stored.moment());
+  std::erase_if(classic_only,
+                [&](const Party& party) { return find_entry(before.holders, party.id) != nullptr; });
+  if (!classic_only.empty() && !at_once) refuse_to_evict_without_notice(name, classic_only.front());
+
+  std::vector<std::string> ids(before.holders.size());
+  std::ranges::transform(before.holders, ids.begin(), &Holder::id);
+  // The entries go first, so that a holder that looks in between learns who evicted it and why.
+  if (!ids.empty()) evict_in_record(stored, ids, eviction, at_once, store.runtime());
+  for (const Holder& holder : before.holders) end_classic_half(store, name, holder, at_once);
+  for (const Party& holder : classic_only) {
+    retry(store.runtime(), unlock_patience,
+          [&](Deadline deadline) { store.backend().classic->evict(name, holder, deadline); });
+  }
+
+  Unlocked unlocked{.now = stored.moment().guess, .freed = std::move(classic_only)};
+  const LockStatus after = status_of(stored.record(), stored.moment());
+  for (const Party& holder : status_of(before, stored.moment()).holders) {
+    if (const Party* stopping = find_entry(after.holders, holder.id)) {
+      unlocked.told_to_stop.push_back(*stopping);
+    } else {
+      unlocked.freed.push_back(holder);
+    }
+  }
+  return unlocked;
+}
+
+}  // namespace holdfast

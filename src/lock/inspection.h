@@ -1,0 +1,30 @@
+// Who holds and who waits. A denied or failed read is an error, never an empty lock.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "lock/lock_store.h"
+#include "lock/stored_record.h"
+
+namespace holdfast {
+
+LockStatus inspect(const LockStore& store, const std::string& name);
+
+struct Survey {
+  /// By name.
+  std::vector<LockStatus> in_use;
+  /// One for each record that cannot be read.
+  std::vector<Error> unreadable;
+};
+
+Survey inspect_all(const LockStore& store);
+
+/// Reads `record` with patience. Under `protocol=classic` it may stay unread: no right to records is needed.
+void read_if_permitted(StoredRecord& record, const LockStore& store);
+
+/// The holders of the store's classic lock, where its protocol has one.
+LockStatus inspect_classic(const LockStore& store, const std::string& name);
+
+}  // namespace holdfast
