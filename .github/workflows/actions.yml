@@ -1,0 +1,152 @@
+# Runs the packaged Actions on GitHub itself, for what no test can reach: its runner and its cache service.
+name: Actions
+
+on:
+  push:
+    branches: [main]
+  workflow_dispatch:
+  workflow_call:
+
+permissions:
+  contents: read
+
+jobs:
+  package:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/cache@v4
+        with:
+          path: ~/.cache/holdfast/package
+          key: package-${{ hashFiles('packaging/**', 'scripts/lib/dependencies.sh') }}
+          restore-keys: package-
+      - name: Package
+        run: |
+          # shellcheck disable=SC2016
+          DEBIAN_MIRRORS=$(docker run --rm debian:12 apt-get indextargets --no-release-info --format '$(REPO_URI)' | sort -u)
+          export DEBIAN_MIRRORS
+          scripts/package
+          # An artifact keeps no file modes.
+          tar --create --file dist.tar dist
+      - uses: actions/upload-artifact@v4
+        with:
+          name: dist
+          path: dist.tar
+          retention-days: 3
+
+  lock:
+    needs: package
+    runs-on: ubuntu-24.04
+    timeout-minutes: 10
+    env:
+      HOLDFAST_STORE: s3://locks?endpoint=http://127.0.0.1:9000&region=us-east-1
+      AWS_ACCESS_KEY_ID: minioadmin
+      AWS_SECRET_ACCESS_KEY: minioadmin
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: ./.github/actions/unpack-dist
+      - name: Start MinIO
+        run: |
+          source scripts/lib/install.sh
+          install_programs minio:minio-server
+          MINIO_UPDATE=off MINIO_BROWSER=off minio server "$RUNNER_TEMP/minio" --address 127.0.0.1:9000 >"$RUNNER_TEMP/minio.log" 2>&1 &
+          curl --fail --silent --show-error --retry 30 --retry-delay 1 --retry-all-errors --request PUT \
+            --aws-sigv4 aws:amz:us-east-1:s3 --user "$AWS_ACCESS_KEY_ID:$AWS_SECRET_ACCESS_KEY" \
+            --header 'x-amz-content-sha256: UNSIGNED-PAYLOAD' http://127.0.0.1:9000/locks
+          echo "$PWD/dist/linux-x64" >>"$GITHUB_PATH"
+
+      - uses: ./
+        with:
+          name: whole-job
+          lease: 6s
+      - name: The lock outlives its step and its lease
+        run: |
+          sleep 15
+          holdfast status whole-job --json | jq --exit-status '.holders | length == 1'
+
+      - id: acquire
+        uses: ./acquire
+        with:
+          name: split
+      - id: rival
+        uses: ./
+        with:
+          name: split
+          timeout: 0
+          if-busy: skip
+          run: exit 1
+        env:
+          # As another job would ask.
+          HOLDFAST_HELD: ""
+      - id: release
+        uses: ./release
+        with:
+          key: ${{ steps.acquire.outputs.key }}
+      - name: An acquired lock excludes others until it is released
+        env:
+          RIVAL_ACQUIRED: ${{ steps.rival.outputs.acquired }}
+          RELEASED: ${{ steps.release.outputs.released }}
+        run: |
+          test "$RIVAL_ACQUIRED" = false
+          test "$RELEASED" = true
+          holdfast run --nonblock split -- true
+
+  once:
+    needs: package
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { leg: x64, runner: ubuntu-24.04, image: "" }
+          - { leg: arm64, runner: ubuntu-24.04-arm, image: "" }
+          - { leg: alpine, runner: ubuntu-24.04, image: "alpine:3" }
+          - { leg: no-certificates, runner: ubuntu-24.04, image: "debian:12-slim" }
+    runs-on: ${{ matrix.runner }}
+    container: ${{ matrix.image }}
+    timeout-minutes: 10
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: ./.github/actions/unpack-dist
+      - id: once
+        uses: ./run-once
+        with:
+          key: try-${{ github.run_id }}-${{ github.run_attempt }}
+          shell: sh
+          path: shared.txt
+          run: sleep 20 && cat /proc/sys/kernel/random/uuid | tee shared.txt
+      - name: The shared file agrees with the output
+        env:
+          OUTPUT: ${{ steps.once.outputs.output }}
+          WINNER: ${{ steps.once.outputs.winner }}
+        run: |
+          printf %s "$OUTPUT" | cmp - shared.txt
+          echo "$WINNER $(cat shared.txt)" >'${{ matrix.leg }}.txt'
+      - uses: actions/upload-artifact@v4
+        with:
+          name: once-${{ matrix.leg }}
+          path: ${{ matrix.leg }}.txt
+          overwrite: true
+          retention-days: 1
+
+  one-winner:
+    needs: once
+    runs-on: ubuntu-24.04
+    timeout-minutes: 5
+    permissions: {}
+    steps:
+      - uses: actions/download-artifact@v5
+        with:
+          pattern: once-*
+          merge-multiple: true
+      - name: One leg ran the script, and all got its output
+        run: |
+          grep . ./*.txt
+          test "$(cat ./*.txt | grep --count '^true ')" = 1
+          test "$(cut --delimiter ' ' --fields 2 ./*.txt | sort --unique | wc --lines)" = 1
