@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cstdio>
+
 namespace holdfast {
 
 std::string format_rfc3339(WallTime time) {
@@ -11,6 +13,25 @@ std::string format_rfc3339(WallTime time) {
   return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}Z", int{date.year()}, unsigned{date.month()},
                      unsigned{date.day()}, clock.hours().count(), clock.minutes().count(),
                      clock.seconds().count());
+}
+
+std::optional<WallTime> parse_rfc3339(const std::string& text) {
+  using namespace std::chrono;
+  struct {
+    unsigned year, month, day, hour, minute, second, zone_hour, zone_minute;
+  } read{};
+  int length = 0;
+  if (std::sscanf(text.c_str(), "%4u-%2u-%2u%*1[Tt ]%2u:%2u:%2u%n", &read.year, &read.month, &read.day,
+                  &read.hour, &read.minute, &read.second, &length) != 6)
+    return std::nullopt;
+  const year_month_day date(year(static_cast<int>(read.year)), month(read.month), day(read.day));
+  auto zone = text.substr(std::min(text.find_first_not_of(".0123456789", length), text.size()));
+  std::erase(zone, ':');
+  const bool utc = zone == "Z" || zone == "z" || zone == "UTC";
+  const bool has_offset = std::sscanf(zone.c_str(), "%*1[+-]%2u%2u", &read.zone_hour, &read.zone_minute) == 2;
+  if (!date.ok() || (!utc && !has_offset)) return std::nullopt;
+  const auto offset = (hours(read.zone_hour) + minutes(read.zone_minute)) * (zone.starts_with('-') ? -1 : 1);
+  return sys_days(date) + hours(read.hour) + minutes(read.minute) + seconds(read.second) - offset;
 }
 
 }  // namespace holdfast

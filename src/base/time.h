@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 #include <string>
 
 namespace holdfast {
@@ -22,6 +23,9 @@ using StoreTime = std::chrono::sys_time<Duration>;
 
 /// In UTC, to the second: 2026-01-31T09:05:00Z.
 std::string format_rfc3339(WallTime time);
+
+/// With any zone, and to the second. Nothing for other text, or a time with no zone.
+std::optional<WallTime> parse_rfc3339(const std::string& text);
 
 inline long long to_milliseconds(Duration duration) {
   return std::chrono::ceil<std::chrono::milliseconds>(duration).count();

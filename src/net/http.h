@@ -47,6 +47,8 @@ struct HttpReply {
   [[nodiscard]] std::string header(const std::string& name) const;
   /// The server's clock, rounded down to a second.
   [[nodiscard]] std::optional<StoreTime> date() const;
+  /// Whether the status alone says that the same request may succeed later.
+  [[nodiscard]] bool may_pass() const { return status == 408 || status == 429 || (status >= 500 && status != 501); }
 };
 
 /// Keeps its connection between requests. It belongs to one thread at a time, and to the process that made

@@ -1,13 +1,11 @@
 #include "net/trust.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <glob.h>
 #include <unistd.h>
 
-#include "base/limits.h"
 #include "base/text.h"
-#include "os/descriptor.h"
+#include "os/small_file.h"
 #include "os/system.h"
 
 namespace holdfast {
@@ -16,14 +14,11 @@ namespace {
 std::string read_certificates(const std::string& path) {
   const std::string fix =
       "AWS_CA_BUNDLE, SSL_CERT_FILE and NODE_EXTRA_CA_CERTS must each name a file of PEM certificates.";
-  const auto action = "read the certificates in " + quote(path);
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  const auto pem = file ? read_all(file.get(), limits::reply_bytes) : std::nullopt;
-  if (!pem) throw system_failure(Fault::usage, action, fix);
-  const auto start = pem->find("-----BEGIN ");
+  const auto pem = read_small_file(path, Fault::usage, fix);
+  const auto start = pem.find("-----BEGIN ");
   if (start == std::string::npos) throw Error(Fault::usage, quote(path) + " holds no PEM certificate.", fix);
   // From there, because a byte order mark in the middle of a bundle hides the certificate after it.
-  return pem->substr(start) + "\n";
+  return pem.substr(start) + "\n";
 }
 
 // A static build runs on any distribution, so it cannot be told at build time where the roots are.

@@ -21,6 +21,10 @@ struct HttpUrl {
   std::string query;
 
   [[nodiscard]] std::string origin() const { return scheme + "://" + host; }
+  /// Without the port. An IPv6 address keeps its brackets.
+  [[nodiscard]] std::string host_name() const {
+    return host.ends_with(']') ? host : host.substr(0, host.rfind(':'));
+  }
 };
 
 /// Nothing for another scheme, or for a URL with a user name or password.

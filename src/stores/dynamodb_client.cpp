@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "net/digest.h"
+#include "stores/aws_credentials.h"
 
 namespace holdfast {
 namespace {
@@ -79,7 +80,7 @@ struct DynamoClient::Reply {
 
 DynamoClient::DynamoClient(const StoreUrl& url, const StoreSettings& settings, const Runtime& runtime)
     : table_(find_table(url, settings)),
-      credentials_(find_credential_source()),
+      credentials_(find_store_credentials(settings, table_.region, runtime)),
       aws_(dynamodb_service, table_.region, credentials_, runtime),
       clock_(runtime.clock) {}
 

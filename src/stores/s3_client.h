@@ -8,6 +8,7 @@
 #include "aws/client.h"
 #include "base/error.h"
 #include "lock/record_store.h"
+#include "stores/s3_etag_form.h"
 #include "stores/s3_location.h"
 
 namespace holdfast {
@@ -19,7 +20,8 @@ struct S3Page {
   StoreTime now;
 };
 
-/// Keys are relative to the location's prefix. Each call is one request.
+/// Keys are relative to the location's prefix. Each call is one attempt. The first may also find out
+/// that the bucket is in another region, which is remembered.
 class S3Client {
 public:
   /// Of the times that it returns.
@@ -43,7 +45,18 @@ public:
   /// `page` is empty, or the `next` of the page before.
   S3Page list(const std::string& key_prefix, const std::string& page, Deadline deadline);
 
+  [[nodiscard]] const AwsClient& aws() const { return aws_; }
+  [[nodiscard]] bool quotes_etags() const { return etag_form_.quoted(); }
+
+  /// What S3 said of a lifecycle rule that will delete an object that was put. Empty if it never did.
+  [[nodiscard]] const std::string& expiry_notice() const { return expiry_notice_; }
+
 private:
+  HttpReply send(HttpRequest request, Deadline deadline);
+  std::string region_named_after(const HttpReply& reply, Deadline deadline);
+  WriteResult put_with(const HttpHeaders& condition, const std::string& key, std::string_view bytes,
+                       Deadline deadline);
+  void change_to_unquoted_etags(const std::string& key, std::string_view bytes, Deadline deadline);
   [[nodiscard]] HttpRequest object_request(std::string method, const std::string& key) const;
   [[nodiscard]] StoreTime time_of(const HttpReply& reply) const;
   [[nodiscard]] Version version_of(const HttpReply& reply) const;
@@ -51,6 +64,10 @@ private:
 
   S3Location location_;
   AwsClient aws_;
+  Log& log_;
+  bool region_corrected_ = false;
+  EtagForm etag_form_;
+  std::string expiry_notice_;
 };
 
 }  // namespace holdfast

@@ -15,8 +15,14 @@ struct S3Operation {
   std::string_view permissions;
 };
 
-/// The service's code, such as NoSuchKey. Empty if the body is not an S3 error.
-std::string s3_error_code(const HttpReply& reply);
+/// S3 can fail after it has sent 200, and then the body is an error or is cut short. Not for an object's
+/// body.
+bool hides_failure(const HttpReply& reply);
+
+bool is_for_another_region(const HttpReply& reply);
+
+/// The bucket's region, unchecked. Empty if the reply does not say.
+std::string region_named_in(const HttpReply& reply);
 
 /// What a reply means that the operation did not expect.
 Error s3_error(const HttpReply& reply, const S3Operation& operation, const S3Location& location,

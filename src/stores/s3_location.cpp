@@ -27,26 +27,77 @@ std::string checked_prefix(const std::string& path) {
   return prefix;
 }
 
-/// AWS's certificate covers one label in front of the service's host, so a dot rules this out.
+/// A certificate covers one label in front of the service's host, so a dot rules this out.
 bool fits_in_host_name(std::string_view bucket) {
-  return bucket.size() <= 63 && bucket.find_first_of("._") == bucket.npos && to_lower(bucket) == bucket;
+  return bucket.size() <= 63 && bucket.find_first_of("._") == bucket.npos && to_lower(bucket) == bucket &&
+         !bucket.ends_with('-');
 }
 
-HttpUrl find_bucket_root(const StoreUrl& url, const std::string& region) {
-  const auto custom = find_custom_endpoint(s3_service, url.option("endpoint"));
-  HttpUrl root = custom.value_or(standard_endpoint(s3_service, region));
-  if (!custom && fits_in_host_name(url.authority)) {
-    root.host = url.authority + "." + root.host;
+bool is_ip_address(const std::string& host) {
+  return host.starts_with('[') || host.find_first_not_of("0123456789.") == host.npos;
+}
+
+/// Few servers but AWS's have a host name for each bucket.
+bool prefers_virtual_host(bool custom_endpoint) {
+  const auto setting = find_setting("", "s3.addressing_style");
+  const auto style = setting ? to_lower(setting->value) : "auto";
+  if (style == "virtual" || style == "path") return style == "virtual";
+  if (style == "auto") return !custom_endpoint;
+  throw Error(Fault::usage, fmt::format("{} is {}.", setting->source, quote(setting->value)),
+              "Write auto, path or virtual.");
+}
+
+HttpUrl bucket_root_at(HttpUrl endpoint, const S3Location& location) {
+  if (prefers_virtual_host(location.custom_endpoint) && fits_in_host_name(location.bucket) &&
+      !is_ip_address(endpoint.host_name())) {
+    endpoint.host = location.bucket + "." + endpoint.host;
   } else {
-    root.path += url.authority + "/";
+    endpoint.path += location.bucket + "/";
   }
-  return root;
+  return endpoint;
+}
+
+HttpHeaders encryption_headers(const StoreUrl& url) {
+  const auto key = url.option("kms-key");
+  const auto given = url.option("sse");
+  if (!key && !given) return {};
+  const auto kind = to_lower(given.value_or("aws:kms"));
+  if (kind != "aes256" && kind != "aws:kms" && kind != "aws:kms:dsse") {
+    throw Error(Fault::usage, fmt::format("The option sse is {}.", quote(*given)),
+                "Write AES256, aws:kms or aws:kms:dsse.");
+  }
+  if (kind == "aes256" && key) {
+    throw Error(Fault::usage, "The option kms-key does not go with sse=AES256, which uses S3's own keys.",
+                "Leave out one of them.");
+  }
+  HttpHeaders headers{{"X-Amz-Server-Side-Encryption", kind == "aes256" ? "AES256" : kind}};
+  if (key) headers.emplace_back("X-Amz-Server-Side-Encryption-Aws-Kms-Key-Id", *key);
+  return headers;
+}
+
+void refuse_other_kinds_of_bucket(std::string_view bucket) {
+  if (bucket.ends_with("--x-s3")) {
+    throw Error(Fault::usage, fmt::format("{} is a directory bucket, which Holdfast cannot use.", bucket),
+                "Use a general purpose bucket.");
+  }
+  if (bucket.ends_with(".mrap")) {
+    throw Error(
+        Fault::usage,
+        fmt::format("{} is a Multi-Region Access Point, where each region would have a lock of its own.",
+                    bucket),
+        "Name one of its buckets.");
+  }
 }
 
 }  // namespace
 
 std::string S3Location::url_of(std::string_view key) const {
   return fmt::format("s3://{}/{}{}", bucket, prefix, key);
+}
+
+void S3Location::move_to(const std::string& other_region) {
+  if (!custom_endpoint) bucket_root = bucket_root_at(standard_endpoint(s3_service, other_region), *this);
+  region = other_region;
 }
 
 void check_bucket_name(std::string_view bucket) {
@@ -69,6 +120,7 @@ void check_bucket_name(std::string_view bucket) {
                 "A name has three or more letters, digits, dots and hyphens. A prefix and options go in the "
                 "store's URL, as in s3://BUCKET/PREFIX?region=eu-west-1.");
   }
+  refuse_other_kinds_of_bucket(bucket);
 }
 
 S3Location find_s3_location(const StoreUrl& url, const StoreSettings& settings) {
@@ -76,10 +128,14 @@ S3Location find_s3_location(const StoreUrl& url, const StoreSettings& settings) 
   const auto given_region = url.option("region");
   // A guess is safe: a bucket is in one region, and S3 names it when it is asked in another.
   const auto region = find_region(given_region ? given_region : settings.aws_region).value_or("us-east-1");
-  return {.bucket = url.authority,
-          .prefix = checked_prefix(url.path),
-          .region = region,
-          .bucket_root = find_bucket_root(url, region)};
+  const auto custom = find_custom_endpoint(s3_service, url.option("endpoint"));
+  S3Location location{.bucket = url.authority,
+                      .prefix = checked_prefix(url.path),
+                      .region = region,
+                      .custom_endpoint = custom.has_value(),
+                      .encryption = encryption_headers(url)};
+  location.bucket_root = bucket_root_at(custom ? *custom : standard_endpoint(s3_service, region), location);
+  return location;
 }
 
 }  // namespace holdfast

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "net/url.h"
+#include "net/http.h"
 #include "stores/schemes.h"
 #include "stores/store_url.h"
 
@@ -16,6 +16,13 @@ struct S3Location {
   std::string region;
   /// An escaped key is added to its path, which ends in a slash.
   HttpUrl bucket_root;
+  /// The endpoint is not one that Holdfast chose, so it may not be AWS's.
+  bool custom_endpoint = false;
+  /// For each PUT.
+  HttpHeaders encryption;
+
+  /// A custom endpoint stays as it is.
+  void move_to(const std::string& other_region);
 
   /// s3://bucket/prefix/key
   [[nodiscard]] std::string url_of(std::string_view key) const;

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "stores/aws_credentials.h"
 #include "stores/record_name.h"
 #include "stores/s3_client.h"
 
@@ -49,7 +50,7 @@ public:
   }
 
   [[nodiscard]] std::optional<Version> impossible_version() const override {
-    return "\"00000000000000000000000000000000\"";
+    return Version(impossible_etag);
   }
 
 private:
@@ -62,12 +63,9 @@ private:
 }  // namespace
 
 Backend open_s3_store(const StoreUrl& url, const StoreSettings& settings, const Runtime& runtime) {
-  if (settings.role_to_assume) {
-    throw Error(Fault::usage, "This version of Holdfast cannot assume a role.",
-                "Leave out role-to-assume, and run aws-actions/configure-aws-credentials first.");
-  }
-  const std::shared_ptr credentials = find_credential_source();
-  const auto s3 = std::make_shared<S3Client>(find_s3_location(url, settings), credentials, runtime);
+  const S3Location location = find_s3_location(url, settings);
+  const auto credentials = find_store_credentials(settings, location.region, runtime);
+  const auto s3 = std::make_shared<S3Client>(location, credentials, runtime);
   return {.label = format_store_url(url),
           .records = std::make_unique<S3Records>(s3, runtime.clock),
           .credentials_may_expire = credentials->may_expire()};

@@ -29,7 +29,7 @@ struct Scheme {
 constexpr std::array schemes{
     Scheme{"file", "queue", "protocol", open_file_store},
     Scheme{"dynamodb", "queue classic both", "protocol region endpoint", open_dynamodb_store},
-    Scheme{"s3", "queue", "protocol region endpoint", open_s3_store},
+    Scheme{"s3", "queue", "protocol region endpoint sse kms-key", open_s3_store},
 };
 
 const Scheme& find_scheme(const std::string& name) {

@@ -1,5 +1,6 @@
 #include <boost/test/unit_test.hpp>
 
+#include "aws/credential_chain.h"
 #include "stores/s3_client.h"
 #include "support/dummy_keys.h"
 #include "support/fault_proxy.h"
@@ -69,7 +70,8 @@ BOOST_AUTO_TEST_CASE(a_listing_follows_every_page_and_skips_other_objects) {
 }
 
 BOOST_AUTO_TEST_CASE(an_object_can_be_put_and_removed_without_conditions) {
-  S3Client client(find_s3_location(parse_store_url(url), {}), find_credential_source(), log.runtime);
+  S3Client client(find_s3_location(parse_store_url(url), {}),
+                  find_credential_source(dummy_region, log.runtime), log.runtime);
   BOOST_TEST((client.put("a b", "", std::nullopt, never).outcome == WriteOutcome::applied));
   BOOST_TEST(client.list("a", "", never).keys.at(0) == "a b");
   client.remove("a b", never);

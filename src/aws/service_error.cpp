@@ -1,0 +1,35 @@
+#include "aws/service_error.h"
+
+#include <fmt/core.h>
+#include <pugixml.hpp>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "net/json_fields.h"
+
+namespace holdfast {
+
+bool ServiceError::is_any_of(std::string_view codes) const {
+  return std::ranges::count(split(codes, " "), code) > 0;
+}
+
+ServiceError service_error(const HttpReply& reply) {
+  if (trim(reply.body).starts_with('{')) {
+    auto fields = json_fields(reply.body);
+    // As in com.amazonaws.dynamodb.v20120810#Name, which a colon and more may follow.
+    return {.code = split(split(fields["__type"], ":").front(), "#").back(),
+            .message = fields[fields.contains("message") ? "message" : "Message"]};
+  }
+  pugi::xml_document document;
+  document.load_buffer(reply.body.data(), reply.body.size());
+  // STS puts the element in an ErrorResponse.
+  const auto error = document.select_node("/Error | /ErrorResponse/Error | /ErrorResponse/Errors/Error").node();
+  return {error.child_value("Code"), error.child_value("Message"), error.child_value("Region")};
+}
+
+std::string status_and_code(const HttpReply& reply) {
+  return std::string(trim(fmt::format("{} {}", reply.status, printable(shorten(service_error(reply).code, 64)))));
+}
+
+}  // namespace holdfast

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "net/http.h"
+
+namespace holdfast {
+
+/// What an AWS service says in an error's body. All parts are empty if the body is something else.
+struct ServiceError {
+  /// Such as NoSuchKey or ThrottlingException.
+  std::string code;
+  std::string message;
+  /// S3 alone names one.
+  std::string region;
+
+  /// `codes` are separated by spaces.
+  [[nodiscard]] bool is_any_of(std::string_view codes) const;
+};
+
+/// Reads S3's XML, STS's XML and DynamoDB's JSON.
+ServiceError service_error(const HttpReply& reply);
+
+/// For messages: "403 AccessDenied".
+std::string status_and_code(const HttpReply& reply);
+
+}  // namespace holdfast

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/time.h"
+
+namespace holdfast {
+
+struct CapturedRun {
+  /// 128 + the signal, if one ended it. Nothing if it was killed at the deadline.
+  std::optional<int> exit_code;
+  /// The first 64 KiB or so of each.
+  std::string output;
+  std::string errors;
+};
+
+/// Runs a short-lived program with no input, in a process group of its own, which is killed at `deadline`.
+/// The first argument is looked up on PATH. Nothing if it could not be started, with `errno` set.
+std::optional<CapturedRun> run_captured(const std::vector<std::string>& arguments, Deadline deadline);
+
+}  // namespace holdfast
