@@ -1,0 +1,36 @@
+// What a release has stored must open, whole, in every later one. The fixtures are never edited.
+#include <boost/test/unit_test.hpp>
+#include <nlohmann/json.hpp>
+
+#include "lock/key.h"
+#include "lock/record_format.h"
+#include "support/project_paths.h"
+#include "support/scratch_dir.h"
+
+namespace holdfast::testing {
+
+BOOST_AUTO_TEST_SUITE(released_lock_formats)
+
+std::string of_format_1(const char* file) {
+  return read_file(source_dir() / "tests/fixtures/format-1" / file);
+}
+
+BOOST_AUTO_TEST_CASE(a_format_1_record_opens_and_is_written_back_whole) {
+  const std::string stored = of_format_1("queue-record.json");
+  const Record record = decode_record(stored, "fixture");
+  BOOST_TEST(format_rfc3339(record.holders.at(0).expires) == "2026-12-25T20:29:21Z");
+  BOOST_TEST(record.slots.label(record.holders.at(1).slot) == "blue");
+  BOOST_TEST((record.waiters.at(1).poll == 2s));
+  BOOST_TEST(nlohmann::json::parse(encode_record(record)) == nlohmann::json::parse(stored));
+}
+
+BOOST_AUTO_TEST_CASE(a_format_1_key_still_finds_its_holder) {
+  const Key key = parse_keys(of_format_1("key.txt")).at(0);
+  const Record record = decode_record(of_format_1("queue-record.json"), "fixture");
+  BOOST_TEST(key.name == record.name);
+  BOOST_TEST(find_entry(record.holders, key.id) == &record.holders.at(1));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace holdfast::testing
