@@ -35,6 +35,10 @@ inputs:
     description: Named slots, separated by commas or lines. The output `slot` says which this job got.
   shared:
     description: With true, the lock is held together with other shared holders, and excludes an exclusive one.
+  advisory-key:
+    description: >-
+      On a PostgreSQL or MySQL store, the number of the advisory lock to take in place of the name's own, such
+      as that of a migration tool.
   if-busy:
     description: >-
       What to do when `timeout` has passed. The default is fail; skip ends the step green, with the output

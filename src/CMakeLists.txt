@@ -6,6 +6,8 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(ZLIB REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(sql_clients REQUIRED IMPORTED_TARGET libpq libmariadb)
 
 function(holdfast_sources result)
   list(TRANSFORM ARGN APPEND "/*.cpp" OUTPUT_VARIABLE patterns)
@@ -25,7 +27,7 @@ add_library(holdfast_core STATIC ${core_sources})
 target_include_directories(holdfast_core PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 target_link_libraries(holdfast_core
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
-  PRIVATE CURL::libcurl OpenSSL::SSL OpenSSL::Crypto pugixml::pugixml ZLIB::ZLIB)
+  PRIVATE CURL::libcurl OpenSSL::SSL OpenSSL::Crypto pugixml::pugixml ZLIB::ZLIB PkgConfig::sql_clients)
 
 set_target_properties(holdfast_core PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 

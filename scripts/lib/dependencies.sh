@@ -5,8 +5,12 @@
 build_packages=(
   g++ cmake ninja-build pkg-config ca-certificates
   libcurl4-openssl-dev libssl-dev nlohmann-json3-dev libcli11-dev libfmt-dev libpugixml-dev zlib1g-dev
+  libpq-dev libmariadb-dev
 )
 test_packages=(libboost-test-dev faketime git iproute2 openssl)
+test_packages+=(postgresql pgbouncer mariadb-server-core mariadb-client-core)
+# Installing these starts a service. The tests start servers of their own, so it is turned off again.
+service_packages=(postgresql pgbouncer)
 lint_packages=(libboost-test-dev clang-format-19 clang-tidy-19 git shellcheck)
 package_packages=(bzip2 cmake file git make ninja-build patch perl pkg-config qemu-user-static xz-utils)
 

@@ -26,10 +26,20 @@ install_packages() {
     as_root=(sudo)
   fi
   say "installing ${missing[*]}"
+  local services_before
+  services_before=$(systemctl list-unit-files --type=service 2>/dev/null || true)
   local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
   # One broken third-party source fails the update, yet seldom the install.
   "${apt[@]}" update >&2 || true
-  "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >/dev/null
+  # MariaDB's packages would replace a person's MySQL.
+  [[ ${CI:-} == true ]] || apt+=(--no-remove)
+  "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >/dev/null || return
+  [[ -d /run/systemd/system ]] || return 0
+  for package in "${service_packages[@]}"; do
+    # postgresql only names the default version, so a person may run a server without it.
+    [[ " ${missing[*]} " != *" $package "* || $services_before == *"$package"* ]] ||
+      "${as_root[@]}" systemctl --quiet disable --now "$package"
+  done
 }
 
 # GitHub runs the launcher on Node 24, so an older one does not count.

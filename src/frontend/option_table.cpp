@@ -27,6 +27,7 @@ constexpr Option all_options[] = {
   {"pool", 0, "LIST", locking, "Named slots, separated by commas or lines. The holder is told which it got."},
   {"shared", 's', "", locking, "Hold the lock together with other shared holders."},
   {"exclusive", 'x', "", locking_commands, "Hold the lock alone. This is the default."},
+  {"advisory-key", 0, "NUMBER", run | lock_action, "On a SQL store, the advisory lock to take in place of the name's own."},
   {"if-busy", 0, "fail|skip", locking_actions, "With skip, a busy lock ends the step green with acquired: false."},
   {"conflict-exit-code", 'E', "CODE", locking_commands, "The exit code for a busy lock. Default: 75."},
   {"command", 'c', "TEXT", run, "Run TEXT with the shell, in place of COMMAND."},

@@ -78,6 +78,7 @@ LockSettings read_lock_settings(const Options& options, const std::vector<std::s
   claim.watched = kind == HoldKind::watched;
   claim.leased = settings.term.lease || !settings.term.expires;
   claim.longest_poll = options.duration("timeout-poll").value_or(claim.longest_poll);
+  claim.advisory_key = options.integer("advisory-key", INT64_MIN, INT64_MAX);
   refuse_bad_claim(claim);
   return settings;
 }

@@ -29,6 +29,9 @@ public:
 
   [[nodiscard]] virtual Abilities abilities() const = 0;
 
+  /// Refuses names that differ and yet are one lock here, since their claim would wait for itself.
+  virtual void refuse_clashing(const std::vector<std::string>& /*names*/) const {}
+
   /// Sends nothing, but refuses a name that this lock cannot carry. `fellows` is empty unless the protocol
   /// is `both`. The lock must not outlive the store.
   virtual std::unique_ptr<Lock> new_lock(const std::string& name, const std::string& id, const Claim& claim,

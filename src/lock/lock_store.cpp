@@ -31,6 +31,7 @@ std::unique_ptr<Lock> LockStore::new_lock(const std::vector<std::string>& names,
   refuse_bad_names(names);
   refuse_bad_claim(claim);
   refuse_what_store_cannot_honour(backend_, claim, names.size());
+  if (backend_.protocol != Protocol::queue) backend_.classic->refuse_clashing(names);
   Parts parts;
   // Sorted, so that callers who list the same names in other orders cannot deadlock.
   for (const auto& name : std::set(names.begin(), names.end())) add_new_parts(parts, name, claim);

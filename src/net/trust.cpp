@@ -21,6 +21,14 @@ std::string read_certificates(const std::string& path) {
   return pem.substr(start) + "\n";
 }
 
+std::optional<std::string> system_bundle_path() {
+  for (const char* bundle : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+                             "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
+    if (access(bundle, R_OK) == 0) return bundle;
+  }
+  return std::nullopt;
+}
+
 // A static build runs on any distribution, so it cannot be told at build time where the roots are.
 TrustedRoots system_roots() {
   glob_t hashed{};
@@ -28,10 +36,7 @@ TrustedRoots system_roots() {
   globfree(&hashed);
   // Preferred, since parsing a whole bundle takes longer than all the rest of taking a lock.
   if (has_hashed_folder) return {.folders = "/etc/ssl/certs"};
-  for (const char* bundle : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
-                             "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
-    if (access(bundle, R_OK) == 0) return {.pem = read_certificates(bundle)};
-  }
+  if (const auto bundle = system_bundle_path()) return {.pem = read_certificates(*bundle)};
   return {};
 }
 
@@ -53,6 +58,11 @@ TrustedRoots find_trusted_roots(const std::optional<std::string>& bundle, Log& l
     log.warning(fmt::format("NODE_EXTRA_CA_CERTS is ignored. {}", error.cause()));
   }
   return roots;
+}
+
+std::optional<std::string> trusted_bundle_path() {
+  const auto file = environment("SSL_CERT_FILE");
+  return file ? file : system_bundle_path();
 }
 
 }  // namespace holdfast

@@ -11,6 +11,8 @@
 #include "os/system.h"
 #include "stores/dynamodb_store.h"
 #include "stores/file_store.h"
+#include "stores/mysql_store.h"
+#include "stores/postgres_store.h"
 #include "stores/s3_location.h"
 #include "stores/s3_store.h"
 #include "stores/store_url.h"
@@ -26,10 +28,19 @@ struct Scheme {
   Backend (*open)(const StoreUrl&, const StoreSettings&, const Runtime&);
 };
 
+/// For a store whose client library knows the options.
+constexpr std::string_view any_option = "*";
+constexpr std::string_view mysql_url_options =
+    "protocol table socket user password ssl-mode ssl-ca ssl-cert ssl-key sslmode ssl tls";
+
 constexpr std::array schemes{
     Scheme{"file", "queue", "protocol", open_file_store},
     Scheme{"dynamodb", "queue classic both", "protocol region endpoint", open_dynamodb_store},
     Scheme{"s3", "queue", "protocol region endpoint sse kms-key", open_s3_store},
+    Scheme{"postgres", "classic queue both", any_option, open_postgres_store},
+    Scheme{"postgresql", "classic queue both", any_option, open_postgres_store},
+    Scheme{"mysql", "classic queue both", mysql_url_options, open_mysql_store},
+    Scheme{"mariadb", "classic queue both", mysql_url_options, open_mysql_store},
 };
 
 const Scheme& find_scheme(const std::string& name) {
@@ -43,7 +54,7 @@ const Scheme& find_scheme(const std::string& name) {
 void require_listed(const Scheme& scheme, std::string_view what, const std::string& word,
                     std::string_view list) {
   const auto words = split(list, " ");
-  if (std::ranges::find(words, word) != words.end()) return;
+  if (list == any_option || std::ranges::find(words, word) != words.end()) return;
   throw Error(Fault::usage, fmt::format("The {} store has no {} {}.", scheme.name, what, quote(word)),
               fmt::format("Leave it out, or use one that it has: {}.", join(words, ", ")));
 }

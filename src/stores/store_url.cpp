@@ -27,9 +27,23 @@ std::string how_to_make_a_url(std::string_view text) {
   if (text.starts_with('/')) return fmt::format("For that folder, write file://{}.", shown);
   if (text.starts_with('.') || text.starts_with('~'))
     return "For a folder, write file:// and its full path, as in file:///var/lib/locks.";
+  if (text.find("@tcp(") != text.npos)
+    return "For that Go DSN, write mysql://USER:PASSWORD@HOST:PORT/DATABASE.";
+  if (text.find("host=") != text.npos)
+    return "For those settings, write postgres://USER:PASSWORD@HOST:PORT/DATABASE.";
+  if (text.starts_with("jdbc:")) return "Leave out jdbc: at the start.";
   if (text.starts_with("arn:")) return "Give the name from that ARN, as in s3://BUCKET.";
   if (text.find_first_of(":=@ ") == text.npos) return fmt::format("For that bucket, write s3://{}.", shown);
   return "Write the scheme, a colon and two slashes, as in s3://BUCKET/PREFIX or file:///FOLDER.";
+}
+
+/// One of these in a password moves where the host seems to start, and the rest would be shown as a name.
+void refuse_raw_password(std::string_view text, std::string_view authority, std::string_view rest) {
+  const auto at = rest.rfind('@');
+  if (at == rest.npos || authority.find(':') == authority.npos) return;
+  if (rest.substr(0, at).find_first_of("@#/?") == rest.npos) return;
+  throw bad_store_url(text, "has a raw @, #, / or ? in its user name or password, or an @ after its host",
+                      "Percent-encode them there: @ is %40, # is %23, / is %2F and ? is %3F.");
 }
 
 std::string clean_path(std::string_view escaped) {
@@ -76,6 +90,7 @@ StoreUrl parse_store_url(std::string_view text) {
   const auto rest = text.substr(slashes + 3);
   const auto place = trim(rest.substr(0, rest.find('?')));
   const auto authority = place.substr(0, place.find('/'));
+  refuse_raw_password(text, authority, rest);
   const auto query = rest.find('?') == rest.npos ? "" : rest.substr(rest.find('?') + 1);
   return {.scheme = to_lower(text.substr(0, slashes)),
           .authority = std::string(authority),

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "base/secret.h"
+#include "stores/sql_connection.h"
+#include "stores/store_url.h"
+
+namespace holdfast {
+
+/// Any text may be empty.
+struct MysqlSettings {
+  enum class Tls { off, if_offered, verified };
+
+  std::string host;
+  unsigned port = 0;
+  std::string socket;
+  std::string user;
+  Secret password;
+  std::string database;
+  Tls tls = Tls::if_offered;
+  std::string authorities;
+  std::string certificate;
+  std::string private_key;
+};
+
+/// The URL's ports must have been checked. It sends nothing.
+MysqlSettings read_mysql_settings(const StoreUrl& url);
+
+std::unique_ptr<SqlConnection> connect_to_mysql(const MysqlSettings& settings, const std::string& label,
+                                                Deadline deadline);
+
+}  // namespace holdfast

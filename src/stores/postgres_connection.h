@@ -1,0 +1,20 @@
+#pragma once
+
+#include <map>
+
+#include "base/secret.h"
+#include "stores/sql_connection.h"
+#include "stores/store_url.h"
+
+namespace holdfast {
+
+/// By libpq's keywords.
+using PostgresSettings = std::map<std::string, Secret>;
+
+/// Refuses a URL that libpq cannot read. It sends nothing.
+PostgresSettings read_postgres_settings(const StoreUrl& url);
+
+std::unique_ptr<SqlConnection> connect_to_postgres(const PostgresSettings& settings, const std::string& label,
+                                                   Deadline deadline);
+
+}  // namespace holdfast
