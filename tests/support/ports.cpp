@@ -36,16 +36,20 @@ std::string ReservedPort::address() const { return "127.0.0.1:" + std::to_string
 
 std::string ReservedPort::url() const { return "http://" + address(); }
 
-bool ReservedPort::accepts_connections() const {
-  const OpenFd probe(tcp_socket());
-  const auto target = loopback_address(number_);
-  return connect(probe.get(), reinterpret_cast<const sockaddr*>(&target), sizeof target) == 0;
-}
+bool ReservedPort::accepts_connections() const { return OpenFd(connect_to_loopback(number_)).get() >= 0; }
 
 int ReservedPort::listen() const {
   const int fd = bound_socket(number_);
   must_succeed(::listen(fd, SOMAXCONN), "listen");
   return fd;
+}
+
+int connect_to_loopback(int port) {
+  const int fd = tcp_socket();
+  const auto target = loopback_address(port);
+  if (connect(fd, reinterpret_cast<const sockaddr*>(&target), sizeof target) == 0) return fd;
+  close(fd);
+  return -1;
 }
 
 }  // namespace holdfast::testing

@@ -26,4 +26,7 @@ private:
   int number_ = 0;
 };
 
+/// A connected socket, which the caller owns, or -1.
+int connect_to_loopback(int port);
+
 }  // namespace holdfast::testing

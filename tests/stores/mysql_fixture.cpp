@@ -1,0 +1,16 @@
+#include "stores/sql_store_under_test.h"
+
+namespace holdfast::testing {
+namespace {
+
+const StoreFixture mysql_fixture({.name = "mysql",
+                                  .scheme = "mysql",
+                                  .abilities = can::lock,
+                                  .programs = sql_programs({"mariadbd"}),
+                                  .make = [] {
+                                    return std::make_unique<AdvisoryLocksUnderTest>(
+                                        Mariadb::shared().new_database(), "KILL USER locker");
+                                  }});
+
+}  // namespace
+}  // namespace holdfast::testing

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "stores/conformance.h"
+#include "support/sql_servers.h"
+
+namespace holdfast::testing {
+
+/// Advisory locks, which can be taken away only by ending their sessions.
+class AdvisoryLocksUnderTest : public StoreUnderTest {
+public:
+  AdvisoryLocksUnderTest(TestDatabase database, std::string ending_sessions)
+      : database_(std::move(database)), ending_sessions_(std::move(ending_sessions)) {}
+
+  LockClient client() const override { return LockClient(database_.url()); }
+  void revoke(Contender& /*holder*/) override { database_.query(ending_sessions_); }
+
+private:
+  TestDatabase database_;
+  std::string ending_sessions_;
+};
+
+class TableUnderTest : public StoreUnderTest {
+public:
+  explicit TableUnderTest(TestDatabase database) : database_(std::move(database)) {}
+
+  LockClient client() const override { return LockClient(database_.url("protocol=queue")); }
+
+protected:
+  TestDatabase database_;
+};
+
+}  // namespace holdfast::testing

@@ -1,0 +1,105 @@
+// Real SQL servers. Mark their cases with `*needs_sql_servers()`.
+//   const auto database = Postgres::shared().new_database();
+//   const LockClient client(database.url("protocol=queue"));
+#pragma once
+
+#include "support/needs.h"
+#include "support/ports.h"
+#include "support/server_process.h"
+
+namespace holdfast::testing {
+
+/// Of the ordinary user `locker`. It has every character that a URL must escape.
+inline constexpr const char* sql_password = "hunter2@#/?%";
+inline constexpr const char* sql_password_in_url = "hunter2%40%23%2F%3F%25";
+
+/// An empty database that `locker` owns.
+struct TestDatabase {
+  std::string url(const std::string& options = "") const;
+  /// The same database under another scheme, or behind a pooler or relay.
+  TestDatabase as(const std::string& other_scheme) const;
+  TestDatabase through(int other_port) const;
+
+  /// These run the server's own client, as the administrator. `query` throws on an error.
+  std::string query(const std::string& sql) const;
+  Process open_session() const;
+
+  std::string scheme;
+  int port;
+  std::string name;
+  Words admin_client;
+};
+
+/// A folder for a server that will not run as root.
+class UnprivilegedDir : public ScratchDir {
+public:
+  UnprivilegedDir();
+  /// `command`, run as the folder's owner.
+  Words as_owner(const Words& command) const { return concat(prefix_, command); }
+
+private:
+  Words prefix_;
+};
+
+/// Both servers offer TLS, with a self-signed certificate for 127.0.0.1.
+class Postgres {
+public:
+  Postgres();
+  ~Postgres();
+  static Postgres& shared();
+
+  TestDatabase new_database();
+  std::string certificate() const { return folder_ / "server.crt"; }
+  /// As after a crash.
+  void restart() { server_.restart(SIGQUIT); }
+  void become_standby();
+
+private:
+  Words prepare() const;
+  TestDatabase database(const std::string& name) const;
+
+  UnprivilegedDir folder_;
+  ReservedPort port_;
+  ServerProcess server_;
+  int databases_ = 0;
+};
+
+class Mariadb {
+public:
+  Mariadb();
+  static Mariadb& shared();
+
+  TestDatabase new_database();
+  std::string certificate() const { return folder_ / "server.crt"; }
+  void restart() { server_.restart(SIGKILL); }
+
+private:
+  Words prepare() const;
+  TestDatabase database(const std::string& name) const;
+
+  ScratchDir folder_;
+  ReservedPort port_;
+  ServerProcess server_;
+  int databases_ = 0;
+};
+
+class PgBouncer {
+public:
+  /// `mode` is session, transaction or statement.
+  PgBouncer(const TestDatabase& behind, const std::string& mode);
+
+  int port() const { return port_.number(); }
+
+private:
+  Words prepare(const TestDatabase& behind, const std::string& mode) const;
+
+  UnprivilegedDir folder_;
+  ReservedPort port_;
+  ServerProcess server_;
+};
+
+/// Puts Debian's folders for these servers on PATH, and gives `programs` back.
+Words sql_programs(const Words& programs);
+Need needs_sql_servers();
+
+}  // namespace holdfast::testing
