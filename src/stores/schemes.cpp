@@ -39,8 +39,8 @@ constexpr std::array schemes{
     Scheme{"s3", "queue", "protocol region endpoint sse kms-key", open_s3_store},
     Scheme{"postgres", "classic queue both", any_option, open_postgres_store},
     Scheme{"postgresql", "classic queue both", any_option, open_postgres_store},
-    Scheme{"mysql", "classic queue both", mysql_url_options, open_mysql_store},
-    Scheme{"mariadb", "classic queue both", mysql_url_options, open_mysql_store},
+    Scheme{"mysql", "classic queue", mysql_url_options, open_mysql_store},
+    Scheme{"mariadb", "classic queue", mysql_url_options, open_mysql_store},
 };
 
 const Scheme& find_scheme(const std::string& name) {

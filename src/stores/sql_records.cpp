@@ -58,7 +58,11 @@ public:
       const Deadline deadline = runtime_.clock.now() + each_request;
       const SqlResult result =
           connected(deadline, [&] { return connection_->run({page, {kind_column(kind), after}}, deadline); });
-      for (const SqlRow& row : result.rows) visit(snapshot_of(row));
+      for (const SqlRow& row : result.rows) {
+        Snapshot snapshot = snapshot_of(row);
+        snapshot.location = locate({kind, row.back()});
+        visit(snapshot);
+      }
       if (result.rows.size() < rows_a_page) return;
       after = result.rows.back().back();
     }

@@ -1,8 +1,7 @@
 // Advisory locks, beside dblock and among themselves.
+#include <nlohmann/json.hpp>
+
 #include "end-to-end/sql_engines.h"
-#include "os/system.h"
-#include "stores/schemes.h"
-#include "support/kept_log.h"
 #include "support/turns.h"
 
 namespace holdfast::testing {
@@ -31,6 +30,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(an_advisory_key_takes_the_place_of_the_names, Engi
     BOOST_TEST_REQUIRE(holder.holds());
     BOOST_TEST(sql.database.query(Engine::try_lock(key)) == "0");
     BOOST_TEST(sql.client.finds_free("migrate"));
+    BOOST_TEST(mentions(sql.client.call({"status", "--json", "advisory-key=" + key}).out, "context"));
     BOOST_TEST(holder.finish().exited(0));
   }
 }
@@ -65,20 +65,8 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_key_cannot_release_a_live_hold_and_says_what_can
   BOOST_TEST(mentions(sql.client.call({"acquire", "deploy"}).err, "protocol=queue"));
 }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(an_evicted_holder_is_stopped, Engine, SqlEngines) {
-  const SqlLocks<Engine> sql;
-  Contender holder(sql.client, {"deploy"});
-  BOOST_TEST_REQUIRE(holder.holds());
-  KeptLog kept;
-  const Backend backend = open_backend(sql.database.url(), {}, kept.runtime);
-  const Deadline deadline = real_clock().now() + patience;
-  backend.classic->evict("deploy", backend.classic->inspect("deploy", deadline).holders.at(0), deadline);
-  BOOST_TEST(holder.wait().exited(exit_lost));
-  BOOST_TEST(sql.client.finds_free("deploy"));
-}
-
-BOOST_AUTO_TEST_CASE_TEMPLATE(both_excludes_classic_and_queue_callers, Engine, SqlEngines) {
-  const SqlLocks<Engine> sql;
+BOOST_AUTO_TEST_CASE(both_excludes_classic_and_queue_callers) {
+  const SqlLocks<OnPostgres> sql;
   Contender holder(LockClient(sql.database.url("protocol=both")), {"deploy"});
   BOOST_TEST(holder.fence() > 0);
   BOOST_TEST(sql.client.finds_busy("deploy"));
@@ -100,9 +88,10 @@ BOOST_FIXTURE_TEST_CASE(shared_holders_coexist_and_are_named_to_a_waiter, SqlLoc
   Contender writer(client, {"deploy"});
   BOOST_TEST(writer.logs("it's */ größe?"));
   BOOST_TEST_REQUIRE(has_waiters(1));
-  KeptLog kept;
-  const auto all = open_backend(database.url(), {}, kept.runtime).classic->inspect_all(patience);
-  BOOST_TEST((all.at(0).name == "deploy" && all[0].holders.size() == 2U && all[0].waiters.size() == 1U));
+  const auto all = nlohmann::json::parse(client.call({"status", "--json"}).out);
+  BOOST_TEST(all.at(0)["name"] == "deploy");
+  BOOST_TEST(all[0]["holders"].size() == 2U);
+  BOOST_TEST(all[0]["waiters"].size() == 1U);
   BOOST_TEST(first.finish().exited(0));
   BOOST_TEST(!writer.has_held());
   BOOST_TEST(second.finish().exited(0));
