@@ -8,7 +8,7 @@ const StoreFixture mysql_queue_fixture({.name = "mysql_queue",
                                         .abilities = can::everything,
                                         .programs = sql_programs({"mariadbd"}),
                                         .make = [] {
-                                          return std::make_unique<TableUnderTest>(
+                                          return std::make_unique<SqlTableUnderTest>(
                                               Mariadb::shared().new_database().as("mariadb"));
                                         }});
 

@@ -3,9 +3,9 @@
 namespace holdfast::testing {
 namespace {
 
-class PooledTableUnderTest : public TableUnderTest {
+class PooledTableUnderTest : public SqlTableUnderTest {
 public:
-  PooledTableUnderTest() : TableUnderTest(Postgres::shared().new_database()) {
+  PooledTableUnderTest() : SqlTableUnderTest(Postgres::shared().new_database()) {
     database_.port = pooler_.port();
   }
 

@@ -8,7 +8,7 @@ const StoreFixture postgres_queue_fixture({.name = "postgres_queue",
                                            .abilities = can::everything,
                                            .programs = sql_programs({"initdb"}),
                                            .make = [] {
-                                             return std::make_unique<TableUnderTest>(
+                                             return std::make_unique<SqlTableUnderTest>(
                                                  Postgres::shared().new_database().as("postgresql"));
                                            }});
 

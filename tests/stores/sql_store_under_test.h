@@ -19,9 +19,9 @@ private:
   std::string ending_sessions_;
 };
 
-class TableUnderTest : public StoreUnderTest {
+class SqlTableUnderTest : public StoreUnderTest {
 public:
-  explicit TableUnderTest(TestDatabase database) : database_(std::move(database)) {}
+  explicit SqlTableUnderTest(TestDatabase database) : database_(std::move(database)) {}
 
   LockClient client() const override { return LockClient(database_.url("protocol=queue")); }
 
