@@ -4,6 +4,7 @@
 
 #include "stores/aws_credentials.h"
 #include "stores/record_name.h"
+#include "stores/s3_classic.h"
 #include "stores/s3_client.h"
 
 namespace holdfast {
@@ -68,6 +69,7 @@ Backend open_s3_store(const StoreUrl& url, const StoreSettings& settings, const 
   const auto s3 = std::make_shared<S3Client>(location, credentials, runtime);
   return {.label = format_store_url(url),
           .records = std::make_unique<S3Records>(s3, runtime.clock),
+          .classic = new_s3_classic(s3, runtime),
           .credentials_may_expire = credentials->may_expire()};
 }
 

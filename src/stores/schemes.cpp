@@ -36,7 +36,7 @@ constexpr std::string_view mysql_url_options =
 constexpr std::array schemes{
     Scheme{"file", "queue", "protocol", open_file_store},
     Scheme{"dynamodb", "queue classic both", "protocol region endpoint", open_dynamodb_store},
-    Scheme{"s3", "queue", "protocol region endpoint sse kms-key", open_s3_store},
+    Scheme{"s3", "queue classic both", "protocol region endpoint sse kms-key", open_s3_store},
     Scheme{"postgres", "classic queue both", any_option, open_postgres_store},
     Scheme{"postgresql", "classic queue both", any_option, open_postgres_store},
     Scheme{"mysql", "classic queue", mysql_url_options, open_mysql_store},
@@ -90,7 +90,7 @@ std::string bucket_url(std::string_view bucket) {
   if (to_lower(bucket).starts_with(scheme)) bucket.remove_prefix(scheme.size());
   if (bucket.ends_with('/')) bucket.remove_suffix(1);
   check_bucket_name(bucket);
-  return fmt::format("{}{}", scheme, bucket);
+  return fmt::format("{}{}?protocol=both", scheme, bucket);
 }
 
 std::string default_local_url() {
