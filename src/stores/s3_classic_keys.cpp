@@ -15,21 +15,23 @@ using Milliseconds = std::chrono::milliseconds;
 
 constexpr Duration key_head_start = 1h;
 constexpr long long unmarked_milliseconds = 996;
+// Of created.uuid.expires.
+constexpr std::size_t length_after_name = 64;
 
 long long milliseconds_part(StoreTime time) { return to_milliseconds(time.time_since_epoch()) % 1000; }
 
 /// Servers refuse or merge empty and dot segments, limit a segment to 255 bytes, and cannot list a folder
 /// that has a record's name.
 bool keys_can_carry(const std::string& name, const std::string& prefix) {
-  // The rest of a key is as long as this.
-  const auto key = name + std::string(65, '0');
+  const auto listed = name + ".";
+  const auto key = listed + std::string(length_after_name, '0');
   const auto is_bad = [](const std::string& segment) {
     const auto bare = trim(segment);
     return segment.empty() || bare == "." || bare == ".." || segment.size() > 255 ||
            segment.ends_with(record_suffix(RecordKind::result));
   };
   return prefix.size() + key.size() <= 1024 && name.find(record_suffix(RecordKind::lock)) == name.npos &&
-         std::ranges::none_of(split(key, "/"), is_bad);
+         std::ranges::none_of(split(listed, "/"), is_bad) && std::ranges::none_of(split(key, "/"), is_bad);
 }
 
 bool is_hashed_stem(const std::string& stem) { return stem.ends_with(record_suffix(RecordKind::lock)); }
