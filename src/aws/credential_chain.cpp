@@ -16,11 +16,11 @@ namespace holdfast {
 namespace {
 
 /// Null stands for a source that is not configured.
-using Source = std::shared_ptr<CredentialSource>;
+using FoundSource = std::shared_ptr<CredentialSource>;
 
 /// The variables and a profile's settings have the same names, but for letter case.
 template <typename Lookup>
-Source keys_in(const std::string& origin, Lookup lookup) {
+FoundSource keys_in(const std::string& origin, Lookup lookup) {
   const auto id = lookup("AWS_ACCESS_KEY_ID");
   const auto secret = lookup("AWS_SECRET_ACCESS_KEY");
   if (!id && !secret) return nullptr;
@@ -34,11 +34,11 @@ Source keys_in(const std::string& origin, Lookup lookup) {
   return fixed_credentials(origin, {*id, Secret(*secret), Secret(token)});
 }
 
-Source environment_keys() { return keys_in("the environment", aws_variable); }
+FoundSource environment_keys() { return keys_in("the environment", aws_variable); }
 
 std::string profile_origin(const AwsProfile& profile) { return "the profile " + quote(profile.name); }
 
-Source profile_keys(const AwsProfile& profile) {
+FoundSource profile_keys(const AwsProfile& profile) {
   return keys_in(profile_origin(profile), [&](const char* name) { return profile.get(to_lower(name)); });
 }
 
@@ -64,21 +64,23 @@ Role role_of(const AwsProfile& profile) {
 
 class CredentialChain {
 public:
-  CredentialChain(std::string region, const Runtime& runtime) : region_(std::move(region)), runtime_(runtime) {}
+  CredentialChain(std::string region, const Runtime& runtime)
+      : region_(std::move(region)), runtime_(runtime) {}
 
-  Source after_environment_keys() {
+  FoundSource after_environment_keys() {
     const AwsProfile profile = profiles_.selected();
-    const bool has_own_role = profile.get("role_arn") && (profile.get("source_profile") || profile.get("credential_source"));
+    const bool has_own_role =
+        profile.get("role_arn") && (profile.get("source_profile") || profile.get("credential_source"));
     if (const auto file = aws_variable("AWS_WEB_IDENTITY_TOKEN_FILE"); file && !has_own_role)
       return environment_web_identity(*file, profile);
-    if (Source source = from_profile(profile)) return source;
+    if (FoundSource source = from_profile(profile)) return source;
     profiles_.require_what_is_named();
-    if (Source source = container()) return source;
+    if (FoundSource source = container()) return source;
     return instance();
   }
 
 private:
-  Source environment_web_identity(const std::string& file, const AwsProfile& profile) {
+  FoundSource environment_web_identity(const std::string& file, const AwsProfile& profile) {
     Role role = role_of(profile);
     if (const auto arn = aws_variable("AWS_ROLE_ARN")) role = {*arn, "AWS_ROLE_ARN"};
     if (const auto name = aws_variable("AWS_ROLE_SESSION_NAME")) role.session_name = name;
@@ -89,51 +91,58 @@ private:
     return web_identity(role, file);
   }
 
-  Source web_identity(const Role& role, const std::string& file) {
+  FoundSource web_identity(const Role& role, const std::string& file) {
     const auto read_token = [path = expand_home(file)](Deadline) {
-      return Secret(std::string(trim(read_small_file(path, Fault::denied, "It should hold a web identity token."))));
+      return Secret(
+          std::string(trim(read_small_file(path, Fault::denied, "It should hold a web identity token."))));
     };
     const WebIdentity identity{"the token in " + printable(file), read_token};
     return refreshed_credentials(web_identity_issuer(role, identity, region_, runtime_), runtime_);
   }
 
-  Source from_profile(const AwsProfile& profile) {
+  FoundSource from_profile(const AwsProfile& profile) {
     const auto token_file = profile.get("web_identity_token_file");
     if (profile.get("role_arn")) {
       if (token_file) return web_identity(role_of(profile), *token_file);
       refuse_login(profile, {"mfa_serial"});
-      return refreshed_credentials(role_issuer(role_of(profile), role_source(profile), region_, runtime_), runtime_);
+      return refreshed_credentials(role_issuer(role_of(profile), role_source(profile), region_, runtime_),
+                                   runtime_);
     }
-    if (token_file) throw broken_profile(profile, "has web_identity_token_file but no role_arn", "Add the role.");
-    if (Source keys = profile_keys(profile)) return keys;
-    if (profile.get("credential_process")) return refreshed_credentials(process_issuer(profile, runtime_), runtime_);
+    if (token_file)
+      throw broken_profile(profile, "has web_identity_token_file but no role_arn", "Add the role.");
+    if (FoundSource keys = profile_keys(profile)) return keys;
+    if (profile.get("credential_process"))
+      return refreshed_credentials(process_issuer(profile, runtime_), runtime_);
     refuse_login(profile, {"sso_session", "sso_start_url", "login_session"});
     return nullptr;
   }
 
-  Source role_source(const AwsProfile& profile) {
+  FoundSource role_source(const AwsProfile& profile) {
     const auto name = profile.get("source_profile");
     const auto kind = profile.get("credential_source");
     if (name.has_value() == kind.has_value()) {
       throw broken_profile(profile, "has a role_arn, but not one source of credentials to assume it with",
                            "Give it either source_profile or credential_source.");
     }
-    if (Source source = name ? source_profile(profile, *name) : named_source(profile, *kind)) return source;
-    throw broken_profile(profile, fmt::format("has the source {}, which has no credentials", quote(name ? *name : *kind)),
-                         "Give that source credentials, or name another.");
+    if (FoundSource source = name ? source_profile(profile, *name) : named_source(profile, *kind))
+      return source;
+    throw broken_profile(
+        profile, fmt::format("has the source {}, which has no credentials", quote(name ? *name : *kind)),
+        "Give that source credentials, or name another.");
   }
 
-  Source source_profile(const AwsProfile& profile, const std::string& name) {
+  FoundSource source_profile(const AwsProfile& profile, const std::string& name) {
     const AwsProfile source = profiles_.require(name, "The source_profile of " + profile_origin(profile));
     // Keys end the chain, so a profile that has them may be its own source.
-    if (Source keys = profile_keys(source)) return keys;
+    if (FoundSource keys = profile_keys(source)) return keys;
     visited_.push_back(profile.name);
     if (std::ranges::count(visited_, name) == 0) return from_profile(source);
-    throw broken_profile(source, printable(fmt::format("is its own source ({} -> {})", join(visited_, " -> "), name)),
+    throw broken_profile(source,
+                         printable(fmt::format("is its own source ({} -> {})", join(visited_, " -> "), name)),
                          "Let source_profile lead to a profile that has credentials.");
   }
 
-  Source named_source(const AwsProfile& profile, const std::string& kind) {
+  FoundSource named_source(const AwsProfile& profile, const std::string& kind) {
     if (to_lower(kind) == "environment") return environment_keys();
     if (to_lower(kind) == "ecscontainer") return container();
     if (to_lower(kind) == "ec2instancemetadata") return instance();
@@ -141,12 +150,12 @@ private:
                          "Write Environment, EcsContainer or Ec2InstanceMetadata.");
   }
 
-  Source container() {
+  FoundSource container() {
     const auto endpoint = find_container_endpoint();
     return endpoint ? refreshed_credentials(container_issuer(*endpoint, runtime_), runtime_) : nullptr;
   }
 
-  Source instance() {
+  FoundSource instance() {
     const auto endpoint = find_metadata_endpoint();
     if (!endpoint) throw no_credentials("AWS_EC2_METADATA_DISABLED is true");
     return refreshed_credentials(instance_issuer(*endpoint, runtime_), runtime_);
@@ -165,7 +174,7 @@ std::shared_ptr<CredentialSource> find_credential_source(const std::string& regi
   const AwsProfile profile = AwsProfiles().selected();
   const bool keys_are_for_a_role =
       profile.get("role_arn") && to_lower(profile.get("credential_source").value_or("")) == "environment";
-  if (Source keys = keys_are_for_a_role ? nullptr : environment_keys()) return keys;
+  if (FoundSource keys = keys_are_for_a_role ? nullptr : environment_keys()) return keys;
   return CredentialChain(region, runtime).after_environment_keys();
 }
 

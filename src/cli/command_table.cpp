@@ -26,6 +26,10 @@ constexpr CommandEntry all_commands[] = {
     {"unlock", taken_by::unlock, unlock_command, false, "[options] NAME --force",
      "Evict the holders of a lock. Each is stopped, and told who did it and why.",
      "holdfast unlock deploy --force --reason 'hung on a prompt'"},
+    {"check", taken_by::check, check_command, false, "[options]",
+     "Find out whether a store is reachable, permitted and safe. No real lock is touched.",
+     "holdfast check --store s3://ci-locks\n"
+     "holdfast check --store 'dynamodb://locks?region=eu-west-1' --create"},
 };
 
 }  // namespace

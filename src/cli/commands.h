@@ -26,5 +26,6 @@ int renew_command(const Invocation& invocation);
 int release_command(const Invocation& invocation);
 int status_command(const Invocation& invocation);
 int unlock_command(const Invocation& invocation);
+int check_command(const Invocation& invocation);
 
 }  // namespace holdfast

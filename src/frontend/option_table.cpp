@@ -37,6 +37,7 @@ constexpr Option all_options[] = {
   {"force", 0, "", unlock, "Confirm that the holders are to be evicted."},
   {"now", 0, "", unlock, "Let the next holder in at once, without giving the evicted ones time to stop."},
   {"reason", 0, "TEXT", unlock, "Told to the evicted holders."},
+  {"create", 0, "", check, "First create the DynamoDB or SQL table, if it is missing."},
   {"role-to-assume", 0, "ARN", any_command | any_action, "An AWS role to assume through GitHub's OIDC."},
   {"aws-region", 0, "REGION", any_command | any_action, "The AWS region, where the store's URL gives none."},
   {"quiet", 'q', "", any_command, "Print only warnings and errors."},

@@ -5,6 +5,7 @@
 
 #include "lock/blob_store.h"
 #include "lock/classic_store.h"
+#include "lock/diagnostics.h"
 #include "lock/record_store.h"
 
 namespace holdfast {
@@ -23,6 +24,7 @@ struct Backend {
   bool credentials_may_expire = false;
   /// Null where the store cannot keep files.
   std::unique_ptr<BlobStore> blobs;
+  Diagnostics diagnostics;
 };
 
 }  // namespace holdfast

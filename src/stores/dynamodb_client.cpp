@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "aws/service_error.h"
 #include "base/text.h"
 #include "net/digest.h"
 #include "stores/aws_credentials.h"
@@ -34,7 +35,8 @@ DynamoTable find_table(const StoreUrl& url, const StoreSettings& settings) {
                 fmt::format("Write dynamodb://{}?region=eu-west-1, or set AWS_REGION.", url.authority));
   }
   const auto custom = find_custom_endpoint(dynamodb_service, url.option("endpoint"));
-  return {url.authority, *region, custom ? *custom : standard_endpoint(dynamodb_service, *region)};
+  return {url.authority, *region, custom ? *custom : standard_endpoint(dynamodb_service, *region),
+          custom.has_value()};
 }
 
 nlohmann::json encode_attribute(const DynamoValue& value) { return {{value.type, value.text}}; }
@@ -122,6 +124,11 @@ bool DynamoClient::table_is_active(Deadline deadline) {
   return reply.body.contains(status) && reply.body[status] != "CREATING";
 }
 
+bool DynamoClient::has_lagging_replicas(Deadline deadline) {
+  auto description = call("DescribeTable", {}, deadline).body["Table"];
+  return !description["Replicas"].empty() && description["MultiRegionConsistency"] != "STRONG";
+}
+
 DynamoClient::Reply DynamoClient::call(const std::string& operation, nlohmann::json request,
                                        Deadline deadline, std::string_view expected) {
   request["TableName"] = table_.name;
@@ -137,7 +144,7 @@ DynamoClient::Reply DynamoClient::call(const std::string& operation, nlohmann::j
                 "Try again. If it stays so, check that no proxy rewrites replies.");
   }
   if (reply.status != 200) {
-    if (!expected.empty() && dynamodb_error_code(reply) == expected) return {.refused = true};
+    if (!expected.empty() && service_error(reply).code == expected) return {.refused = true};
     throw dynamodb_error(reply, operation, table_);
   }
   auto body = nlohmann::json::parse(reply.body, nullptr, false);

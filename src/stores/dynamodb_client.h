@@ -52,6 +52,7 @@ public:
   DynamoClient(const StoreUrl& url, const StoreSettings& settings, const Runtime& runtime);
 
   [[nodiscard]] const DynamoTable& table() const { return table_; }
+  [[nodiscard]] const AwsClient& aws() const { return aws_; }
   [[nodiscard]] bool credentials_may_expire() const { return credentials_->may_expire(); }
 
   DynamoRead get(const std::string& id, Deadline deadline);
@@ -66,6 +67,9 @@ public:
   /// Billed by request. False if the table was there before. It takes some seconds to become active.
   bool create_table(Deadline deadline);
   bool table_is_active(Deadline deadline);
+
+  /// Whether it is a global table whose regions learn of each other's writes only later.
+  bool has_lagging_replicas(Deadline deadline);
 
 private:
   struct Reply;

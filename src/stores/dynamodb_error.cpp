@@ -2,11 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <array>
-#include <nlohmann/json.hpp>
 
-#include "base/text.h"
+#include "aws/service_error.h"
 
 namespace holdfast {
 namespace {
@@ -38,35 +36,24 @@ constexpr std::array<DynamoCodes, 7> dynamodb_codes{{
      Fault::overloaded, "Another write to the item was under way. Try again."},
 }};
 
-std::string dynamodb_error_field(const HttpReply& reply, const char* name) {
-  const auto body = nlohmann::json::parse(reply.body, nullptr, false);
-  return body.contains(name) && body[name].is_string() ? body[name].get<std::string>() : "";
-}
-
 }  // namespace
 
-std::string dynamodb_error_code(const HttpReply& reply) {
-  return split(split(dynamodb_error_field(reply, "__type"), ":").front(), "#").back();
-}
-
 Error dynamodb_error(const HttpReply& reply, std::string_view operation, const DynamoTable& table) {
-  const auto code = dynamodb_error_code(reply);
-  const auto cause =
-      fmt::format("{} failed on the DynamoDB table {} in {} ({}{}{}).", operation, table.name, table.region,
-                  reply.status, code.empty() ? "" : " ", printable(shorten(code, 64)));
+  const ServiceError error = service_error(reply);
+  const auto cause = fmt::format("{} failed on the DynamoDB table {} in {} ({}).", operation, table.name,
+                                 table.region, status_and_code(reply));
   for (const auto& known : dynamodb_codes) {
-    if (std::ranges::count(split(known.codes, " "), code) > 0)
-      return {known.fault, cause, std::string(known.advice)};
+    if (error.is_any_of(known.codes)) return {known.fault, cause, std::string(known.advice)};
   }
   if (reply.status == 407)
     return {Fault::denied, cause, "The proxy refused. Check the user and password in http_proxy."};
-  if (code == "AccessDeniedException" || reply.status == 401 || reply.status == 403) {
+  if (error.code == "AccessDeniedException" || reply.status == 401 || reply.status == 403) {
     return {Fault::denied, cause,
             fmt::format("The role needs dynamodb:{} on that table. Locking takes dynamodb:GetItem and "
                         "dynamodb:PutItem.",
                         operation)};
   }
-  if (reply.status == 408 || reply.status == 429 || (reply.status >= 500 && reply.status != 501)) {
+  if (reply.may_pass()) {
     return {reply.status == 429 ? Fault::overloaded : Fault::unreachable, cause,
             "The service is failing for now. Try again later."};
   }

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "net/digest.h"
+#include "stores/aws_diagnostics.h"
 #include "stores/dynamodb_classic.h"
 #include "stores/dynamodb_client.h"
 #include "stores/record_name.h"
@@ -83,7 +84,8 @@ Backend open_dynamodb_store(const StoreUrl& url, const StoreSettings& settings, 
   return {.label = format_store_url(labelled),
           .records = std::make_unique<DynamoRecords>(client),
           .classic = new_dynamodb_classic(client, runtime),
-          .credentials_may_expire = client->credentials_may_expire()};
+          .credentials_may_expire = client->credentials_may_expire(),
+          .diagnostics = dynamodb_diagnostics(client, runtime)};
 }
 
 }  // namespace holdfast

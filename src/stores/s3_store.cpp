@@ -3,6 +3,7 @@
 #include <set>
 
 #include "stores/aws_credentials.h"
+#include "stores/aws_diagnostics.h"
 #include "stores/record_name.h"
 #include "stores/s3_classic.h"
 #include "stores/s3_client.h"
@@ -70,7 +71,8 @@ Backend open_s3_store(const StoreUrl& url, const StoreSettings& settings, const 
   return {.label = format_store_url(url),
           .records = std::make_unique<S3Records>(s3, runtime.clock),
           .classic = new_s3_classic(s3, runtime),
-          .credentials_may_expire = credentials->may_expire()};
+          .credentials_may_expire = credentials->may_expire(),
+          .diagnostics = s3_diagnostics(s3, runtime)};
 }
 
 }  // namespace holdfast

@@ -25,6 +25,19 @@ void refuse_bad_ports(const std::string& hosts) {
   }
 }
 
+Diagnostics sql_diagnostics(const std::shared_ptr<const SqlServer>& server) {
+  const auto identity = [server](Deadline deadline) {
+    const SqlResult result = server->connect(deadline)->run({"SELECT current_user, version()"}, deadline);
+    return fmt::format("{}, on {}", result.row().at(0), shorten(result.row().at(1), 60));
+  };
+  const auto create = [server](Deadline deadline) {
+    server->connect(deadline)->run(server->create_table(), deadline);
+    return server->table + " is there";
+  };
+  return {.identity = {{"identity", Probe::Need::essential, identity}},
+          .creation = {{"table", Probe::Need::essential, create}}};
+}
+
 }  // namespace
 
 std::string fact_columns(const SqlServer& server) {
@@ -77,7 +90,8 @@ std::string sql_table(const StoreUrl& url, const std::string& usual, char quote_
 Backend sql_backend(const std::shared_ptr<const SqlServer>& server, const Runtime& runtime) {
   return {.label = server->label,
           .records = new_sql_records(server, runtime),
-          .classic = new_sql_classic(server, runtime)};
+          .classic = new_sql_classic(server, runtime),
+          .diagnostics = sql_diagnostics(server)};
 }
 
 }  // namespace holdfast

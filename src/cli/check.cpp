@@ -1,0 +1,57 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "base/retry.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "frontend/settings.h"
+#include "github/own_identity.h"
+#include "lock/store_check.h"
+#include "os/descriptor.h"
+
+namespace holdfast {
+namespace {
+
+void print_finding(std::string_view verdict, std::string_view topic, std::string_view text) {
+  for (const auto& line : split_list(text, "\n")) {
+    write_all(STDOUT_FILENO, fmt::format("{:<6}{:<23}{}\n", std::exchange(verdict, ""),
+                                         std::exchange(topic, ""), printable(line)));
+  }
+}
+
+/// The error, if it means that locks cannot work.
+std::optional<Error> run_probe(const Probe& probe, const Runtime& runtime) {
+  try {
+    print_finding("ok", probe.topic, retry(runtime, first_contact_patience, probe.run));
+  } catch (const Error& error) {
+    const bool fatal = probe.need != Probe::Need::advisable;
+    print_finding(fatal ? "FAIL" : "warn", probe.topic, fatal ? error.cause() : error.what());
+    if (fatal) return error;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+int check_command(const Invocation& invocation) {
+  if (!invocation.operands.empty())
+    throw Error(Fault::usage, "check takes no name.", "Give the store to check as --store URL.");
+  LockStore store = open_store(invocation.options, invocation.runtime);
+  const bool create = invocation.options.is_on("create");
+  print_finding("", "store", store.backend().label);
+  if (create && store.backend().diagnostics.creation.empty())
+    invocation.log.warning("--create makes only DynamoDB and SQL tables, so it does nothing here.");
+
+  std::optional<Error> failure;
+  for (const Probe& probe : plan_check(store, own_identity("holdfast check"), create)) {
+    if (failure && probe.need == Probe::Need::essential) break;
+    const auto error = run_probe(probe, invocation.runtime);
+    if (!failure) failure = error;
+    // Only after a denied permission is there more to learn.
+    if (error && (probe.need == Probe::Need::essential || error->fault() != Fault::denied)) break;
+  }
+  if (failure) throw Error(*failure);
+  return 0;
+}
+
+}  // namespace holdfast
