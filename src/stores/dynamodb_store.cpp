@@ -62,12 +62,12 @@ private:
   [[nodiscard]] Snapshot snapshot_of(const DynamoRead& read) const {
     Snapshot snapshot{.now = read.now, .resolution = DynamoClient::clock_resolution};
     if (read.item.empty()) return snapshot;
+    snapshot.location = locate_item(attribute_text(read.item, "id"));
     snapshot.bytes = attribute_text(read.item, record_attribute);
     snapshot.version = attribute_text(read.item, version_attribute);
     if (!snapshot.version.empty()) return snapshot;
     throw Error(Fault::unusable,
-                fmt::format("The record {} has no {}.", locate_item(attribute_text(read.item, "id")),
-                            version_attribute),
+                fmt::format("The record {} has no {}.", snapshot.location, version_attribute),
                 "Once nobody holds the lock, delete that item.");
   }
 
