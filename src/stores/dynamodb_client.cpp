@@ -135,6 +135,7 @@ DynamoClient::Reply DynamoClient::call(const std::string& operation, nlohmann::j
   const HttpReply reply = aws_.send({.method = "POST",
                                      .url = table_.endpoint,
                                      .headers = {{"Content-Type", "application/x-amz-json-1.0"},
+                                                 {"Accept-Encoding", "identity"},
                                                  {"X-Amz-Target", "DynamoDB_20120810." + operation}},
                                      .body = request.dump()},
                                     deadline);
