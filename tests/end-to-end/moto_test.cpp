@@ -1,0 +1,103 @@
+// Against moto, which shares no code with us: it serves STS, and checks signatures and IAM policies.
+#include <fmt/core.h>
+#include <boost/test/unit_test.hpp>
+
+#include "support/lock_client.h"
+#include "support/needs.h"
+#include "support/server_process.h"
+#include "support/stand_in.h"
+#include "support/text.h"
+
+namespace holdfast::testing {
+
+BOOST_AUTO_TEST_SUITE(moto, *needs("moto_server"))
+
+class Moto {
+public:
+  static Moto& shared() {
+    static Moto moto;
+    return moto;
+  }
+
+  /// Gives the reply's body.
+  std::string iam(const std::string& parameters) const {
+    const WebRequest request{"POST",
+                             "/",
+                             {{"content-type", "application/x-www-form-urlencoded"}},
+                             "Version=2010-05-08&" + parameters};
+    const auto reply = send_web_request(port_.url(), request, "iam");
+    if (reply.status != 200) throw std::runtime_error("moto refused: " + reply.body);
+    return reply.body;
+  }
+
+  void authenticate(bool on) const {
+    send_web_request(port_.url(),
+                     {"POST", "/moto-api/reset-auth", {{"content-type", "text/plain"}}, on ? "0" : "inf"});
+  }
+
+  LockClient client(const std::string& table, EnvChanges env) const {
+    env.insert({{"AWS_ENDPOINT_URL_STS", port_.url()}, {"AWS_ENDPOINT_URL_DYNAMODB", port_.url()}});
+    return LockClient("dynamodb://" + table, env);
+  }
+
+private:
+  ReservedPort port_;
+  ServerProcess server_{{"moto_server", "-H", "127.0.0.1", "-p", std::to_string(port_.number())}, {}, [this] {
+                          return send_web_request(port_.url(), {.target = "/moto-api/"}).status == 200;
+                        }};
+};
+
+std::string element_of(const std::string& xml, const std::string& name) {
+  const auto start = xml.find("<" + name + ">") + name.size() + 2;
+  return xml.substr(start, xml.find('<', start) - start);
+}
+
+std::string policy_allowing(const std::string& actions, const std::string& whom = R"("Resource": "*")") {
+  return web_escape(
+      fmt::format(R"({{"Version": "2012-10-17", "Statement": [{{"Effect": "Allow", "Action": [{}], {}}}]}})",
+                  actions, whom));
+}
+
+BOOST_AUTO_TEST_CASE(role_to_assume_is_granted_by_sts) {
+  const StandIn github([](const WebRequest&) { return WebReply{.body = R"({"value": "a.b.c"})"}; });
+  Moto::shared().authenticate(false);
+  const auto report = Moto::shared()
+                          .client("by-oidc", {{"ACTIONS_ID_TOKEN_REQUEST_URL", github.url()},
+                                              {"ACTIONS_ID_TOKEN_REQUEST_TOKEN", "x"},
+                                              {"GITHUB_RUN_ID", "7"}})
+                          .call({"check", "--create", "--role-to-assume=arn:aws:iam::123456789012:role/ci"});
+  BOOST_TEST(report.exited(0));
+  BOOST_TEST(mentions(report.out, "assumed-role/ci/holdfast-7"));
+}
+
+BOOST_AUTO_TEST_CASE(our_signatures_are_accepted_and_the_smallest_policy_is_enough) {
+  const Moto& moto = Moto::shared();
+  moto.authenticate(false);
+  moto.iam("Action=CreateUser&UserName=admin");
+  moto.iam("Action=PutUserPolicy&UserName=admin&PolicyName=all&PolicyDocument=" + policy_allowing(R"("*")"));
+  const auto key = moto.iam("Action=CreateAccessKey&UserName=admin");
+  const auto role = moto.iam("Action=CreateRole&RoleName=locks&AssumeRolePolicyDocument=" +
+                             policy_allowing(R"("sts:AssumeRole")", R"("Principal": {"AWS": "*"})"));
+  moto.iam("Action=PutRolePolicy&RoleName=locks&PolicyName=locks&PolicyDocument=" +
+           policy_allowing(R"("dynamodb:GetItem", "dynamodb:PutItem")"));
+  moto.authenticate(true);
+
+  EnvChanges env{{"AWS_ACCESS_KEY_ID", element_of(key, "AccessKeyId")},
+                 {"AWS_SECRET_ACCESS_KEY", "mistyped"}};
+  BOOST_TEST(moto.client("signed", env).try_lock("deploy").exited(exit_denied));
+  env["AWS_SECRET_ACCESS_KEY"] = element_of(key, "SecretAccessKey");
+  const auto as_user = moto.client("signed", env).call({"check", "--create"});
+  BOOST_TEST(as_user.exited(0));
+  BOOST_TEST(mentions(as_user.out, "user/admin"));
+
+  const ScratchDir folder;
+  folder.write("config", "[default]\ncredential_source = Environment\nrole_arn = " + element_of(role, "Arn"));
+  env["AWS_CONFIG_FILE"] = folder / "config";
+  for (const char* store : {"signed", "signed?protocol=both"})
+    BOOST_TEST(moto.client(store, env).finds_free("déploy"));
+  BOOST_TEST(moto.client("signed", env).call({"status"}).exited(exit_denied));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace holdfast::testing
