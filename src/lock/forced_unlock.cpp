@@ -38,7 +38,7 @@ void end_classic_half(const LockStore& store, const std::string& name, const Hol
       classic.evict(name, *half, deadline);
     } else if (half->expires > status.now + eviction_notice) {
       classic.adopt({name, holder.since, holder.id, *half->expires})
-          ->renew({eviction_notice, true}, deadline);
+          ->renew({.ttl = eviction_notice, .may_shorten = true, .evicting = true}, deadline);
     }
   });
 }

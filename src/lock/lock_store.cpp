@@ -73,7 +73,7 @@ void LockStore::add_adopted_parts(Parts& parts, const Key& key, std::optional<bo
   }
   const bool has_classic =
       backend_.classic && (entry ? entry->classic : backend_.protocol != Protocol::queue);
-  if (entry || !has_classic || queue->is_waiting()) parts.push_back(std::move(queue));
+  if (entry || !has_classic || queue->is_waiting() || queue->was_evicted()) parts.push_back(std::move(queue));
   if (has_classic) parts.push_back(backend_.classic->adopt(key));
 }
 

@@ -33,6 +33,8 @@ public:
 
   /// Whether the record, as last read, has this claim in its queue.
   [[nodiscard]] bool is_waiting() const { return place_of(stored_.record(), request_.id).has_value(); }
+  /// Whether it remembers that this claim was unlocked by force.
+  [[nodiscard]] bool was_evicted() const { return eviction_of(stored_.record(), request_.id).has_value(); }
 
   /// Reads the record, and gives the ids of the holders whose time has not run out.
   std::vector<std::string> read_holder_ids(Deadline deadline);
