@@ -18,6 +18,10 @@
 namespace holdfast {
 namespace {
 
+/// Two of MySQL's errors, which the library has no names for.
+constexpr unsigned tls_demanded = 3159;
+constexpr unsigned idle_session_ended = 4031;
+
 /// The library sets SIGPIPE to be ignored, and the command would inherit that.
 void start_mysql_library() {
   struct sigaction before{};
@@ -28,9 +32,8 @@ void start_mysql_library() {
 }
 
 bool is_connection_error(unsigned code) {
-  // The last is MySQL's own word for an idle session that it has ended.
   return (code >= CR_MIN_ERROR && code <= CR_MAX_ERROR) || code == ER_SERVER_SHUTDOWN ||
-         code == ER_CONNECTION_KILLED || code == 4031;
+         code == ER_CONNECTION_KILLED || code == idle_session_ended;
 }
 
 Error mysql_failure(const std::string& label, MYSQL* handle) {
@@ -38,8 +41,11 @@ Error mysql_failure(const std::string& label, MYSQL* handle) {
   const auto failure = [&](Fault fault, const char* fix) {
     return sql_failure(fault, label, fmt::format("{} (error {})", mysql_error(handle), code), fix);
   };
-  if (std::string_view(mysql_sqlstate(handle)) == "28000" || code == ER_HOST_NOT_PRIVILEGED)
-    return failure(Fault::denied, "Check the user, and the password (in the URL or MYSQL_PWD).");
+  if (std::string_view(mysql_sqlstate(handle)) == "28000" || code == ER_HOST_NOT_PRIVILEGED ||
+      code == tls_demanded)
+    return failure(Fault::denied,
+                   "Check the user and the password (in the URL or MYSQL_PWD). If the server demands TLS, "
+                   "add ssl-mode=required.");
   switch (code) {
     case ER_DBACCESS_DENIED_ERROR:
     case ER_TABLEACCESS_DENIED_ERROR:
@@ -82,8 +88,6 @@ public:
                            unless_empty(settings.database), settings.port, unless_empty(settings.socket),
                            0) == nullptr)
       throw mysql_failure(url, handle());
-    if (settings.tls == MysqlSettings::Tls::verified && mysql_get_ssl_cipher(handle()) == nullptr)
-      throw sql_failure(Fault::unusable, url, "it does not offer TLS", "Turn TLS on in the server.");
     tame_socket(socket());
   }
 
@@ -103,8 +107,8 @@ private:
     set(MYSQL_OPT_LOCAL_INFILE, 0U);
     // Otherwise "localhost" means the default socket, whatever the port.
     set(MYSQL_OPT_PROTOCOL, settings.socket.empty() ? MYSQL_PROTOCOL_TCP : MYSQL_PROTOCOL_SOCKET);
-    set(MYSQL_OPT_SSL_VERIFY_SERVER_CERT, static_cast<my_bool>(settings.tls == MysqlSettings::Tls::verified));
-    if (settings.tls == MysqlSettings::Tls::off) return;
+    set(MYSQL_OPT_SSL_VERIFY_SERVER_CERT, static_cast<my_bool>(settings.tls));
+    if (!settings.tls) return;
     mysql_ssl_set(handle(), unless_empty(settings.private_key), unless_empty(settings.certificate),
                   unless_empty(settings.authorities), nullptr, nullptr);
     set(MYSQL_OPT_SSL_ENFORCE, my_bool{1});

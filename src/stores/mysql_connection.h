@@ -8,15 +8,13 @@ namespace holdfast {
 
 /// Any text may be empty.
 struct MysqlSettings {
-  enum class Tls { off, if_offered, verified };
-
   std::string host;
   unsigned port = 0;
   std::string socket;
   std::string user;
   Secret password;
   std::string database;
-  Tls tls = Tls::if_offered;
+  bool tls = false;
   std::string authorities;
   std::string certificate;
   std::string private_key;
