@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 namespace holdfast::limits {
 
@@ -11,5 +12,7 @@ inline constexpr std::size_t waiters = 1000;
 inline constexpr std::size_t context_bytes = 4096;
 inline constexpr std::size_t record_bytes = std::size_t{8} << 20;
 inline constexpr std::size_t reply_bytes = std::size_t{8} << 20;
+inline constexpr std::size_t output_bytes = std::size_t{64} << 20;
+inline constexpr std::uint64_t shared_bytes = std::uint64_t{5} << 30;
 
 }  // namespace holdfast::limits

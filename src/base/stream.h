@@ -3,10 +3,16 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 
+#include "base/time.h"
+
 namespace holdfast {
+
+/// A transfer that keeps moving is given this long.
+inline constexpr Duration longest_transfer = 6h;
 
 /// Takes the next bytes.
 using Sink = std::function<void(std::string_view)>;
@@ -17,11 +23,17 @@ using Pulse = std::function<void()>;
 
 struct Source {
   std::uint64_t size = 0;
-  /// In hex.
+  /// In hex, where the receiver needs it.
   std::string sha256;
   /// Some of the bytes from `offset` on, which is below `size`. They last until the next call.
   std::function<std::string_view(std::uint64_t offset)> read;
 };
+
+inline Source source_of(std::string bytes) {
+  const auto kept = std::make_shared<const std::string>(std::move(bytes));
+  return {.size = kept->size(),
+          .read = [kept](std::uint64_t offset) { return std::string_view(*kept).substr(offset); }};
+}
 
 inline void copy_stream(const Source& source, const Sink& sink, const Pulse& pulse) {
   for (std::uint64_t offset = 0; offset < source.size;) {

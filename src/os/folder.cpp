@@ -84,12 +84,8 @@ public:
 
   [[nodiscard]] const std::string& path() const { return path_; }
 
-  /// Whoever may write to the folder must be able to read this, whatever our umask and group.
-  void share_like(const struct stat& folder) const {
-    const mode_t readers = (folder.st_mode & (S_IWGRP | S_IWOTH)) << 1;
-    // Either may be refused, by a file system without owners for one. A reader then gets the message.
-    std::ignore = fchown(file_.get(), geteuid() == 0 ? folder.st_uid : geteuid(), folder.st_gid);
-    fchmod(file_.get(), (status_of(file_, path_).st_mode & 0666) | readers);
+  void share_with_writers_of(const std::string& folder) const {
+    holdfast::share_with_writers_of(folder, file_, path_);
   }
 
   /// Returns the version.
@@ -153,7 +149,7 @@ std::optional<std::string> Folder::replace(const std::string& name, std::string_
   if (!has_version(name, seen)) return std::nullopt;
 
   const StagedFile staged(fmt::format("{}{}{:016x}", target, staged_mark, runtime_.random.next()));
-  staged.share_like(status_of(folder, path_));
+  staged.share_with_writers_of(path_);
   auto version = staged.fill(bytes);
   revoke_rivals(name, staged.path());
   if (!has_version(name, seen) || !staged.rename_to(target)) return std::nullopt;
@@ -199,6 +195,15 @@ void Folder::revoke_rivals(const std::string& name, const std::string& own_path)
     const auto path = path_of(other);
     if (path != own_path && unlink(path.c_str()) != 0 && errno != ENOENT) throw file_failure("remove", path);
   }
+}
+
+void share_with_writers_of(const std::string& folder, const Descriptor& file, const std::string& path) {
+  struct stat status{};
+  if (stat(folder.c_str(), &status) != 0) throw file_failure("examine", folder);
+  const mode_t readers = (status.st_mode & (S_IWGRP | S_IWOTH)) << 1;
+  // Either may be refused, by a file system without owners for one. A reader then gets the message.
+  std::ignore = fchown(file.get(), geteuid() == 0 ? status.st_uid : geteuid(), status.st_gid);
+  fchmod(file.get(), (status_of(file, path).st_mode & 0666) | readers);
 }
 
 }  // namespace holdfast

@@ -48,4 +48,7 @@ private:
   Runtime runtime_;
 };
 
+/// Whoever may write to `folder` must be able to read a new file in it, whatever our umask and group.
+void share_with_writers_of(const std::string& folder, const Descriptor& file, const std::string& path);
+
 }  // namespace holdfast

@@ -7,6 +7,7 @@
 #include "net/url.h"
 #include "os/folder.h"
 #include "os/folder_watch.h"
+#include "stores/file_blobs.h"
 #include "stores/record_name.h"
 
 namespace holdfast {
@@ -72,7 +73,9 @@ Backend open_file_store(const StoreUrl& url, const StoreSettings& /*settings*/, 
                 "Write three slashes, as in file:///var/lib/locks. In a shell, \"file://$PWD/locks\" works.");
   }
   const auto path = "/" + url.path;
-  return {.label = "file://" + url_escape_path(path), .records = std::make_unique<FileStore>(path, runtime)};
+  return {.label = "file://" + url_escape_path(path),
+          .records = std::make_unique<FileStore>(path, runtime),
+          .blobs = open_file_blobs(path)};
 }
 
 }  // namespace holdfast

@@ -37,6 +37,8 @@ std::string fit_segment(std::string escaped) {
   return escaped.substr(0, end) + hash_mark(escaped);
 }
 
+RecordId record_of_blob(const BlobId& id) { return {RecordKind::result, id.name + "@" + id.id}; }
+
 }  // namespace
 
 std::string_view record_suffix(RecordKind kind) { return kind == RecordKind::lock ? "@holdfast" : "@result"; }
@@ -60,5 +62,9 @@ std::string record_file_name(const RecordId& id) {
   return fit_segment(escape_name(id.name, "%@\\/ABCDEFGHIJKLMNOPQRSTUVWXYZ", NonAscii::escaped))
       .append(record_suffix(id.kind));
 }
+
+std::string blob_object_name(const BlobId& id) { return record_object_name(record_of_blob(id)) + "-files"; }
+
+std::string blob_file_name(const BlobId& id) { return record_file_name(record_of_blob(id)) + "-files"; }
 
 }  // namespace holdfast

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "lock/blob_store.h"
 #include "lock/record_store.h"
 
 namespace holdfast {
@@ -22,5 +23,9 @@ std::string record_object_name(const RecordId& id);
 
 /// `a%2Fdeploy@holdfast`. It is distinct even where file names ignore letter case or Unicode form.
 std::string record_file_name(const RecordId& id);
+
+/// Beside the result's record: `a/build%40ID@result-files`.
+std::string blob_object_name(const BlobId& id);
+std::string blob_file_name(const BlobId& id);
 
 }  // namespace holdfast

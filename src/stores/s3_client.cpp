@@ -105,6 +105,24 @@ void S3Client::change_to_unquoted_etags(const std::string& key, std::string_view
   etag_form_.drop_quotes();
 }
 
+void S3Client::upload(const std::string& key, const Source& source, const Pulse& pulse, Deadline deadline) {
+  RunningDigest checksum(RunningDigest::Algorithm::md5);
+  copy_stream(source, [&](std::string_view bytes) { checksum.add(bytes); }, pulse);
+  HttpRequest request = object_request("PUT", key);
+  request.headers.emplace_back("Content-MD5", to_base64(checksum.finish()));
+  request.transfer = HttpTransfer{.upload = &source, .pulse = pulse};
+  const HttpReply reply = send(request, deadline);
+  if (reply.status != 200 || hides_failure(reply)) throw s3_error(reply, s3_write, location_, key);
+}
+
+bool S3Client::download(const std::string& key, const Sink& sink, const Pulse& pulse, Deadline deadline) {
+  HttpRequest request = object_request("GET", key);
+  request.transfer = HttpTransfer{.download = sink, .pulse = pulse};
+  const HttpReply reply = send(request, deadline);
+  if (reply.status != 200 && !is_missing_key(reply)) throw s3_error(reply, s3_read, location_, key);
+  return reply.status == 200;
+}
+
 void S3Client::remove(const std::string& key, Deadline deadline) {
   const HttpReply reply = send(object_request("DELETE", key), deadline);
   const bool removed = reply.status / 100 == 2 && !hides_failure(reply);

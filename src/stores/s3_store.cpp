@@ -5,6 +5,7 @@
 #include "stores/aws_credentials.h"
 #include "stores/aws_diagnostics.h"
 #include "stores/record_name.h"
+#include "stores/s3_blobs.h"
 #include "stores/s3_classic.h"
 #include "stores/s3_client.h"
 
@@ -72,6 +73,7 @@ Backend open_s3_store(const StoreUrl& url, const StoreSettings& settings, const 
           .records = std::make_unique<S3Records>(s3, runtime.clock),
           .classic = new_s3_classic(s3, runtime),
           .credentials_may_expire = credentials->may_expire(),
+          .blobs = open_s3_blobs(std::make_unique<S3Client>(location, credentials, runtime), runtime.clock),
           .diagnostics = s3_diagnostics(s3, runtime)};
 }
 
