@@ -5,7 +5,7 @@
 build_packages=(
   g++ cmake ninja-build pkg-config ca-certificates
   libcurl4-openssl-dev libssl-dev nlohmann-json3-dev libcli11-dev libfmt-dev libpugixml-dev zlib1g-dev
-  libpq-dev libmariadb-dev
+  libpq-dev libmariadb-dev libarchive-dev
 )
 test_packages=(libboost-test-dev faketime git iproute2 openssl)
 test_packages+=(postgresql pgbouncer mariadb-server-core mariadb-client-core)
@@ -22,5 +22,5 @@ test_programs=("moto_server:moto flask flask-cors" minio:minio-server garage:gar
 lint_programs=(actionlint:actionlint node:nodejs=24)
 
 # npm packages, as NAME@VERSION.
-test_modules=(dynalite@4.0.0)
+test_modules=(@actions/cache@6.3.0 dynalite@4.0.0)
 lint_modules=(typescript@5.9.3 @types/node@24.10.1)

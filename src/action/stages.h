@@ -11,5 +11,7 @@ int acquire_main(const Runtime& runtime);
 /// For both `lock` and `acquire`: what there is to do follows from the state that main saved.
 int lock_post(const Runtime& runtime);
 int release_main(const Runtime& runtime);
+int once_main(const Runtime& runtime);
+int once_post(const Runtime& runtime);
 
 }  // namespace holdfast

@@ -29,6 +29,8 @@ constexpr std::array all_stages{
   Stage{"acquire", "main", acquire_main},
   Stage{"acquire", "post", lock_post},
   Stage{"release", "main", release_main},
+  Stage{"run-once", "main", once_main},
+  Stage{"run-once", "post", once_post},
 };
 // clang-format on
 

@@ -50,7 +50,8 @@ void declare_option(CLI::App& parser, const Option& option, Options& options) {
     }
     options.set(name, value);
   };
-  parser.add_option_function<std::string>(flags, set)->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  const auto repeats = name == "path" ? CLI::MultiOptionPolicy::Join : CLI::MultiOptionPolicy::TakeLast;
+  parser.add_option_function<std::string>(flags, set)->multi_option_policy(repeats);
 }
 
 /// False if help was asked for.

@@ -19,6 +19,10 @@ constexpr CommandEntry all_commands[] = {
      "holdfast renew \"$key\" --expires 1h"},
     {"release", taken_by::release, release_command, false, "[options] KEY",
      "Release a lock that acquire took.", "holdfast release \"$key\""},
+    {"once", taken_by::once, once_command, true, "[options] KEY -- COMMAND [ARG...]",
+     "Run COMMAND unless it has succeeded under KEY, and give everyone its output.",
+     "holdfast once --for 23h --store s3://ci-locks nightly-report -- ./report.sh\n"
+     "holdfast once --path dist \"build-$commit\" -- make dist"},
     {"status", taken_by::status, status_command, false, "[options] [NAME]",
      "Show who holds and who waits, for one lock or all that are in use.",
      "holdfast status --store s3://ci-locks\n"

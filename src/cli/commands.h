@@ -23,6 +23,7 @@ struct Invocation {
 int run_command(const Invocation& invocation);
 int acquire_command(const Invocation& invocation);
 int renew_command(const Invocation& invocation);
+int once_command(const Invocation& invocation);
 int release_command(const Invocation& invocation);
 int status_command(const Invocation& invocation);
 int unlock_command(const Invocation& invocation);

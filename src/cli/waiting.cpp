@@ -6,13 +6,20 @@
 
 namespace holdfast {
 
+int busy_exit_code(const Invocation& invocation) {
+  return static_cast<int>(invocation.options.integer("conflict-exit-code", 0, 255).value_or(exit_code::busy));
+}
+
+AcquisitionHooks terminal_hooks(const Invocation& invocation) {
+  if (!invocation.log.can_draw_live_line()) return {};
+  return {.draw_live_line = [&log = invocation.log](const std::string& line) { log.draw_live_line(line); }};
+}
+
 std::variant<Acquired, int> acquire_or_exit_code(const Invocation& invocation, LockStore& store,
                                                  const LockSettings& settings, EndSignals& signals) {
-  const auto busy_code = invocation.options.integer("conflict-exit-code", 0, 255).value_or(exit_code::busy);
-  AcquisitionHooks hooks{.cancel = {&signals}};
-  if (invocation.log.can_draw_live_line()) {
-    hooks.draw_live_line = [&](const std::string& line) { invocation.log.draw_live_line(line); };
-  }
+  const int busy_code = busy_exit_code(invocation);
+  AcquisitionHooks hooks = terminal_hooks(invocation);
+  hooks.cancel = {&signals};
 
   auto result = acquire(store, settings, hooks);
   if (auto* acquired = std::get_if<Acquired>(&result)) {
@@ -23,7 +30,7 @@ std::variant<Acquired, int> acquire_or_exit_code(const Invocation& invocation, L
     const auto& refusal = std::get<NotAcquired>(result);
     // With -E 0 a busy lock is no failure, and cron should have nothing to mail under --quiet.
     invocation.log.write(busy_code == 0 ? Log::Level::info : Log::Level::error, refusal.message);
-    if (!refusal.cancelled) return static_cast<int>(busy_code);
+    if (!refusal.cancelled) return busy_code;
   }
   return exit_code::of_signal(signals.take().value_or(SIGTERM));
 }

@@ -136,6 +136,14 @@ std::string loss_message(const std::vector<Key>& keys, const Loss& loss) {
   return fmt::format("Lost the lock {}: {}.\n  {}", quote_names(keys), loss.reason, advice);
 }
 
+void release_or_warn(Hold& hold, Log& log) {
+  try {
+    hold.release();
+  } catch (const Error& error) {
+    log.warning(error.what());
+  }
+}
+
 bool release_keys(LockStore& store, const std::vector<Key>& keys) {
   Log& log = store.runtime().log;
   bool any_was_held = false;

@@ -56,6 +56,9 @@ std::string quote_names(const std::vector<Key>& keys);
 /// A whole message about a lost lock, with advice.
 std::string loss_message(const std::vector<Key>& keys, const Loss& loss);
 
+/// For after work whose own result matters more. A lock that cannot be released frees itself.
+void release_or_warn(Hold& hold, Log& log);
+
 /// Releases each key even if another fails, and logs what happened. True if any was still held.
 bool release_keys(LockStore& store, const std::vector<Key>& keys);
 

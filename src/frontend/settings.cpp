@@ -29,16 +29,6 @@ Term read_term(const Options& options, HoldKind kind) {
   return term;
 }
 
-std::optional<Duration> read_timeout(const Options& options, const Term& term) {
-  options.refuse_together("timeout", "wait");
-  auto timeout =
-      options.has("wait") ? options.duration("wait", BareNumber::seconds) : options.duration("timeout");
-  // As in flock, -n wins over -w.
-  if (options.is_on("nonblock")) timeout = 0s;
-  if (timeout || options.source() == Options::Source::flags) return timeout;
-  return term.expires.value_or(default_expires);
-}
-
 Slots read_slots(const Options& options) {
   const auto count = options.integer("slots", 1, limits::slots);
   const auto pool = options.text("pool");
@@ -61,6 +51,16 @@ Slots read_slots(const Options& options) {
 }
 
 }  // namespace
+
+std::optional<Duration> read_timeout(const Options& options, const Term& term) {
+  options.refuse_together("timeout", "wait");
+  auto timeout =
+      options.has("wait") ? options.duration("wait", BareNumber::seconds) : options.duration("timeout");
+  // As in flock, -n wins over -w.
+  if (options.is_on("nonblock")) timeout = 0s;
+  if (timeout || options.source() == Options::Source::flags) return timeout;
+  return term.expires.value_or(default_expires);
+}
 
 LockSettings read_lock_settings(const Options& options, const std::vector<std::string>& names,
                                 HoldKind kind) {
@@ -93,9 +93,13 @@ std::string chosen_store_url(const Options& options) {
               "Set `store` (such as s3://my-bucket) or `bucket` on this step, or HOLDFAST_STORE in `env`.");
 }
 
-LockStore open_store(const Options& options, const Runtime& runtime) {
+Backend open_chosen_backend(const Options& options, const Runtime& runtime) {
   const StoreSettings settings{options.text("aws-region"), options.text("role-to-assume")};
-  return {open_backend(chosen_store_url(options), settings, runtime), runtime};
+  return open_backend(chosen_store_url(options), settings, runtime);
+}
+
+LockStore open_store(const Options& options, const Runtime& runtime) {
+  return {open_chosen_backend(options, runtime), runtime};
 }
 
 bool debugging_requested() {

@@ -29,10 +29,14 @@ struct LockSettings {
 /// Checks every lock option, and touches no store. Each of `names` may hold several, one a line.
 LockSettings read_lock_settings(const Options& options, const std::vector<std::string>& names, HoldKind kind);
 
+/// From `timeout`, `wait` or `nonblock`. None waits for ever.
+std::optional<Duration> read_timeout(const Options& options, const Term& term);
+
 /// From `store`, `bucket` or HOLDFAST_STORE. Failing those the CLI has a default, and an Action an error.
 std::string chosen_store_url(const Options& options);
 
 /// Opens the chosen store. It sends nothing to it.
+Backend open_chosen_backend(const Options& options, const Runtime& runtime);
 LockStore open_store(const Options& options, const Runtime& runtime);
 
 /// Whether RUNNER_DEBUG or ACTIONS_STEP_DEBUG asks for each request to be logged.

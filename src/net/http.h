@@ -48,8 +48,13 @@ struct HttpReply {
   /// The server's clock, rounded down to a second.
   [[nodiscard]] std::optional<StoreTime> date() const;
   /// Whether the status alone says that the same request may succeed later.
-  [[nodiscard]] bool may_pass() const { return status == 408 || status == 429 || (status >= 500 && status != 501); }
+  [[nodiscard]] bool may_pass() const {
+    return status == 408 || status == 429 || (status >= 500 && status != 501);
+  }
 };
+
+/// For code that a simulation runs too.
+using HttpSend = std::function<HttpReply(const HttpRequest&, Deadline)>;
 
 /// Keeps its connection between requests. It belongs to one thread at a time, and to the process that made
 /// it.
@@ -61,6 +66,10 @@ public:
 
   /// One attempt, which follows no redirect. Any status is a reply; the lack of one throws.
   HttpReply send(const HttpRequest& request, Deadline deadline);
+
+  HttpSend sender() {
+    return [this](const HttpRequest& request, Deadline deadline) { return send(request, deadline); };
+  }
 
 private:
   void* clean_handle();

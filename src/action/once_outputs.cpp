@@ -1,0 +1,84 @@
+#include "action/once_outputs.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "base/text.h"
+#include "github/actions_log.h"
+#include "github/step_io.h"
+
+namespace holdfast {
+namespace {
+
+constexpr std::array<std::string_view, 4> own_output_names{"output", "outputs", "winner", "exit-code"};
+
+/// GitHub allows a job 1 MB of outputs, counted as UTF-16.
+constexpr std::size_t largest_job_output = std::size_t{512} << 10;
+
+std::string as_output_text(std::string_view what, const std::string& bytes, Log& log) {
+  if (is_utf8(bytes)) return bytes;
+  log.warning(
+      fmt::format("{} is not UTF-8, as a step's outputs must be, so they have ? for each stray byte.\n  To "
+                  "share bytes, write them to a file and list it in `path`.",
+                  what));
+  return force_utf8(bytes);
+}
+
+void set_checked_output(const std::string& name, const std::string& value, Log& log) {
+  if (value.size() > largest_job_output) {
+    log.warning(
+        fmt::format("The output {} has {} bytes. It is set in full, but is too large for a job output or a "
+                    "variable.\n  Write it to a file and list that in `path`.",
+                    quote(name), value.size()));
+  }
+  set_output(name, value);
+}
+
+}  // namespace
+
+void complete_step_result(const RecordedRun& recorded, const OutputFile& outputs, Result& result, Log& log) {
+  // The runner would not see a command of ours in the middle of a line.
+  if (recorded.left_line_open) write_all(STDOUT_FILENO, "\n");
+  // Once before the outputs too, since reading them may throw.
+  conceal(result, recorded.masks);
+  result.outputs =
+      parse_outputs(as_output_text("What the script wrote to $GITHUB_OUTPUT", outputs.read(), log));
+  conceal(result, recorded.masks);
+  if (result.masks.empty()) return;
+  log.warning(
+      "A value that the script masked is in its stdout or outputs, and so is stored with the result. Other "
+      "jobs "
+      "mask it too, but whoever can read the cache or store can read it.\n  To keep it out, print it only to "
+      "stderr.");
+}
+
+void replay_in_step(const Result& result) {
+  for (const std::string& mask : result.masks) write_all(STDOUT_FILENO, workflow_command("add-mask", mask));
+  if (result.output.empty()) return;
+  // Masked here as well, because the runner would not know a value that defusing has changed.
+  const std::string text = defuse_commands(apply_masks(result.output, result.masks));
+  write_all(STDOUT_FILENO, text.ends_with('\n') ? text : text + "\n");
+}
+
+void set_once_outputs(const OnceOutcome& outcome, Log& log) {
+  set_output("winner", outcome.winner ? "true" : "false");
+  if (!outcome.result) return;
+  const Result& result = *outcome.result;
+  for (const auto& [name, value] : result.outputs) {
+    if (std::ranges::count(own_output_names, to_lower(name)) == 0) {
+      set_checked_output(name, value, log);
+    } else {
+      log.warning(fmt::format(
+          "The script's output {} has the name of one of this Action's, so it is only in `outputs`.",
+          quote(name)));
+    }
+  }
+  set_checked_output("output", as_output_text("The script's stdout", result.output, log), log);
+  set_output("outputs", nlohmann::json(result.outputs).dump());
+  set_output("exit-code", std::to_string(result.exit_code));
+}
+
+}  // namespace holdfast

@@ -1,0 +1,127 @@
+// The run-once Action. Main's work is done in a keeper, which can still stop the script and tell the waiters
+// when the step's own process has been killed.
+#include <fmt/core.h>
+
+#include "action/inputs.h"
+#include "action/keeper.h"
+#include "action/once_outputs.h"
+#include "action/stages.h"
+#include "action/step_state.h"
+#include "base/retry.h"
+#include "base/text.h"
+#include "frontend/exit_code.h"
+#include "frontend/option_table.h"
+#include "github/script.h"
+#include "github/step_io.h"
+#include "once/result_format.h"
+#include "os/system.h"
+
+namespace holdfast {
+namespace {
+
+constexpr Duration once_post_patience = 1min;
+
+/// One key's part of the Actions cache, as this job reaches it.
+struct JobCache {
+  JobCache(const std::string& key, const Runtime& runtime)
+      : http(runtime),
+        client(find_cache_access(), http.sender(), runtime),
+        entries(client, key, environment("GITHUB_REF").value_or(""), runtime) {}
+
+  HttpClient http;
+  CacheClient client;
+  CacheEntries entries;
+};
+
+OnceOutcome once_in_cache(Keeper& keeper, const Options& inputs, const OnceSettings& settings,
+                          const OnceWork& work) {
+  const Runtime& runtime = keeper.runtime();
+  // As given, since cnuss/actions-run-once does not trim it.
+  const std::string key = inputs.verbatim("key").value_or("");
+  JobCache cache(key, runtime);
+  JobApi jobs(parse_http_url(environment("GITHUB_API_URL").value_or("")),
+              Secret(inputs.text("github-token").value_or("")), cache.http.sender(), runtime);
+  const auto save_win = [&](int attempt) {
+    save_state("once-key", key);
+    save_state("once-claim",
+               encode_result({.id = runtime.random.uuid(), .winner = settings.candidate.caller}));
+    save_state("once-attempt", std::to_string(attempt));
+  };
+  return run_once(*results_in_cache(cache.entries, jobs, settings, save_win, runtime), settings, work,
+                  keeper.signals(), runtime);
+}
+
+OnceOutcome once_in_store(Keeper& keeper, const Options& inputs, const OnceSettings& settings,
+                          const OnceWork& work) {
+  LockStore store = open_store_for_once(inputs, keeper.runtime());
+  save_store(store, inputs);
+  const auto save_keys = [](const std::vector<Key>& keys) { save_progress(Progress::under_way, keys); };
+  return run_once(*results_in_store(store, settings, {.on_start = save_keys}), settings, work,
+                  keeper.signals(), keeper.runtime());
+}
+
+int run_once_step(Keeper& keeper) {
+  Log& log = keeper.runtime().log;
+  const Options inputs = read_inputs(taken_by::once_action);
+  const OnceSettings settings = read_once_settings(inputs, inputs.text("key").value_or(""));
+  const auto text = inputs.verbatim("run");
+  if (!text) throw Error(Fault::usage, "`run` is empty.", "Give it the script to run once.");
+  std::optional<Script> script;
+  if (inputs.has("shell")) script.emplace(*text, resolve_shell(inputs.text("shell")));
+
+  const OutputFile outputs;
+  OnceWork work{.command = script ? script->command() : step_command({"bash", "-c", *text}),
+                .complete = [&](const RecordedRun& recorded,
+                                Result& result) { complete_step_result(recorded, outputs, result, log); },
+                .replay = replay_in_step,
+                .abandon = keeper.abandonment(),
+                .timeout_exit_code = exit_code::busy};
+  work.command.directory = settings.paths.directory();
+  work.command.environment["GITHUB_OUTPUT"] = outputs.path();
+
+  const OnceOutcome outcome =
+      (inputs.has("store") ? once_in_store : once_in_cache)(keeper, inputs, settings, work);
+  set_once_outputs(outcome, log);
+  if (outcome.winner && outcome.result && !outcome.result->succeeded()) {
+    log.error(fmt::format("{} failed with exit code {}. A re-run will try it again.",
+                          quote(settings.candidate.key), outcome.result->exit_code));
+  }
+  // A winner that failed may not have been able to say so, which leaves that to post.
+  if (!outcome.winner || outcome.exit_code == 0) save_progress(Progress::settled);
+  return outcome.exit_code;
+}
+
+/// Does nothing if the attempt has its result.
+void abandon_saved_attempt(int attempt, const Runtime& runtime) {
+  JobCache cache(saved_state("once-key"), runtime);
+  Result result = decode_result(saved_state("once-claim"), "the step's state");
+  result.state = Result::State::abandoned;
+  result.time = runtime.clock.wall();
+  const Source body = source_of(encode_result(result));
+  Publication publication = cache.entries.result(attempt, Publication::InDoubt::give_way);
+  const auto write = [&](Deadline /*unused*/) {
+    return publication.write(body, runtime.clock, longest_request);
+  };
+  if (retry(runtime, once_post_patience, write))
+    runtime.log.info("Told those who wait that the step left no result.");
+}
+
+}  // namespace
+
+int once_main(const Runtime& runtime) { return run_in_keeper(runtime, run_once_step); }
+
+int once_post(const Runtime& runtime) {
+  // This returns only when the script has been stopped.
+  lock_post(runtime);
+  const auto attempt = parse_integer(saved_state("once-attempt"));
+  if (!attempt || load_step_state().progress == Progress::settled) return 0;
+  try {
+    abandon_saved_attempt(static_cast<int>(*attempt), runtime);
+  } catch (const Error& error) {
+    runtime.log.warning(
+        fmt::format("Could not check that the step left a result for those who wait. {}", error.what()));
+  }
+  return 0;
+}
+
+}  // namespace holdfast

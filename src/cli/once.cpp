@@ -1,0 +1,37 @@
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "cli/commands.h"
+#include "cli/waiting.h"
+#include "frontend/run_once.h"
+#include "os/system.h"
+
+namespace holdfast {
+namespace {
+
+void replay_to_stdout(const Result& result) {
+  // A reader such as `head` has had all that it wants.
+  if (write_all(STDOUT_FILENO, result.output) || errno == EPIPE) return;
+  throw system_failure(Fault::unusable, "write the stored output", "Check where stdout goes.");
+}
+
+}  // namespace
+
+int once_command(const Invocation& invocation) {
+  if (invocation.operands.size() != 1 || invocation.command.empty()) {
+    throw Error(Fault::usage, "once takes one key, and a command after --.",
+                "For example: holdfast once --for 23h nightly-report -- ./report.sh");
+  }
+  const OnceSettings settings = read_once_settings(invocation.options, invocation.operands.front());
+  const OnceWork work{.command = {invocation.command},
+                      .complete = [](const RecordedRun&, Result&) {},
+                      .replay = replay_to_stdout,
+                      .timeout_exit_code = busy_exit_code(invocation)};
+  LockStore store = open_store_for_once(invocation.options, invocation.runtime);
+  const auto results = results_in_store(store, settings, terminal_hooks(invocation));
+  EndSignals signals;
+  return run_once(*results, settings, work, signals, invocation.runtime).exit_code;
+}
+
+}  // namespace holdfast

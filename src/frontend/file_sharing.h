@@ -1,0 +1,15 @@
+// The archive passes through a temporary file, so that its size is known before it is sent, and its digest is
+// checked before any of it is unpacked.
+#pragma once
+
+#include "frontend/result_store.h"
+
+namespace holdfast {
+
+SharedFiles share_files(ResultStore& store, const SharedPaths& paths, const Pulse& pulse);
+
+/// Gives the number of files, folders and links that it wrote.
+std::size_t restore_files(ResultStore& store, const Result& result, const SharedPaths& paths,
+                          const Pulse& pulse);
+
+}  // namespace holdfast

@@ -1,0 +1,179 @@
+// On a record store, run-once is a lock and a record: look, lock, look again, claim, run, publish.
+#include <fmt/core.h>
+
+#include "base/retry.h"
+#include "base/text.h"
+#include "frontend/result_store.h"
+#include "lock/refusals.h"
+#include "net/digest.h"
+#include "once/result_record.h"
+
+namespace holdfast {
+namespace {
+
+constexpr Duration result_patience = 30s;
+
+/// `status` and `unlock` take this name.
+std::string once_lock_name(const std::string& key) {
+  const std::string suffix = " (run-once)";
+  if (key.size() + suffix.size() <= limits::name_bytes) return key + suffix;
+  return shorten(key, limits::name_bytes / 2) + to_hex(sha256(key)) + suffix;
+}
+
+class ResultsInStore final : public ResultStore {
+public:
+  ResultsInStore(LockStore& store, const OnceSettings& settings, AcquisitionHooks hooks)
+      : store_(store),
+        settings_(settings),
+        candidate_(settings.candidate),
+        runtime_(store.runtime()),
+        hooks_(std::move(hooks)),
+        record_(*store.backend().records, candidate_.key, runtime_) {}
+
+  Turn await_turn(const Events& cancel) override {
+    record_.read(first_contact_patience);
+    first_seen_ = record_.version();
+    if (auto result = answer()) return std::move(*result);
+
+    hooks_.cancel = cancel;
+    const LockSettings lock{.names = {once_lock_name(candidate_.key)},
+                            .claim = {.identity = candidate_.caller.identity},
+                            .term = {.lease = settings_.lease},
+                            .timeout = settings_.timeout};
+    auto outcome = acquire(store_, lock, hooks_);
+    if (auto* acquired = std::get_if<Acquired>(&outcome)) return claim_or_give_back(*acquired);
+    auto& missed = std::get<NotAcquired>(outcome);
+    if (missed.cancelled) return std::move(missed);
+    // Those in the way may have been only other waiters, each taking the lock to look.
+    record_.read(first_contact_patience);
+    if (auto result = answer()) return std::move(*result);
+    return std::move(missed);
+  }
+
+  [[nodiscard]] const Result& claim() const override { return claim_; }
+
+  void publish(Result result) override {
+    record_.read(result_patience);
+    result.time = record_.now();
+    const bool still_ours = record_.result() && record_.result()->id == claim_.id;
+    if (still_ours && record_.replace(result, result_patience)) return;
+    discard(result.files);
+    throw Error(Fault::unusable, "Another caller took over while this one's lock had lapsed.",
+                "Its result will stand, so check what running the work twice did.");
+  }
+
+  [[nodiscard]] std::size_t capacity() const override { return store_.backend().records->capacity(); }
+
+  void put_files(const std::string& id, const Source& archive, const Pulse& pulse) override {
+    retry(runtime_, result_patience,
+          [&](Deadline /*unused*/) { blobs().put({candidate_.key, id}, archive, pulse); });
+  }
+
+  bool get_files(const Result& result, const std::function<Sink()>& start_download,
+                 const Pulse& pulse) override {
+    return retry(runtime_, result_patience, [&](Deadline /*unused*/) {
+      return blobs().get({candidate_.key, result.files->id}, start_download(), pulse);
+    });
+  }
+
+private:
+  [[nodiscard]] BlobStore& blobs() const { return *store_.backend().blobs; }
+
+  /// Outside a workflow run, a race is made of those who were there before its end.
+  [[nodiscard]] bool raced_with(const Result& result, bool saw_it_end) const {
+    const JobRef& own = candidate_.caller.job;
+    return own.run != 0 ? in_same_run_attempt(result.winner.job, own) : saw_it_end;
+  }
+
+  [[nodiscard]] std::optional<Result> answer() const {
+    const auto& result = record_.result();
+    if (!result) return std::nullopt;
+    const bool is_new = record_.version() != first_seen_;
+    const bool lapsed = !is_new && settings_.lifetime && record_.now() - result->time >= *settings_.lifetime;
+    if (lapsed || !settles(*result, raced_with(*result, is_new), candidate_.on_abandon)) return std::nullopt;
+    return result;
+  }
+
+  /// Under the lock, a claim that has no result is that of a dead winner.
+  [[nodiscard]] std::optional<Result> answer_under_lock(bool waited) const {
+    auto result = record_.result();
+    if (!result || result->state != Result::State::running) return answer();
+    result->state = Result::State::abandoned;
+    return settles(*result, raced_with(*result, waited), candidate_.on_abandon) ? result : std::nullopt;
+  }
+
+  /// Writing the claim also makes sure that a frozen earlier winner can no longer publish.
+  std::optional<Result> answer_or_claim(bool waited) {
+    record_.read(result_patience);
+    for (;;) {
+      if (auto result = answer_under_lock(waited)) return result;
+      const std::optional<Result> before = record_.result();
+      claim_ = {.id = runtime_.random.uuid(), .winner = candidate_.caller, .time = record_.now()};
+      if (!record_.replace(claim_, result_patience)) continue;
+      if (before) note_replaced(*before);
+      return std::nullopt;
+    }
+  }
+
+  Turn claim_or_give_back(Acquired& acquired) {
+    std::optional<Result> result;
+    try {
+      result = answer_or_claim(!acquired.waited_for.empty());
+    } catch (const Error&) {
+      release_or_warn(acquired.hold, runtime_.log);
+      throw;
+    }
+    if (!result) return std::move(acquired.hold);
+    release_or_warn(acquired.hold, runtime_.log);
+    return std::move(*result);
+  }
+
+  void note_replaced(const Result& before) {
+    const char* fate = before.state != Result::State::finished ? "was abandoned"
+                       : before.succeeded()                    ? "has lapsed"
+                                                               : "failed";
+    runtime_.log.info(fmt::format("The last attempt, by {}, {}. Running it again.",
+                                  describe(before.winner.identity), fate));
+    discard(before.files);
+  }
+
+  void discard(const std::optional<SharedFiles>& files) {
+    try {
+      if (files && store_.backend().blobs) blobs().remove({candidate_.key, files->id});
+    } catch (const Error& error) {
+      runtime_.log.warning(
+          fmt::format("Shared files that are no longer needed stay in the store. {}", error.what()));
+    }
+  }
+
+  LockStore& store_;
+  const OnceSettings& settings_;
+  const Candidate& candidate_;
+  Runtime runtime_;
+  AcquisitionHooks hooks_;
+  ResultRecord record_;
+  Version first_seen_;
+  Result claim_;
+};
+
+}  // namespace
+
+LockStore open_store_for_once(const Options& options, const Runtime& runtime) {
+  Backend backend = open_chosen_backend(options, runtime);
+  backend.protocol = Protocol::queue;
+  return {std::move(backend), runtime};
+}
+
+std::unique_ptr<ResultStore> results_in_store(LockStore& store, const OnceSettings& settings,
+                                              AcquisitionHooks hooks) {
+  refuse_bad_names({settings.candidate.key});
+  refuse_bad_term({.lease = settings.lease});
+  if (!settings.paths.empty() && !store.backend().blobs) {
+    throw Error(
+        Fault::usage, fmt::format("{} cannot keep files, so it takes no path.", store.backend().label),
+        "Use an s3:// or file:// store, or in the Action leave `store` out to use the Actions cache.");
+  }
+  return std::make_unique<ResultsInStore>(store, settings, std::move(hooks));
+}
+
+}  // namespace holdfast

@@ -1,0 +1,154 @@
+#include "github/cache_client.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "base/text.h"
+#include "github/cache_errors.h"
+#include "net/digest.h"
+#include "os/system.h"
+
+namespace holdfast {
+namespace {
+
+constexpr const char* cache_methods_path = "/twirp/github.actions.results.api.v1.CacheService/";
+constexpr const char* reserve_method = "CreateCacheEntry";
+
+/// The service leaves out empty fields, and may spell names either way.
+struct CacheAnswer {
+  explicit CacheAnswer(const HttpReply& reply) : fields(nlohmann::json::parse(reply.body, nullptr, false)) {}
+
+  [[nodiscard]] std::string text(const char* name, const char* other_spelling = "") const {
+    for (const char* spelling : {name, other_spelling}) {
+      if (const auto found = fields.find(spelling); found != fields.end() && found->is_string())
+        return *found;
+    }
+    return {};
+  }
+
+  [[nodiscard]] bool ok() const { return fields.contains("ok") && fields.at("ok") == true; }
+
+  [[nodiscard]] HttpUrl url(const char* name, const char* other_spelling) const {
+    if (auto parsed = parse_http_url(text(name, other_spelling))) return std::move(*parsed);
+    throw not_a_cache_service("It gave no usable URL.");
+  }
+
+  nlohmann::json fields;
+};
+
+/// Throws unless the reply is a 200 from a cache service.
+CacheAnswer answer_in(const HttpReply& reply) {
+  CacheAnswer answer(reply);
+  if (reply.status != 200) throw cache_error(reply.status, answer.text("msg"));
+  if (!answer.fields.is_object()) throw not_a_cache_service("Its reply is not JSON.");
+  return answer;
+}
+
+HttpUrl with_parameters(HttpUrl url, const QueryParameters& parameters) {
+  url.query += (url.query.empty() ? "" : "&") + format_query(parameters);
+  return url;
+}
+
+Source part_of(const Source& whole, std::uint64_t start, std::uint64_t most) {
+  const std::uint64_t size = std::min(most, whole.size - start);
+  return {.size = size, .read = [&whole, start, size](std::uint64_t offset) {
+            return whole.read(start + offset).substr(0, size - offset);
+          }};
+}
+
+}  // namespace
+
+CacheAccess find_cache_access() {
+  const auto token = environment("ACTIONS_RUNTIME_TOKEN");
+  if (!token) throw no_cache_token();
+  const auto service = parse_http_url(environment("ACTIONS_RESULTS_URL").value_or(""));
+  if (!service) throw no_cache_version_2("ACTIONS_RESULTS_URL is not set");
+  const std::string mode = to_lower(environment("ACTIONS_CACHE_MODE").value_or("write"));
+  if (mode == "none" || mode == "write-only") throw cache_not_readable();
+  return {*service, Secret(*token), mode == "read"};
+}
+
+std::optional<HttpUrl> CacheClient::reserve(const CacheKey& key, Deadline deadline) {
+  if (access_.read_only) throw cache_not_writable();
+  const HttpReply reply = call(reserve_method, {{"key", key.key}, {"version", key.version}}, deadline);
+  if (reply.status == 409) return std::nullopt;
+  const CacheAnswer answer = answer_in(reply);
+  if (!answer.ok()) throw cache_refusal(answer.text("message"));
+  return answer.url("signed_upload_url", "signedUploadUrl");
+}
+
+bool CacheClient::upload(const HttpUrl& signed_url, const Source& source, const Pulse& pulse,
+                         std::uint64_t block_bytes) {
+  const auto put = [&](HttpUrl url, const Source& body, HttpHeaders headers) {
+    return transfer({.method = "PUT",
+                     .url = std::move(url),
+                     .headers = std::move(headers),
+                     .transfer = HttpTransfer{.upload = &body, .pulse = pulse}});
+  };
+  if (source.size <= block_bytes) return put(signed_url, source, {{"x-ms-blob-type", "BlockBlob"}});
+
+  std::string list = R"(<?xml version="1.0" encoding="utf-8"?><BlockList>)";
+  for (std::uint64_t start = 0; start < source.size; start += block_bytes) {
+    const std::string id = to_base64(fmt::format("{:012}", start / block_bytes));
+    const HttpUrl url = with_parameters(signed_url, {{"comp", "block"}, {"blockid", id}});
+    if (!put(url, part_of(source, start, block_bytes), {})) return false;
+    list += fmt::format("<Latest>{}</Latest>", id);
+  }
+  return put(with_parameters(signed_url, {{"comp", "blocklist"}}), source_of(list + "</BlockList>"), {});
+}
+
+bool CacheClient::finalize(const CacheKey& key, std::uint64_t size, Deadline deadline) {
+  const HttpReply reply =
+      call("FinalizeCacheEntryUpload",
+           {{"key", key.key}, {"version", key.version}, {"size_bytes", std::to_string(size)}}, deadline);
+  if (reply.status == 404 || reply.status == 409) return false;
+  const CacheAnswer answer = answer_in(reply);
+  if (!answer.ok() && !answer.text("message").empty()) throw cache_refusal(answer.text("message"));
+  return answer.ok();
+}
+
+std::optional<CacheHit> CacheClient::look_up(const std::vector<std::string>& prefixes,
+                                             const std::string& version, Deadline deadline) {
+  // Reports differ on whether `key` alone matches as a prefix, so it is among the restore keys too.
+  const CacheAnswer answer = answer_in(
+      call("GetCacheEntryDownloadURL",
+           {{"key", prefixes.front()}, {"restore_keys", prefixes}, {"version", version}}, deadline));
+  if (!answer.ok()) return std::nullopt;
+  return CacheHit{answer.text("matched_key", "matchedKey"),
+                  answer.url("signed_download_url", "signedDownloadUrl")};
+}
+
+bool CacheClient::download(const CacheHit& hit, const Sink& sink, const Pulse& pulse) {
+  return transfer({.url = hit.signed_url, .transfer = HttpTransfer{.download = sink, .pulse = pulse}});
+}
+
+HttpReply CacheClient::call(const std::string& method, const nlohmann::json& message, Deadline deadline) {
+  Instant& limited_until = limited_until_[method];
+  if (runtime_.clock.now() < limited_until) throw cache_rate_limited();
+  HttpRequest request{.method = "POST",
+                      .url = access_.service,
+                      .headers = {{"Authorization", "Bearer " + access_.token.reveal()},
+                                  {"Content-Type", "application/json"}},
+                      .body = message.dump(),
+                      // A reservation that libcurl sent twice would look like somebody else's.
+                      .fresh_connection = method == reserve_method};
+  if (request.url.path.ends_with('/')) request.url.path.pop_back();
+  request.url.path += cache_methods_path + method;
+
+  HttpReply reply = send_(request, deadline);
+  if (reply.status != 429) return reply;
+  const std::int64_t seconds = parse_integer(reply.header("retry-after")).value_or(10);
+  limited_until = runtime_.clock.now() + std::clamp<std::int64_t>(seconds, 1, 120) * 1s;
+  throw cache_rate_limited();
+}
+
+bool CacheClient::transfer(const HttpRequest& request) {
+  const int status = send_(request, runtime_.clock.now() + longest_transfer).status;
+  if (status == 200 || status == 201) return true;
+  if (status == 403 || status == 404) return false;
+  // Without the body, in which the blob service may quote the signed URL.
+  throw cache_error(status, "");
+}
+
+}  // namespace holdfast

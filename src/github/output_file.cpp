@@ -1,0 +1,76 @@
+#include "github/output_file.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "base/limits.h"
+#include "base/text.h"
+#include "os/spool_file.h"
+#include "os/system.h"
+
+namespace holdfast {
+namespace {
+
+/// The line itself is not shown, since it may be part of a secret.
+Error bad_output_line(std::ptrdiff_t index, std::string_view problem) {
+  return {Fault::usage,
+          fmt::format("Line {} of what the script wrote to $GITHUB_OUTPUT {}.", index + 1, problem),
+          "Write NAME=VALUE, or for several lines NAME<<END, then the lines, then END."};
+}
+
+}  // namespace
+
+NamedOutputs parse_outputs(std::string_view text) {
+  NamedOutputs outputs;
+  const std::vector<std::string> lines = split(text, "\n");
+  for (auto line = lines.begin(); line != lines.end(); ++line) {
+    if (line->empty()) continue;
+    const auto equals = line->find('=');
+    const auto marker = std::min(equals, line->find("<<"));
+    const std::string name = line->substr(0, marker);
+    if (marker == line->npos || !is_output_name(name))
+      throw bad_output_line(line - lines.begin(), "is no output");
+    if (marker == equals) {
+      outputs[name] = line->substr(marker + 1);
+      continue;
+    }
+    const std::string delimiter = line->substr(marker + 2);
+    const auto end = delimiter.empty() ? lines.end() : std::find(line + 1, lines.end(), delimiter);
+    if (end == lines.end()) throw bad_output_line(line - lines.begin(), "starts a value that never ends");
+    outputs[name] = join({line + 1, end}, "\n");
+    line = end;
+  }
+  return outputs;
+}
+
+bool is_output_name(std::string_view name) {
+  return !name.empty() && name.find_first_of("=\r\n") == name.npos && name.find("<<") == name.npos &&
+         !name.ends_with('<');
+}
+
+OutputFile::OutputFile() : path_(temporary_folder() + "/holdfast-outputs-XXXXXX") {
+  if (!Descriptor(mkostemp(path_.data(), O_CLOEXEC))) {
+    throw system_failure(Fault::unusable, fmt::format("create {}", quote(path_)),
+                         "Check that the runner's temporary folder exists and has space.");
+  }
+}
+
+OutputFile::~OutputFile() { unlink(path_.c_str()); }
+
+std::string OutputFile::read() const {
+  const Descriptor file(open(path_.c_str(), O_RDONLY | O_CLOEXEC));
+  auto text = file ? read_all(file.get(), limits::output_bytes) : std::nullopt;
+  if (!text)
+    throw system_failure(Fault::unusable, "read the script's $GITHUB_OUTPUT", "Only append to that file.");
+  if (text->size() <= limits::output_bytes) return std::move(*text);
+  throw Error(Fault::usage,
+              fmt::format("The script wrote more than the limit of {} MiB to $GITHUB_OUTPUT.",
+                          limits::output_bytes >> 20),
+              "Put large values in a file, and share that with `path`.");
+}
+
+}  // namespace holdfast

@@ -1,0 +1,154 @@
+#include "once/cache_entries.h"
+
+#include <fmt/core.h>
+
+#include <cctype>
+
+#include "base/limits.h"
+#include "base/retry.h"
+#include "base/text.h"
+#include "net/digest.h"
+#include "once/result_format.h"
+
+namespace holdfast {
+namespace {
+
+/// Long enough for several rounds of the rate limit.
+constexpr Duration cache_write_patience = 4min;
+constexpr Duration cache_extra_patience = 20s;
+constexpr std::size_t longest_shown_key = 200;
+
+/// Only for people who list the cache. The version tells keys apart.
+std::string shown_in_cache(std::string_view key) {
+  std::string shown(trim(key).substr(0, longest_shown_key));
+  std::ranges::replace_if(
+      shown, [](unsigned char byte) { return std::isalnum(byte) == 0 && byte != '.' && byte != '_'; }, '-');
+  return shown;
+}
+
+}  // namespace
+
+// With the ref in the version, a lookup cannot fall back on the default branch's entries.
+CacheEntries::CacheEntries(CacheClient& cache, std::string key, std::string ref, const Runtime& runtime)
+    : cache_(cache),
+      key_(std::move(key)),
+      ref_(std::move(ref)),
+      prefix_(fmt::format("holdfast-once/{}/", shown_in_cache(key_))),
+      version_(to_hex(sha256(fmt::format("holdfast-once\n{}\n{}", ref_, trim(key_))))),
+      runtime_(runtime) {}
+
+CacheKey CacheEntries::named(std::string_view suffix) const {
+  return {prefix_ + std::string(suffix), version_};
+}
+
+CacheKey CacheEntries::named(int attempt, std::string_view suffix) const {
+  return named(fmt::format("{}/{}", attempt, suffix));
+}
+
+std::optional<CacheKey> CacheEntries::classic_key() const {
+  if (key_.size() > CacheClient::longest_key) return std::nullopt;
+  return CacheKey{key_, to_hex(sha256("run-once-v1:" + key_))};
+}
+
+EntryWriter CacheEntries::claim(int attempt) const { return {cache_, named(attempt, "claim")}; }
+
+EntryWriter CacheEntries::gate(int attempt) const { return {cache_, named(attempt, "gate")}; }
+
+Publication CacheEntries::result(int attempt, Publication::InDoubt in_doubt) const {
+  return {cache_, named(attempt, "result/"), in_doubt};
+}
+
+Publication CacheEntries::lapse(int attempt) const {
+  return {cache_, named(attempt, "lapse/"), Publication::InDoubt::try_again};
+}
+
+std::optional<Result> CacheEntries::look(int attempt, bool for_claim, Deadline deadline) {
+  std::vector prefixes{named("success/").key, named(attempt, "result/").key, named(attempt, "lapse/").key};
+  if (for_claim) prefixes.push_back(named(attempt, "claim").key);
+  const auto hit = cache_.look_up(prefixes, version_, deadline);
+  const auto bytes = hit ? read(*hit) : std::nullopt;
+  if (!bytes) return std::nullopt;
+  return decode_result(*bytes, "the Actions cache entry " + quote(hit->key));
+}
+
+std::optional<Result> CacheEntries::look_for_classic_success(Deadline deadline) {
+  const auto key = classic_key();
+  const auto hit = key ? cache_.look_up({key->key}, key->version, deadline) : std::nullopt;
+  if (!hit) return std::nullopt;
+  // Unlike with our own entries, no reservation would stop the script from running after a miss.
+  const auto bytes = read(*hit);
+  if (!bytes)
+    throw Error(Fault::unreachable, "The Actions cache lists a result that it cannot find.",
+                "Re-run the job.");
+  return decode_classic_result(*bytes, ref_);
+}
+
+std::optional<std::string> CacheEntries::read(const CacheHit& hit) {
+  std::string bytes;
+  const auto keep = [&](std::string_view more) {
+    if (bytes.append(more).size() <= capacity + limits::reply_bytes) return;
+    throw Error(Fault::unusable,
+                fmt::format("The Actions cache entry {} is over the limit of {} MiB.", quote(hit.key),
+                            capacity >> 20),
+                "Use another key, or delete the entry.");
+  };
+  if (!cache_.download(hit, keep, {})) return std::nullopt;
+  return bytes;
+}
+
+bool CacheEntries::write_patiently(Publication publication, const Source& body, const Pulse& pulse) {
+  return retry(runtime_, cache_write_patience, [&](Deadline /*unused*/) {
+    if (pulse) pulse();
+    return publication.write(body, runtime_.clock, longest_request, pulse);
+  });
+}
+
+void CacheEntries::publish(int attempt, const Result& outcome) {
+  const Source encoded = source_of(encode_result(outcome));
+  if (!write_patiently(result(attempt, Publication::InDoubt::try_again), encoded)) {
+    runtime_.log.warning("Another job had taken this one for dead, so the script may run again.");
+  }
+  if (outcome.succeeded()) advertise_success(outcome, encoded);
+}
+
+void CacheEntries::advertise_success(const Result& result, const Source& encoded) {
+  try {
+    // A newcomer finds this in one lookup, even after the earlier attempts have been evicted.
+    write_patiently({cache_, named("success/"), Publication::InDoubt::try_again}, encoded);
+    const auto key = classic_key();
+    auto classic = encode_classic_result(result, ref_);
+    if (!key || !classic) return;
+    EntryWriter writer(cache_, *key);
+    const Source body = source_of(std::move(*classic));
+    retry(runtime_, cache_extra_patience,
+          [&](Deadline /*unused*/) { writer.write(body, runtime_.clock, longest_request); });
+  } catch (const Error& error) {
+    runtime_.log.warning(
+        fmt::format("The result is stored, but a further copy of it is not. {}", error.what()));
+  }
+}
+
+void CacheEntries::put_files(const std::string& id, const Source& archive, const Pulse& pulse) {
+  write_patiently({cache_, named(fmt::format("files/{}/", id)), Publication::InDoubt::try_again}, archive,
+                  pulse);
+}
+
+bool CacheEntries::get_files(const Result& result, Duration pause,
+                             const std::function<Sink()>& start_download, const Pulse& pulse) {
+  Clock& clock = runtime_.clock;
+  const CacheKey prefix = named(fmt::format("files/{}/", result.files->id));
+  const Duration lag_left = std::clamp<Duration>(result.time + longest_cache_lag - clock.wall(),
+                                                 cache_extra_patience, longest_cache_lag);
+  const Instant evicted_by = clock.now() + lag_left;
+  Instant next_look = clock.now();
+  return retry(runtime_, longest_cache_lag + cache_write_patience, [&](Deadline /*unused*/) {
+    for (; clock.now() < next_look; pulse()) clock.sleep_until(std::min(next_look, clock.now() + 1s), {});
+    next_look = clock.now() + pause;
+    const auto hit = cache_.look_up({prefix.key}, version_, clock.now() + longest_request);
+    if (hit && cache_.download(*hit, start_download(), pulse)) return true;
+    if (clock.now() >= evicted_by) return false;
+    throw Error(Fault::unreachable, "The shared files are not in sight yet.", "Re-run the job.");
+  });
+}
+
+}  // namespace holdfast

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "once/entry_writer.h"
+#include "once/result.h"
+
+namespace holdfast {
+
+/// No finalized entry is assumed to stay out of sight for longer.
+inline constexpr Duration longest_cache_lag = 5min;
+
+/// The entries that one key has in the Actions cache, on one git ref. Their names are a stored format.
+class CacheEntries {
+public:
+  /// Of an encoded result. The largest stdout fits unless much of it needs escaping.
+  static constexpr std::size_t capacity = std::size_t{128} << 20;
+
+  CacheEntries(CacheClient& cache, std::string key, std::string ref, const Runtime& runtime);
+
+  [[nodiscard]] EntryWriter claim(int attempt) const;
+  /// Only ever reserved.
+  [[nodiscard]] EntryWriter gate(int attempt) const;
+  [[nodiscard]] Publication result(int attempt, Publication::InDoubt in_doubt) const;
+  /// Stands in for a result that was reserved, or awaited, and never came.
+  [[nodiscard]] Publication lapse(int attempt) const;
+
+  /// One lookup. It gives any attempt's success, else this attempt's result or lapse, else its claim if
+  /// wanted.
+  std::optional<Result> look(int attempt, bool for_claim, Deadline deadline);
+
+  /// One lookup, for a success under the key that cnuss/actions-run-once uses.
+  std::optional<Result> look_for_classic_success(Deadline deadline);
+
+  // These take as many requests as they need.
+
+  /// For the winner of `attempt`.
+  void publish(int attempt, const Result& result);
+  void put_files(const std::string& id, const Source& archive, const Pulse& pulse);
+  /// Waits out the lag of lookups, with `pause` between them. `start_download` is called before each try.
+  bool get_files(const Result& result, Duration pause, const std::function<Sink()>& start_download,
+                 const Pulse& pulse);
+
+private:
+  [[nodiscard]] CacheKey named(std::string_view suffix) const;
+  [[nodiscard]] CacheKey named(int attempt, std::string_view suffix) const;
+  [[nodiscard]] std::optional<CacheKey> classic_key() const;
+  std::optional<std::string> read(const CacheHit& hit);
+  bool write_patiently(Publication publication, const Source& body, const Pulse& pulse = {});
+  void advertise_success(const Result& result, const Source& encoded);
+
+  CacheClient& cache_;
+  std::string key_;
+  std::string ref_;
+  std::string prefix_;
+  std::string version_;
+  Runtime runtime_;
+};
+
+}  // namespace holdfast

@@ -1,0 +1,121 @@
+// Decides which job runs the script, on a cache whose only atomic step is a reservation.
+//
+// Attempts at a key are numbered, and one begins only when the one before is over. To run in an attempt, a
+// job must reserve its claim, finalize that so that others can see who it is, and then reserve its gate.
+// Anyone who doubts the claim may take the gate first, which proves that nobody ever runs in that attempt.
+//
+// Two things are assumed: a finalized entry comes into sight within `longest_cache_lag` and is not evicted
+// while it is in use, and a job that GitHub calls completed has stopped.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "lock/claim.h"
+#include "lock/lock.h"
+#include "once/cache_entries.h"
+#include "once/pace.h"
+
+namespace holdfast {
+
+struct Candidate {
+  /// For messages.
+  std::string key;
+  Caller caller;
+  OnAbandon on_abandon = OnAbandon::fail;
+  Pace pace;
+};
+
+class Election {
+public:
+  /// Nothing renews a win. It lasts as long as GitHub lets a job run.
+  static constexpr Term term{.expires = 5 * 24h};
+
+  Election(CacheEntries& entries, JobApi& jobs, Candidate candidate, const Runtime& runtime);
+
+  /// For `wait_for`. It is held once the election is decided: either `answer` is set, or the caller has won.
+  std::unique_ptr<Lock> as_lock();
+
+  [[nodiscard]] const std::optional<Result>& answer() const { return answer_; }
+  [[nodiscard]] int attempt() const { return round_.number; }
+
+  /// The claim of the current attempt, once it has been seen or won.
+  [[nodiscard]] const std::optional<Result>& claim() const { return round_.seen_claim; }
+
+  /// Whether the wait is for a claim or result that is reserved, but not in sight.
+  [[nodiscard]] bool awaits_lagging_entry() const {
+    return round_.stage == Stage::unseen || round_.stage == Stage::overdue;
+  }
+
+private:
+  class AsLock;
+
+  enum class Stage {
+    /// Nothing of the attempt has been seen.
+    open,
+    claiming,
+    /// The claim is ours, and the gate is next.
+    entering,
+    won,
+    /// The claim is reserved but not in sight, and may be nobody's. When due, its gate is tried.
+    unseen,
+    watching,
+    /// Publishing how the attempt ended.
+    closing,
+    /// A claim or result should be in sight by `due`. Otherwise its writer is dead.
+    overdue,
+  };
+
+  struct Round {
+    int number;
+    EntryWriter claim;
+    EntryWriter gate;
+    Result own_claim;
+    Stage stage = Stage::open;
+    /// When the stage has something to do.
+    Instant due;
+    std::optional<Result> seen_claim;
+    std::optional<Publication> closing;
+    Result ending;
+    /// The ending stands whoever publishes it.
+    bool ending_is_certain = false;
+  };
+
+  std::variant<Held, Busy> take(const Attempt& attempt, Deadline deadline);
+  void withdraw(Deadline deadline);
+
+  [[nodiscard]] Round new_round(int number) const;
+  [[nodiscard]] bool decided() const { return answer_ || round_.stage == Stage::won; }
+  [[nodiscard]] bool waits_for_a_look() const;
+  [[nodiscard]] Busy busy() const;
+  void move_to(Stage stage, Duration delay = {});
+
+  void plan_next_look();
+  void look(Deadline deadline);
+  void note_claim(Result claim);
+  void conclude(Result result);
+
+  void act(Deadline deadline);
+  void begin_claiming(Deadline deadline);
+  void write_claim(Duration each_request);
+  void enter(Deadline deadline);
+  void probe(Deadline deadline);
+  void check_on_winner(Deadline deadline);
+  void close(Result::State state, Publication publication, bool certain);
+  void close_unused();
+  void publish_ending(Duration each_request);
+
+  CacheEntries& entries_;
+  JobApi& jobs_;
+  Candidate candidate_;
+  Runtime runtime_;
+  Instant started_;
+  Instant give_up_ = never;
+  Instant next_look_;
+  /// From before the latest lookup that was answered.
+  std::optional<Instant> looked_at_;
+  Round round_;
+  std::optional<Result> answer_;
+};
+
+}  // namespace holdfast

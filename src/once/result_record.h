@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/runtime.h"
+#include "lock/record_store.h"
+#include "once/result.h"
+
+namespace holdfast {
+
+/// The latest attempt at a key, as one record of a store. Both calls retry for `patience`.
+class ResultRecord {
+public:
+  ResultRecord(RecordStore& store, const std::string& key, const Runtime& runtime)
+      : store_(store), id_{RecordKind::result, key}, runtime_(runtime) {}
+
+  void read(Duration patience);
+
+  /// Compare-and-swap on the record as it was last read or written. If that fails, it has been read again.
+  [[nodiscard]] bool replace(const Result& result, Duration patience);
+
+  [[nodiscard]] const std::optional<Result>& result() const { return result_; }
+  [[nodiscard]] const Version& version() const { return snapshot_.version; }
+
+  /// The store's time at the last read.
+  [[nodiscard]] StoreTime now() const { return snapshot_.now; }
+
+private:
+  void read_once(Deadline deadline);
+
+  RecordStore& store_;
+  RecordId id_;
+  Runtime runtime_;
+  Snapshot snapshot_;
+  std::optional<Result> result_;
+};
+
+}  // namespace holdfast
