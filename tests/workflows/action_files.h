@@ -1,4 +1,5 @@
-// The Actions as a runner gets them. An Action is named by its folder: "", "acquire" or "release".
+// The Actions as a runner gets them. An Action is named by its folder: "", "acquire", "release" or
+// "run-once".
 #pragma once
 
 #include <filesystem>

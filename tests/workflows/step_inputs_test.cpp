@@ -26,6 +26,7 @@ BOOST_AUTO_TEST_CASE(the_definitions_match_the_option_table) {
   check_definition(root_action, taken_by::lock_action, lock_outputs);
   check_definition("acquire", taken_by::acquire_action, lock_outputs);
   check_definition("release", taken_by::release_action, {"released"});
+  check_definition("run-once", taken_by::once_action, {"output", "outputs", "winner", "exit-code"});
 }
 
 BOOST_AUTO_TEST_CASE(a_bad_input_is_a_warning_in_pre_and_an_error_in_main, *needs("node")) {
