@@ -19,6 +19,7 @@ option(HOLDFAST_WERROR "Treat warnings in src/ as errors" OFF)
 include(cmake/batch_by_folder.cmake)
 include(GNUInstallDirs)
 add_subdirectory(src)
+include(cmake/install_manual.cmake)
 
 if(HOLDFAST_TESTS)
   enable_testing()

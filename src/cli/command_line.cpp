@@ -9,7 +9,9 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/version.h"
+#include "cli/completions.h"
 #include "cli/help.h"
+#include "cli/man_page.h"
 #include "frontend/exit_code.h"
 #include "frontend/option_table.h"
 #include "frontend/settings.h"
@@ -65,9 +67,7 @@ bool parse_arguments(const CommandEntry& command, std::vector<std::string> argum
 
   CLI::App parser;
   parser.allow_extras();
-  for (const Option& option : option_table()) {
-    if ((option.takers & command.taker) != 0) declare_option(parser, option, invocation.options);
-  }
+  for (const Option& option : options_of(command)) declare_option(parser, option, invocation.options);
   const std::string see_help = fmt::format("See `holdfast {} --help`.", command.name);
   try {
     std::ranges::reverse(arguments);
@@ -95,6 +95,15 @@ bool parse_arguments(const CommandEntry& command, std::vector<std::string> argum
   return true;
 }
 
+std::string generate(const std::string& kind) {
+  if (kind == "man") return man_page();
+  if (kind == "bash") return bash_completions();
+  if (kind == "zsh") return zsh_completions();
+  if (kind == "fish") return fish_completions();
+  throw Error(Fault::usage, fmt::format("--generate cannot make {}.", quote(kind)),
+              "Give one of man, bash, zsh and fish.");
+}
+
 int dispatch(std::vector<std::string> arguments, TerminalLog& log) {
   if (arguments.empty()) {
     write_all(STDERR_FILENO, general_help());
@@ -103,6 +112,7 @@ int dispatch(std::vector<std::string> arguments, TerminalLog& log) {
   const std::string first = arguments.front();
   arguments.erase(arguments.begin());
   if (first == "--version" || first == "-V") return print_text(fmt::format("holdfast {}\n", version()));
+  if (first == "--generate") return print_text(generate(join(arguments, " ")));
   if (first == "--help" || first == "-h" || first == "help") {
     return print_text(arguments.empty() ? general_help() : command_help(find_command(arguments.front())));
   }

@@ -1,7 +1,5 @@
 #include "cli/command_table.h"
 
-#include "frontend/option_table.h"
-
 namespace holdfast {
 namespace {
 
@@ -39,5 +37,13 @@ constexpr CommandEntry all_commands[] = {
 }  // namespace
 
 std::span<const CommandEntry> command_table() { return all_commands; }
+
+std::vector<Option> options_of(const CommandEntry& command) {
+  std::vector<Option> options;
+  for (const Option& option : option_table()) {
+    if ((option.takers & command.taker) != 0) options.push_back(option);
+  }
+  return options;
+}
 
 }  // namespace holdfast

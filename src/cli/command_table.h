@@ -2,8 +2,10 @@
 
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "cli/commands.h"
+#include "frontend/option_table.h"
 
 namespace holdfast {
 
@@ -20,5 +22,7 @@ struct CommandEntry {
 };
 
 std::span<const CommandEntry> command_table();
+
+std::vector<Option> options_of(const CommandEntry& command);
 
 }  // namespace holdfast
