@@ -195,7 +195,7 @@ Error transport_failure(CURL* curl, CURLcode code, std::string_view detail, cons
       return {
           Fault::unusable, fmt::format("The certificate of {} could not be verified ({}).", origin, reason),
           "Check the host name. For a private authority, name its PEM file in AWS_CA_BUNDLE, SSL_CERT_FILE "
-          "or NODE_EXTRA_CA_CERTS. In a bare container, install ca-certificates."};
+          "or NODE_EXTRA_CA_CERTS."};
     case CURLE_WRITE_ERROR:
       return {Fault::unusable,
               fmt::format("A reply from {} is over the limit of {} MiB.", origin, limits::reply_bytes >> 20),

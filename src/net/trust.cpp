@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "os/captured_run.h"
 #include "os/small_file.h"
 #include "os/system.h"
 
@@ -21,6 +22,7 @@ std::string read_certificates(const std::string& path) {
   return pem.substr(start) + "\n";
 }
 
+// A static build runs on any distribution, so it cannot be told at build time where the roots are.
 std::optional<std::string> system_bundle_path() {
   for (const char* bundle : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
                              "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
@@ -29,22 +31,43 @@ std::optional<std::string> system_bundle_path() {
   return std::nullopt;
 }
 
-// A static build runs on any distribution, so it cannot be told at build time where the roots are.
-TrustedRoots system_roots() {
+constexpr const char* system_folder = "/etc/ssl/certs";
+
+std::size_t count_hashed_roots() {
   glob_t hashed{};
-  const bool has_hashed_folder = glob("/etc/ssl/certs/*.0", GLOB_NOSORT, nullptr, &hashed) == 0;
+  glob(fmt::format("{}/*.0", system_folder).c_str(), GLOB_NOSORT, nullptr, &hashed);
+  const std::size_t count = hashed.gl_pathc;
   globfree(&hashed);
-  // Preferred, since parsing a whole bundle takes longer than all the rest of taking a lock.
-  if (has_hashed_folder) return {.folders = "/etc/ssl/certs"};
-  if (const auto bundle = system_bundle_path()) return {.pem = read_certificates(*bundle)};
-  return {};
+  return count;
+}
+
+/// For a job container that has no roots. The launcher names its Node, which has them built in.
+std::optional<std::string> node_bundle_path() {
+  const auto node = environment("HOLDFAST_NODE");
+  const auto job_folder = environment("RUNNER_TEMP");
+  if (!node || !job_folder) return std::nullopt;
+  const std::string bundle = *job_folder + "/holdfast-roots.pem";
+  // Renamed, because steps may run side by side.
+  const char* save_roots = R"js(
+    const bundle = process.argv[1], draft = `${bundle}.${process.pid}`;
+    fs.writeFileSync(draft, tls.rootCertificates.join('\n'), {mode: 0o644});
+    fs.renameSync(draft, bundle);)js";
+  if (access(bundle.c_str(), R_OK) != 0)
+    run_captured({*node, "-e", save_roots, bundle}, real_clock().now() + 20s);
+  return access(bundle.c_str(), R_OK) == 0 ? std::optional(bundle) : std::nullopt;
 }
 
 TrustedRoots default_roots() {
-  TrustedRoots roots = system_roots();
-  if (const auto file = environment("SSL_CERT_FILE")) roots.pem = read_certificates(*file);
-  if (const auto folders = environment("SSL_CERT_DIR")) roots.folders = *folders;
-  return roots;
+  // Fewer are a site's own authorities, beside a bundle of the public ones.
+  constexpr std::size_t whole_set = 20;
+  const std::size_t hashed = count_hashed_roots();
+  const auto chosen_folders = environment("SSL_CERT_DIR");
+  auto bundle = environment("SSL_CERT_FILE");
+  // The folder is preferred, since parsing a bundle takes longer than all the rest of taking a lock.
+  if (!bundle && hashed < whole_set) bundle = system_bundle_path();
+  if (!bundle && hashed == 0 && !chosen_folders) bundle = node_bundle_path();
+  return {.pem = bundle ? read_certificates(*bundle) : "",
+          .folders = chosen_folders.value_or(hashed > 0 ? system_folder : "")};
 }
 
 }  // namespace
@@ -57,12 +80,17 @@ TrustedRoots find_trusted_roots(const std::optional<std::string>& bundle, Log& l
     // As Node does: a runner passes this variable into containers that lack the file.
     log.warning(fmt::format("NODE_EXTRA_CA_CERTS is ignored. {}", error.cause()));
   }
+  if (roots.pem.empty() && roots.folders.empty()) {
+    throw Error(Fault::unusable, "This system has no root certificates, so no HTTPS server can be verified.",
+                "Install ca-certificates, or name a file of PEM certificates in SSL_CERT_FILE.");
+  }
   return roots;
 }
 
 std::optional<std::string> trusted_bundle_path() {
-  const auto file = environment("SSL_CERT_FILE");
-  return file ? file : system_bundle_path();
+  if (auto file = environment("SSL_CERT_FILE")) return file;
+  if (auto bundle = system_bundle_path()) return bundle;
+  return node_bundle_path();
 }
 
 }  // namespace holdfast

@@ -4,24 +4,10 @@
 #include "support/lock_client.h"
 #include "support/minio.h"
 #include "support/needs.h"
+#include "support/self_signed.h"
 #include "support/text.h"
 
 namespace holdfast::testing {
-
-/// A self-signed certificate for 127.0.0.1.
-struct SelfSigned {
-  SelfSigned() {
-    const auto made =
-        run_process({"openssl", "req", "-x509", "-nodes", "-newkey", "ec", "-pkeyopt",
-                     "ec_paramgen_curve:P-256", "-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1",
-                     "-keyout", folder / "private.key", "-out", file});
-    BOOST_TEST_REQUIRE(made.exited(0));
-    BOOST_TEST_REQUIRE(run_process({"openssl", "rehash", folder.path()}).exited(0));
-  }
-
-  ScratchDir folder;
-  std::string file = folder / "public.crt";
-};
 
 struct BucketOverTls {
   Finished try_with(const EnvChanges& env) const {

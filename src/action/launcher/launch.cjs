@@ -62,6 +62,8 @@ module.exports = function launch(action, stage) {
     return;
   }
   const args = ['action', action, stage];
+  // In a container with no root certificates, the binary asks this Node for its own.
+  process.env.HOLDFAST_NODE = process.execPath;
   // A failed execve aborts Node, whereas a failed spawn can be explained.
   if (process.execve && isExecutable(binary)) process.execve(binary, [binary, ...args], process.env);
   spawnAndForwardSignals(binary, args);
