@@ -84,7 +84,8 @@ Postgres& Postgres::shared() {
 }
 
 Words Postgres::prepare() const {
-  output_of(folder_.as_owner(certificate_command(folder_)));
+  output_of(certificate_command(folder_));
+  output_of({"chown", "--reference", folder_.path(), folder_ / "server.key", certificate()});
   output_of(folder_.as_owner({"initdb", "--no-sync", "--no-locale", "--encoding=UTF8", "--username=admin",
                               "--auth=trust", "--wal-segsize=1", folder_ / "data"}),
             {.cwd = folder_.path()});

@@ -32,7 +32,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_later_step_releases_it_early, Server, SqlServers
   BOOST_TEST_REQUIRE(lock.run().exited(0));
   const Words try_its_key{"run", "-n", "--advisory-key=42", "--", "true"};
   BOOST_TEST(deploy.call(try_its_key).exited(exit_busy));
-  Step& release = job.uses(release_action, {{"key", lock.outputs["key"]}});
+  Step& release = job.uses("release", {{"key", lock.outputs["key"]}});
   BOOST_TEST(release.run().exited(0));
   BOOST_TEST(release.outputs["released"] == "true");
   BOOST_TEST(deploy.call(try_its_key).exited(0));
