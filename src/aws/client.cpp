@@ -59,8 +59,9 @@ bool AwsClient::adopt_clock_of(const HttpReply& reply) {
   const Duration skew = std::chrono::abs(*date - runtime_.clock.wall());
   if (skew < tolerated_skew) return false;
   service_clock_ = {*date, runtime_.clock.now()};
-  runtime_.log.info(fmt::format("This machine's clock is off by {}, so {} requests are signed by the server's.",
-                                format_duration(skew), scope_.service));
+  runtime_.log.info(
+      fmt::format("This machine's clock is off by {}, so {} requests are signed by the server's.",
+                  format_duration(skew), scope_.service));
   return true;
 }
 

@@ -27,7 +27,8 @@ bool is_container_host(const HttpUrl& url) {
 std::optional<std::string> container_token() {
   const auto file = aws_variable("AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE");
   if (!file) return aws_variable("AWS_CONTAINER_AUTHORIZATION_TOKEN");
-  return std::string(trim(read_small_file(*file, Fault::denied, "Check AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE.")));
+  return std::string(
+      trim(read_small_file(*file, Fault::denied, "Check AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE.")));
 }
 
 IssuedCredentials ask_container(HttpClient& http, const HttpUrl& endpoint, Clock& clock, Deadline deadline) {
@@ -55,18 +56,19 @@ std::optional<HttpUrl> find_container_endpoint() {
   }
   const auto text = aws_variable("AWS_CONTAINER_CREDENTIALS_FULL_URI");
   if (!text) return std::nullopt;
-  if (auto url = parse_http_url(*text); url && (url->scheme == "https" || is_container_host(*url))) return url;
-  throw Error(Fault::denied,
-              fmt::format("AWS_CONTAINER_CREDENTIALS_FULL_URI is {}, which Holdfast will not ask for credentials.",
-                          quote(redact_url(*text))),
-              "Give an https:// URL. Plain http:// is only for loopback and the addresses of ECS and EKS.");
+  if (auto url = parse_http_url(*text); url && (url->scheme == "https" || is_container_host(*url)))
+    return url;
+  throw Error(
+      Fault::denied,
+      fmt::format("AWS_CONTAINER_CREDENTIALS_FULL_URI is {}, which Holdfast will not ask for credentials.",
+                  quote(redact_url(*text))),
+      "Give an https:// URL. Plain http:// is only for loopback and the addresses of ECS and EKS.");
 }
 
 CredentialIssuer container_issuer(const HttpUrl& endpoint, const Runtime& runtime) {
   return {std::string(container_origin),
-          [http = std::make_shared<HttpClient>(runtime), endpoint, &clock = runtime.clock](Deadline deadline) {
-            return ask_container(*http, endpoint, clock, deadline);
-          }};
+          [http = std::make_shared<HttpClient>(runtime), endpoint, &clock = runtime.clock](
+              Deadline deadline) { return ask_container(*http, endpoint, clock, deadline); }};
 }
 
 }  // namespace holdfast

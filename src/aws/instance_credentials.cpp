@@ -108,21 +108,22 @@ std::optional<HttpUrl> find_metadata_endpoint() {
       find_setting("AWS_EC2_METADATA_SERVICE_ENDPOINT_MODE", "ec2_metadata_service_endpoint_mode");
   if (!mode || to_lower(mode->value) == "ipv4") return HttpUrl{"http", "169.254.169.254", "/"};
   if (to_lower(mode->value) == "ipv6") return HttpUrl{"http", "[fd00:ec2::254]", "/"};
-  throw Error(Fault::usage, fmt::format("{} is {}.", mode->source, quote(mode->value)), "Write IPv4 or IPv6.");
+  throw Error(Fault::usage, fmt::format("{} is {}.", mode->source, quote(mode->value)),
+              "Write IPv4 or IPv6.");
 }
 
 CredentialIssuer instance_issuer(const HttpUrl& endpoint, const Runtime& runtime) {
-  return {std::string(instance_origin),
-          [service = std::make_shared<MetadataService>(endpoint, runtime)](Deadline deadline) {
-            return service->issue(deadline);
-          }};
+  return {std::string(instance_origin), [service = std::make_shared<MetadataService>(endpoint, runtime)](
+                                            Deadline deadline) { return service->issue(deadline); }};
 }
 
 Error no_credentials(std::string_view reason) {
-  return {Fault::denied,
-          fmt::format("There are no AWS credentials: none are in the environment or the profile, and {}.", reason),
-          "In a workflow, set role-to-assume, or run aws-actions/configure-aws-credentials first. Elsewhere, set "
-          "AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY."};
+  return {
+      Fault::denied,
+      fmt::format("There are no AWS credentials: none are in the environment or the profile, and {}.",
+                  reason),
+      "In a workflow, set role-to-assume, or run aws-actions/configure-aws-credentials first. Elsewhere, set "
+      "AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY."};
 }
 
 }  // namespace holdfast

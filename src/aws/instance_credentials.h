@@ -14,7 +14,8 @@ std::optional<HttpUrl> find_metadata_endpoint();
 
 CredentialIssuer instance_issuer(const HttpUrl& endpoint, const Runtime& runtime);
 
-/// The metadata service is the last source, so without it there are no credentials at all. `reason` is a clause.
+/// The metadata service is the last source, so without it there are no credentials at all. `reason` is a
+/// clause.
 Error no_credentials(std::string_view reason);
 
 }  // namespace holdfast

@@ -24,12 +24,14 @@ ServiceError service_error(const HttpReply& reply) {
   pugi::xml_document document;
   document.load_buffer(reply.body.data(), reply.body.size());
   // STS puts the element in an ErrorResponse.
-  const auto error = document.select_node("/Error | /ErrorResponse/Error | /ErrorResponse/Errors/Error").node();
+  const auto error =
+      document.select_node("/Error | /ErrorResponse/Error | /ErrorResponse/Errors/Error").node();
   return {error.child_value("Code"), error.child_value("Message"), error.child_value("Region")};
 }
 
 std::string status_and_code(const HttpReply& reply) {
-  return std::string(trim(fmt::format("{} {}", reply.status, printable(shorten(service_error(reply).code, 64)))));
+  return std::string(
+      trim(fmt::format("{} {}", reply.status, printable(shorten(service_error(reply).code, 64)))));
 }
 
 }  // namespace holdfast

@@ -18,7 +18,8 @@ HttpUrl find_sts_endpoint(const std::string& region) {
 
 HttpRequest sts_request(const HttpUrl& endpoint, const std::string& action, QueryParameters parameters) {
   parameters.insert(parameters.begin(), {{"Action", action}, {"Version", "2011-06-15"}});
-  return {"POST", endpoint, {{"Content-Type", "application/x-www-form-urlencoded"}}, format_query(parameters)};
+  return {
+      "POST", endpoint, {{"Content-Type", "application/x-www-form-urlencoded"}}, format_query(parameters)};
 }
 
 /// The children of the first element of that name.
@@ -45,10 +46,12 @@ Error sts_failure(const HttpReply& reply, const std::string& action, std::string
 
 QueryParameters role_parameters(const Role& role) {
   if (!role.arn.starts_with("arn:") || role.arn.find(":role/") == role.arn.npos) {
-    throw Error(Fault::usage, fmt::format("{} is {}, which is not a role's ARN.", role.named_by, quote(role.arn)),
+    throw Error(Fault::usage,
+                fmt::format("{} is {}, which is not a role's ARN.", role.named_by, quote(role.arn)),
                 "Write it in full, as in arn:aws:iam::123456789012:role/ci-locks.");
   }
-  QueryParameters parameters{{"RoleArn", role.arn}, {"RoleSessionName", role.session_name.value_or("holdfast")}};
+  QueryParameters parameters{{"RoleArn", role.arn},
+                             {"RoleSessionName", role.session_name.value_or("holdfast")}};
   if (role.duration_seconds) parameters.emplace_back("DurationSeconds", *role.duration_seconds);
   return parameters;
 }
@@ -56,7 +59,8 @@ QueryParameters role_parameters(const Role& role) {
 IssuedCredentials read_assumed_role(const HttpReply& reply, const Role& role, Clock& clock,
                                     std::string_view fix_if_denied) {
   if (reply.status != 200) throw sts_failure(reply, "grant the role " + printable(role.arn), fix_if_denied);
-  return read_issued_credentials(sts_fields(reply, "Credentials"), reply.date().value_or(clock.wall()), "STS");
+  return read_issued_credentials(sts_fields(reply, "Credentials"), reply.date().value_or(clock.wall()),
+                                 "STS");
 }
 
 }  // namespace
@@ -67,8 +71,10 @@ CredentialIssuer role_issuer(const Role& role, std::shared_ptr<CredentialSource>
   if (role.external_id) parameters.emplace_back("ExternalId", *role.external_id);
   const auto request = sts_request(find_sts_endpoint(region), "AssumeRole", parameters);
   const auto sts = std::make_shared<AwsClient>(sts_service, region, source, runtime);
-  const auto fix = fmt::format("Check the credentials from {}, that they may call sts:AssumeRole, and that the "
-                               "role's trust policy admits them.", source->origin());
+  const auto fix = fmt::format(
+      "Check the credentials from {}, that they may call sts:AssumeRole, and that the "
+      "role's trust policy admits them.",
+      source->origin());
   return {fmt::format("the role {}, assumed with {}", printable(role.arn), source->origin()),
           [=, &clock = runtime.clock](Deadline deadline) {
             return read_assumed_role(sts->send(request, deadline), role, clock, fix);
@@ -81,8 +87,10 @@ CredentialIssuer web_identity_issuer(const Role& role, WebIdentity identity, con
   const QueryParameters parameters = role_parameters(role);
   const HttpUrl endpoint = find_sts_endpoint(region);
   const auto http = std::make_shared<HttpClient>(runtime, find_ca_bundle());
-  const auto fix = fmt::format("Check that the account has an IAM identity provider for {}, and that the role's "
-                               "trust policy admits its `aud` and `sub`.", identity.origin);
+  const auto fix = fmt::format(
+      "Check that the account has an IAM identity provider for {}, and that the role's "
+      "trust policy admits its `aud` and `sub`.",
+      identity.origin);
   return {fmt::format("the role {}, assumed with {}", printable(role.arn), identity.origin),
           [=, token = std::move(identity.token), &clock = runtime.clock](Deadline deadline) {
             QueryParameters with_token = parameters;

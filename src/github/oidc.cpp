@@ -11,17 +11,19 @@ OidcClient::OidcClient(const std::string& audience, const Runtime& runtime)
     : request_token_(environment("ACTIONS_ID_TOKEN_REQUEST_TOKEN").value_or("")), http_(runtime) {
   const auto url = parse_http_url(environment("ACTIONS_ID_TOKEN_REQUEST_URL").value_or(""));
   if (!url || request_token_.empty()) {
-    throw Error(Fault::denied, "role-to-assume needs GitHub's OIDC token, and this process cannot ask for one.",
-                environment("GITHUB_ACTIONS")
-                    ? "Add `id-token: write` to the job's `permissions`. A pull request from a fork never gets it."
-                    : "Outside GitHub Actions, leave it out and use an AWS profile that has role_arn.");
+    throw Error(
+        Fault::denied, "role-to-assume needs GitHub's OIDC token, and this process cannot ask for one.",
+        environment("GITHUB_ACTIONS")
+            ? "Add `id-token: write` to the job's `permissions`. A pull request from a fork never gets it."
+            : "Outside GitHub Actions, leave it out and use an AWS profile that has role_arn.");
   }
   url_ = *url;
   url_.query += (url_.query.empty() ? "" : "&") + format_query({{"audience", audience}});
 }
 
 Secret OidcClient::new_token(Deadline deadline) {
-  const HttpHeaders headers{{"Authorization", "Bearer " + request_token_.reveal()}, {"Accept", "application/json"}};
+  const HttpHeaders headers{{"Authorization", "Bearer " + request_token_.reveal()},
+                            {"Accept", "application/json"}};
   const HttpReply reply = http_.send({.url = url_, .headers = headers}, deadline);
   if (auto token = json_fields(reply.body)["value"]; reply.status == 200 && !token.empty())
     return Secret(std::move(token));

@@ -16,7 +16,8 @@ std::string read_small_file(const std::string& path, Fault fault, const std::str
   auto bytes = file ? read_all(file.get(), limits::reply_bytes) : std::nullopt;
   if (!bytes) throw system_failure(fault, action, fix);
   if (bytes->size() <= limits::reply_bytes) return std::move(*bytes);
-  throw Error(fault, fmt::format("{} is over the limit of {} MiB.", quote(path), limits::reply_bytes >> 20), fix);
+  throw Error(fault, fmt::format("{} is over the limit of {} MiB.", quote(path), limits::reply_bytes >> 20),
+              fix);
 }
 
 }  // namespace holdfast

@@ -5,8 +5,8 @@
 
 namespace holdfast {
 
-/// For a store on AWS: the role that `settings` name, through GitHub's OIDC, or else the usual chain. It sends
-/// nothing.
+/// For a store on AWS: the role that `settings` name, through GitHub's OIDC, or else the usual chain. It
+/// sends nothing.
 std::shared_ptr<CredentialSource> find_store_credentials(const StoreSettings& settings,
                                                          const std::string& region, const Runtime& runtime);
 

@@ -73,7 +73,8 @@ std::vector<Probe> s3_permissions(const std::shared_ptr<S3Client>& s3, bool has_
   const auto remove = [=](Deadline deadline) { s3->remove(key, deadline); };
   return {permission_probe("s3:PutObject", put), permission_probe("s3:GetObject", get),
           permission_probe("s3:ListBucket", list, has_classic ? nullptr : "for `status`"),
-          permission_probe("s3:DeleteObject", remove, has_classic ? nullptr : "for the classic lock")};
+          permission_probe("s3:DeleteObject", remove,
+                           has_classic ? nullptr : "for the classic lock, and to tidy shared files")};
 }
 
 std::string describe_lifecycle(const S3Client& s3) {
