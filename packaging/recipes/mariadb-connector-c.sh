@@ -1,4 +1,7 @@
 # shellcheck shell=bash
+# No login method uses RIPEMD-160, which OpenSSL is built without.
+sed -i 's/EVP_ripemd160()/NULL/' libmariadb/secure/openssl_crypt.c
+
 # A static binary cannot load plugins, so those that servers ask for are built in.
 cmake_configure -DWITH_SSL=OPENSSL -DWITH_EXTERNAL_ZLIB=ON -DWITH_{CURL,DYNCOL,UNIT_TESTS}=OFF \
   -DCLIENT_PLUGIN_{CACHING_SHA2_PASSWORD,SHA256_PASSWORD,CLIENT_ED25519,MYSQL_CLEAR_PASSWORD}=STATIC \
