@@ -16,7 +16,6 @@ bool in_same_run_attempt(const JobRef& one, const JobRef& other) {
 void conceal(Result& result, const Masks& masks) {
   if (masks.empty()) return;
   result.output = blank_mask_commands(result.output);
-  result.errors = apply_masks(blank_mask_commands(result.errors), masks);
   for (const std::string& mask : masks) {
     const auto holds_mask = [&](const std::string& text) { return text.find(mask) != text.npos; };
     const auto is_in_output = [&](const auto& output) {

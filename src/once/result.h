@@ -65,7 +65,7 @@ bool settles(const Result& result, bool raced, OnAbandon on_abandon);
 
 bool in_same_run_attempt(const JobRef& one, const JobRef& other);
 
-/// Takes `masks` out of what nobody asked to share, and notes those that remain in the outputs.
+/// Blanks the commands that named `masks`, and notes those of them that remain in the outputs.
 void conceal(Result& result, const Masks& masks);
 
 }  // namespace holdfast

@@ -26,8 +26,7 @@ BOOST_AUTO_TEST_CASE(every_job_gets_the_output_the_named_outputs_and_the_files) 
 }
 
 BOOST_AUTO_TEST_CASE(a_matrix_under_act_builds_once, *needs_act()) {
-  EnvChanges env = cache.variables();
-  Words trace = Act("run-once.yml", "", env).trace();
+  Words trace = Act("run-once.yml", "", cache.variables()).trace();
   std::ranges::sort(trace);
   BOOST_TEST_REQUIRE(trace.size() == 5U);
   const std::string leg_number = trace[0].substr(trace[0].rfind(' ') + 1);
