@@ -87,7 +87,7 @@ bool StoredRecord::verify_conditions(Deadline deadline) {
           fmt::format("The store ignores conditional writes: it overwrote {} although {} had to fail.",
                       location(), false_condition.empty() ? "If-None-Match" : "If-Match"),
           "Two holders could get the lock there. Add protocol=classic to the store's URL, which needs no "
-          "conditions, or use another store.");
+          "conditions, or use another store. Run-once always needs them.");
     }
   }
   conditions_verified_ = true;

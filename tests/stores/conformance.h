@@ -26,6 +26,8 @@ inline constexpr Abilities acquire = 1U << 2U;
 inline constexpr Abilities share = 1U << 3U;
 /// Slots and pools.
 inline constexpr Abilities slots = 1U << 4U;
+/// Run-once, which needs conditional writes whatever the protocol.
+inline constexpr Abilities once = 1U << 5U;
 inline constexpr Abilities everything = ~0U;
 }  // namespace can
 

@@ -2,6 +2,7 @@
 
 namespace holdfast::testing {
 
-const StoreFixture dynamodb_both_fixture(dynamodb_kind("both", can::queue | can::fence | can::acquire));
+const StoreFixture dynamodb_both_fixture(dynamodb_kind("both",
+                                                       can::queue | can::fence | can::acquire | can::once));
 
 }  // namespace holdfast::testing

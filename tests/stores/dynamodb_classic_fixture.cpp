@@ -2,6 +2,6 @@
 
 namespace holdfast::testing {
 
-const StoreFixture dynamodb_classic_fixture(dynamodb_kind("classic", can::acquire));
+const StoreFixture dynamodb_classic_fixture(dynamodb_kind("classic", can::acquire | can::once));
 
 }  // namespace holdfast::testing

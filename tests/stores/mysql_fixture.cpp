@@ -5,7 +5,7 @@ namespace {
 
 const StoreFixture mysql_fixture({.name = "mysql",
                                   .scheme = "mysql",
-                                  .abilities = can::lock,
+                                  .abilities = can::once,
                                   .programs = sql_programs({"mariadbd"}),
                                   .make = [] {
                                     return std::make_unique<AdvisoryLocksUnderTest>(

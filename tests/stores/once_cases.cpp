@@ -1,4 +1,4 @@
-// `holdfast once` works on every store, whatever protocol its URL names.
+// `holdfast once` works on every store that has conditional writes, whatever protocol its URL names.
 #include <list>
 
 #include "stores/conformance.h"
@@ -6,7 +6,7 @@
 
 namespace holdfast::testing {
 
-CONFORMANCE_CASE(racers_run_the_command_once_and_all_get_its_bytes, can::lock) {
+CONFORMANCE_CASE(racers_run_the_command_once_and_all_get_its_bytes, can::once) {
   const ScratchDir scratch;
   const Words once{"once", "build", "--", "sh", "-c", R"(echo >> "$0"; printf 'a\0\377')", scratch / "runs"};
   std::list<Process> racers;
@@ -20,7 +20,7 @@ CONFORMANCE_CASE(racers_run_the_command_once_and_all_get_its_bytes, can::lock) {
   BOOST_TEST(scratch.read("runs") == "\n");
 }
 
-CONFORMANCE_CASE(once_shares_files_or_refuses_before_it_runs, can::lock) {
+CONFORMANCE_CASE(once_shares_files_or_refuses_before_it_runs, can::once) {
   const ScratchDir winner;
   const ScratchDir other;
   const auto once_in = [&](const ScratchDir& folder, const char* script) {

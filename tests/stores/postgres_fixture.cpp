@@ -6,7 +6,7 @@ namespace {
 const StoreFixture postgres_fixture(
     {.name = "postgres",
      .scheme = "postgres",
-     .abilities = can::share,
+     .abilities = can::share | can::once,
      .programs = sql_programs({"initdb"}),
      .make = [] {
        return std::make_unique<AdvisoryLocksUnderTest>(
