@@ -49,8 +49,8 @@ std::optional<std::string> node_bundle_path() {
   const std::string bundle = *job_folder + "/holdfast-roots.pem";
   // Renamed, because steps may run side by side.
   const char* save_roots = R"js(
-    const bundle = process.argv[1], draft = `${bundle}.${process.pid}`;
-    fs.writeFileSync(draft, tls.rootCertificates.join('\n'), {mode: 0o644});
+    const fs = require('fs'), bundle = process.argv[1], draft = `${bundle}.${process.pid}`;
+    fs.writeFileSync(draft, require('tls').rootCertificates.join('\n'), {mode: 0o644});
     fs.renameSync(draft, bundle);)js";
   if (access(bundle.c_str(), R_OK) != 0)
     run_captured({*node, "-e", save_roots, bundle}, real_clock().now() + 20s);

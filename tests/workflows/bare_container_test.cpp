@@ -29,9 +29,9 @@ BOOST_FIXTURE_TEST_SUITE(bare_container, BareContainer, *needs("node") * needs("
 
 BOOST_AUTO_TEST_CASE(an_action_trusts_the_roots_built_into_node) {
   // No public authority signs for loopback, so the test's own joins the list.
-  job.temp.write("add-root.cjs", fmt::format(R"(const tls = require('tls');
-    const value = [...tls.rootCertificates, require('fs').readFileSync('{}', 'utf8')];
-    Object.defineProperty(tls, 'rootCertificates', {{value}});)",
+  job.temp.write("add-root.cjs", fmt::format(R"(
+    const rootCertificates = [...require('tls').rootCertificates, require('fs').readFileSync('{}', 'utf8')];
+    require.cache.tls = {{exports: {{rootCertificates}}}};)",
                                              certificate.file));
   job.env["NODE_OPTIONS"] = "--require " + (job.temp / "add-root.cjs").string();
   BOOST_TEST(lock().run().exited(0));
