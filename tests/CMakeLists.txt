@@ -62,6 +62,11 @@ endforeach()
 
 target_link_libraries(stores-tests PRIVATE holdfast::holdfast)
 
+# Run by scripts/bench, not by ctest.
+add_test_executable(bench)
+target_sources(bench-tests PRIVATE workflows/action_files.cpp workflows/runner.cpp)
+set_target_properties(bench-tests PROPERTIES EXCLUDE_FROM_ALL ON)
+
 # The slowest come first, so that a parallel run ends evenly.
 add_suites(stores *_fixture.cpp)
 add_suites(workflows *_test.cpp ${CMAKE_CURRENT_SOURCE_DIR}/workflows/loopback-only)

@@ -11,6 +11,7 @@ test_packages=(libboost-test-dev faketime git groff-base iproute2 openssl)
 test_packages+=(postgresql pgbouncer mariadb-server-core mariadb-client-core)
 # Installing these starts a service. The tests start servers of their own, so it is turned off again.
 service_packages=(postgresql pgbouncer)
+bench_packages=(time util-linux)
 lint_packages=(libboost-test-dev clang-format-19 clang-tidy-19 git shellcheck)
 package_packages=(bzip2 cmake file git make ninja-build patch perl pkg-config qemu-user-static xz-utils)
 
@@ -19,6 +20,7 @@ zig_version=0.15.2
 
 # PROGRAM:PACKAGES. When PROGRAM is not on PATH, PACKAGES come from conda-forge.
 test_programs=("moto_server:moto flask flask-cors" minio:minio-server garage:garage act:act node:nodejs=24)
+bench_programs=(etcdctl:etcd)
 lint_programs=(actionlint:actionlint node:nodejs=24)
 
 # npm packages, as NAME@VERSION.

@@ -2,7 +2,9 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <poll.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include <array>
@@ -143,9 +145,13 @@ boost::test_tools::assertion_result Process::writes(const char* stream, std::str
 }
 
 Finished Process::wait(std::chrono::milliseconds bound) {
-  if (!eventually([this] { return !running(); }, bound)) {
-    throw std::runtime_error(program_ + " is still running" + both_streams(out(), err()));
+  if (running()) {
+    // Not by polling, since the benchmark times this.
+    const OpenFd handle(must_succeed(static_cast<int>(syscall(SYS_pidfd_open, pid_, 0)), "pidfd_open"));
+    pollfd ended{handle.get(), POLLIN, 0};
+    while (poll(&ended, 1, static_cast<int>(bound.count())) < 0 && errno == EINTR) continue;
   }
+  if (running()) throw std::runtime_error(program_ + " is still running" + both_streams(out(), err()));
   return {exit_code_.value_or(-1), out(), err()};
 }
 

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "bench/lockers.h"
+
+namespace holdfast::testing {
+
+/// One contender's time under the lock, in milliseconds since the epoch, as its command saw it.
+struct Stint {
+  std::string key;
+  double began;
+  double ended;
+};
+
+struct Contest {
+  /// In the order in which they began.
+  std::vector<Stint> stints;
+  /// From the first start to the last exit.
+  double milliseconds;
+
+  [[nodiscard]] double median_hand_off() const;
+};
+
+/// Starts all the contenders at once. Requires that each succeeds, and that no two overlap.
+Contest run_contest(const Locker& locker, int contenders, const std::string& hold_seconds);
+
+}  // namespace holdfast::testing

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "support/process.h"
+
+namespace holdfast::testing {
+
+double median(std::vector<double> values);
+double milliseconds_taken(const std::function<void()>& work);
+
+/// Runs each of `rivals` once a round, so that a slow spell of the machine hits them alike. The first round
+/// only warms up. Gives each one's median.
+std::vector<double> medians_in_turn(int rounds, const std::vector<std::function<double()>>& rivals);
+
+/// Of the largest process in the command's tree.
+double peak_mebibytes(const Words& command, const ProcessOptions& options = {});
+
+void print_figure(const std::string& label, double value, const std::string& unit);
+
+/// A figure with a target. Missing it is reported, and is no failure.
+void print_against_target(const std::string& label, double value, const std::string& unit, double at_most);
+
+}  // namespace holdfast::testing

@@ -1,0 +1,25 @@
+#include "bench/lockers.h"
+
+#include "support/project_paths.h"
+#include "support/web.h"
+
+namespace holdfast::testing {
+
+Locker holdfast_on(const std::string& name, const std::string& store_url) {
+  return {"holdfast run on " + name, {holdfast_binary(), "run", "--store", store_url, "bench", "--"}};
+}
+
+Lockers::Lockers()
+    : etcd_({"etcd", "--data-dir", folder_ / "etcd", "--listen-client-urls", etcd_port_.url(),
+             "--advertise-client-urls", etcd_port_.url(), "--listen-peer-urls", etcd_peer_port_.url(),
+             "--initial-advertise-peer-urls", etcd_peer_port_.url(), "--initial-cluster",
+             "default=" + etcd_peer_port_.url()},
+            {}, [this] { return send_web_request(etcd_port_.url(), {.target = "/health"}).status == 200; }) {}
+
+Locker Lockers::etcdctl() const {
+  return {"etcdctl lock", {"etcdctl", "--endpoints", etcd_port_.url(), "lock", "bench", "--"}};
+}
+
+Locker Lockers::flock() const { return {"flock", {"flock", folder_ / "flock"}}; }
+
+}  // namespace holdfast::testing

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "support/minio.h"
+#include "support/sql_servers.h"
+
+namespace holdfast::testing {
+
+/// A way to run a command under a lock.
+struct Locker {
+  std::string name;
+  /// The command follows these words.
+  Words prefix;
+};
+
+Locker holdfast_on(const std::string& name, const std::string& store_url);
+
+/// Holdfast on each kind of store and its peers, all on loopback with their data in scratch folders.
+class Lockers {
+public:
+  Lockers();
+
+  [[nodiscard]] Locker etcdctl() const;
+  [[nodiscard]] Locker flock() const;
+  [[nodiscard]] Locker on_minio() const { return holdfast_on("MinIO", bucket.store_url()); }
+  [[nodiscard]] Locker on_folder() const {
+    return holdfast_on("a local folder", "file://" + (folder_ / "locks").string());
+  }
+  [[nodiscard]] Locker on_postgres() const { return holdfast_on("PostgreSQL", database_url); }
+
+  TestBucket bucket = Minio::shared().new_bucket();
+  std::string database_url = Postgres::shared().new_database().url();
+
+private:
+  ScratchDir folder_;
+  ReservedPort etcd_port_;
+  ReservedPort etcd_peer_port_;
+  ServerProcess etcd_;
+};
+
+}  // namespace holdfast::testing

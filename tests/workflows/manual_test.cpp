@@ -1,0 +1,127 @@
+// Holds the manual against the product.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <regex>
+
+#include "cli/command_table.h"
+#include "frontend/option_table.h"
+#include "support/needs.h"
+#include "support/process.h"
+#include "support/project_paths.h"
+#include "support/text.h"
+#include "workflows/action_files.h"
+
+namespace holdfast::testing {
+
+BOOST_AUTO_TEST_SUITE(manual)
+
+namespace fs = std::filesystem;
+
+std::vector<fs::path> pages() {
+  std::vector<fs::path> found;
+  for (const auto& folder : {source_dir(), source_dir() / "docs"}) {
+    for (const auto& entry : fs::directory_iterator(folder)) {
+      if (entry.path().extension() == ".md") found.push_back(entry.path());
+    }
+  }
+  return found;
+}
+
+/// Each stretch of `text` from after `open` up to `close`.
+Words between(const std::string& text, const std::string& open, const std::string& close) {
+  Words parts;
+  for (auto at = text.find(open); at != std::string::npos; at = text.find(open, at)) {
+    at += open.size();
+    parts.push_back(text.substr(at, text.find(close, at) - at));
+  }
+  return parts;
+}
+
+std::string nested(const std::string& heading, const std::string& yaml) {
+  std::string text = heading + "\n";
+  for (const auto& line : split(yaml, '\n')) text += "  " + line + "\n";
+  return text;
+}
+
+/// With our Actions as local ones, whose inputs and outputs actionlint then checks.
+std::string whole_workflow(std::string yaml) {
+  const auto has_top_level = [&](const char* field) {
+    return contains("\n" + yaml, fmt::format("\n{}:", field));
+  };
+  if (yaml.starts_with("- ")) yaml = nested("steps:", yaml);
+  if (!has_top_level("jobs") && !has_top_level("runs-on")) yaml = "runs-on: ubuntu-latest\n" + yaml;
+  if (!has_top_level("jobs")) yaml = nested("jobs:", nested("example:", yaml));
+  if (!has_top_level("on")) yaml = "on: push\n" + yaml;
+  return std::regex_replace(yaml, std::regex("OWNER/holdfast/?([a-z-]*)@v1"), "./$1");
+}
+
+Finished lint_workflows(const std::map<std::string, std::string>& workflows) {
+  const ScratchDir repository;
+  copy_actions_to(repository);
+  for (const char* folder : {".git", ".github/workflows"}) fs::create_directories(repository.path() / folder);
+  for (const auto& [name, yaml] : workflows)
+    repository.write(".github/workflows/" + name + ".yml", whole_workflow(yaml));
+  return run_process({"actionlint", "-no-color"}, {.cwd = repository.path()});
+}
+
+BOOST_AUTO_TEST_CASE(every_snippet_is_a_valid_workflow_with_inputs_that_exist, *needs("actionlint")) {
+  std::map<std::string, std::string> snippets;
+  for (const auto& page : pages()) {
+    for (const auto& yaml : between(read_file(page), "```yaml\n", "```")) {
+      snippets[fmt::format("{}-{}", page.stem().string(), snippets.size())] = yaml;
+    }
+  }
+  BOOST_TEST(snippets.size() >= 8U);
+  BOOST_TEST(lint_workflows(snippets).exited(0));
+  BOOST_TEST(
+      mentions(lint_workflows({{"wrong", "- uses: OWNER/holdfast/acquire@v1\n  with:\n    lease: 1m\n"}}).out,
+               "input \"lease\" is not defined"));
+}
+
+BOOST_AUTO_TEST_CASE(the_reference_lists_each_option_and_who_takes_it) {
+  const std::string table =
+      between(read_file(source_dir() / "docs/reference.md"), "\n## Options\n", "\n## ").at(0);
+  std::map<std::string, std::string> documented;
+  for (const auto& row : between(table, "\n| `", "\n")) {
+    const Words cells = split(std::regex_replace(row, std::regex(R"(\\\|)"), "/"), '|');
+    documented[row.substr(0, row.find('`'))] = trim(cells.at(1)) + "; " + trim(cells.at(2));
+  }
+
+  const std::vector<std::pair<std::string_view, unsigned>> actions{{"lock", taken_by::lock_action},
+                                                                   {"acquire", taken_by::acquire_action},
+                                                                   {"release", taken_by::release_action},
+                                                                   {"run-once", taken_by::once_action}};
+  std::vector<std::pair<std::string_view, unsigned>> commands;
+  for (const auto& command : command_table()) commands.emplace_back(command.name, command.taker);
+  const auto takers = [](const Option& option, const auto& candidates) {
+    std::string names;
+    std::size_t count = 0;
+    for (const auto& [name, bit] : candidates) {
+      if ((option.takers & bit) != 0) names += fmt::format("{}{}", count++ == 0 ? "" : ", ", name);
+    }
+    return count == candidates.size() ? "all" : names;
+  };
+  for (const Option& option : option_table()) {
+    BOOST_TEST_INFO(option.name);
+    BOOST_TEST(documented[std::string(option.name)] ==
+               takers(option, actions) + "; " + takers(option, commands));
+  }
+  BOOST_TEST(documented.size() == option_table().size());
+}
+
+BOOST_AUTO_TEST_CASE(every_link_leads_to_a_file_and_the_readme_lists_every_page) {
+  const std::string readme = read_file(source_dir() / "README.md");
+  for (const auto& page : pages()) {
+    if (page.filename() != "README.md") BOOST_TEST(mentions(readme, page.filename().string() + ")"));
+    for (const auto& target : between(read_file(page), "](", ")")) {
+      if (target.starts_with("http") || target.starts_with('#')) continue;
+      BOOST_TEST(fs::exists(page.parent_path() / target.substr(0, target.find('#'))),
+                 page << " links to " << target);
+    }
+  }
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace holdfast::testing
