@@ -33,23 +33,26 @@ int report_loss(const std::vector<Key>& keys, const Loss& loss, Log& log) {
   return expected ? 0 : exit_code::lost;
 }
 
-std::optional<Loss> leave_keys_held(LockStore& store, const std::vector<Key>& keys) {
-  const auto adopted = store.adopt(keys, /*watched=*/false);
+std::optional<Loss> leave_keys_held(LockStore& store, const std::vector<Key>& keys,
+                                    const std::string& borrower) {
+  const auto adopted = store.adopt(keys, {.id = borrower, .stays = false});
   if (const auto* loss = std::get_if<Loss>(&adopted)) return *loss;
   store.runtime().log.info(fmt::format("{} stays held until its key is released.", quote_names(keys)));
   return std::nullopt;
 }
 
-JobHold::JobHold(std::unique_ptr<LockStore> store, Hold hold, Origin origin, LockSummary summary)
+JobHold::JobHold(std::unique_ptr<LockStore> store, Hold hold, std::optional<std::string> borrower,
+                 LockSummary summary)
     : store_(std::move(store)),
       runtime_(store_->runtime()),
       hold_(std::move(hold)),
-      origin_(origin),
+      borrower_(std::move(borrower)),
       summary_(std::move(summary)),
       since_(runtime_.clock.now()) {}
 
 void JobHold::keep_until(const Events& stop) {
   if (!loss_ && !letting_go_ && !settled_) note_loss(hold_.keep({.stop = stop, .outlast_lapse = true}));
+  if (loss_ && !letting_go_ && !settled_) hold_.keep_what_is_left(stop);
   runtime_.clock.sleep_until(never, stop);
 }
 
@@ -82,7 +85,7 @@ bool JobHold::release_early() {
 int JobHold::finish() {
   if (released_) {
     if (!loss_) runtime_.log.info(fmt::format("{} has been released already.", quote_names(hold_.keys())));
-  } else if (origin_ == Origin::borrowed && !letting_go_) {
+  } else if (borrower_ && !letting_go_) {
     hand_back();
   } else {
     confirm_if_overdue();
@@ -105,7 +108,14 @@ void JobHold::note_loss(const std::optional<Loss>& loss) {
 
 // After an outage only a renewal can show that nobody else had the lock meanwhile.
 void JobHold::confirm_if_overdue() {
-  if (!loss_ && !letting_go_ && runtime_.clock.now() >= hold_.stop_times().force) note_loss(hold_.refresh());
+  if (loss_ || letting_go_ || runtime_.clock.now() < hold_.stop_times().force) return;
+  try {
+    note_loss(hold_.refresh());
+  } catch (const Error& error) {
+    runtime_.log.warning(error.what());
+    note_loss(
+        Loss{Loss::Kind::lost, "its lease ran out, and the store could not be asked who has held it since"});
+  }
 }
 
 void JobHold::release() {
@@ -128,7 +138,7 @@ void JobHold::release() {
 }
 
 void JobHold::hand_back() {
-  if (!loss_) note_loss(leave_keys_held(*store_, hold_.keys()));
+  if (!loss_) note_loss(leave_keys_held(*store_, hold_.keys(), borrower_.value_or("")));
   // Whoever evicted this job is waiting for its entry to go.
   if (loss_ && loss_->kind == Loss::Kind::evicted) release();
   conclude("kept alive and left held");

@@ -14,14 +14,9 @@ namespace holdfast {
 /// A lock that a step holds, from its grant to the verdict on how that went.
 class JobHold {
 public:
-  enum class Origin {
-    /// This step took it, and releases it.
-    taken,
-    /// It came as a `key`, and is left held.
-    borrowed,
-  };
-
-  JobHold(std::unique_ptr<LockStore> store, Hold hold, Origin origin, LockSummary summary);
+  /// With a `borrower` id, the hold came as a `key` and is left held. Otherwise it is released.
+  JobHold(std::unique_ptr<LockStore> store, Hold hold, std::optional<std::string> borrower,
+          LockSummary summary);
 
   [[nodiscard]] const Hold& hold() const { return hold_; }
 
@@ -58,7 +53,7 @@ private:
   std::unique_ptr<LockStore> store_;
   Runtime runtime_;
   Hold hold_;
-  Origin origin_;
+  std::optional<std::string> borrower_;
   LockSummary summary_;
   Instant since_;
   std::optional<Loss> loss_;
@@ -76,6 +71,7 @@ std::optional<Loss> loss_shown_by(ReleaseOutcome outcome, bool renewed);
 int report_loss(const std::vector<Key>& keys, const Loss& loss, Log& log);
 
 /// Moves the keys' ends a last time and leaves them held, unless they have been lost.
-std::optional<Loss> leave_keys_held(LockStore& store, const std::vector<Key>& keys);
+std::optional<Loss> leave_keys_held(LockStore& store, const std::vector<Key>& keys,
+                                    const std::string& borrower);
 
 }  // namespace holdfast

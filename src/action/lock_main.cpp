@@ -77,7 +77,7 @@ Taken take_lock(Keeper& keeper, const Options& inputs, HoldKind kind) {
   }
   auto& [hold, at, waited, waited_for] = std::get<Acquired>(result);
   JobHold& held = keeper.take_charge(
-      {std::move(store), std::move(hold), JobHold::Origin::taken, {settings.names, waited, waited_for}});
+      {std::move(store), std::move(hold), std::nullopt, {settings.names, waited, waited_for}});
   save_keys(held.hold().keys());
   if (any_set(cancel)) {
     held.finish();
@@ -90,7 +90,7 @@ Taken take_lock(Keeper& keeper, const Options& inputs, HoldKind kind) {
 Taken borrow_lock(Keeper& keeper, const Options& inputs, const std::vector<Key>& keys) {
   const Runtime& runtime = keeper.runtime();
   auto store = open_and_save_store(inputs, runtime);
-  auto adopted = store->adopt(keys, /*watched=*/true);
+  auto adopted = store->adopt(keys, {keeper.id()});
   if (const auto* loss = std::get_if<Loss>(&adopted)) {
     set_wait_outputs(false, {});
     runtime.log.error(
@@ -105,7 +105,7 @@ Taken borrow_lock(Keeper& keeper, const Options& inputs, const std::vector<Key>&
   LockSummary summary;
   for (const Key& key : keys) summary.names.push_back(key.name);
   JobHold& held = keeper.take_charge(
-      {std::move(store), std::move(std::get<Hold>(adopted)), JobHold::Origin::borrowed, std::move(summary)});
+      {std::move(store), std::move(std::get<Hold>(adopted)), keeper.id(), std::move(summary)});
   save_progress(Progress::keeping_key_alive, keys);
   set_hold_outputs(held.hold(), runtime.clock.wall(), {});
   runtime.log.info(fmt::format("`key` still holds {}. Keeping it alive.", quote_names(keys)));

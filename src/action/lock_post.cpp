@@ -48,8 +48,9 @@ int finish_without_keeper(const StepState& state, const Runtime& runtime) {
                   "it, or the runner ran out of memory. Going on with this step's own credentials.",
                   quote_names(state.keys)));
   LockStore store = open_store(state.store, runtime);
-  const auto loss = state.progress == Progress::keeping_key_alive ? leave_keys_held(store, state.keys)
-                                                                  : release_saved_keys(store, state);
+  const auto loss = state.progress == Progress::keeping_key_alive
+                        ? leave_keys_held(store, state.keys, state.keeper)
+                        : release_saved_keys(store, state);
   return loss ? report_loss(state.keys, *loss, runtime.log) : 0;
 }
 

@@ -32,7 +32,9 @@ auto retry(const Runtime& runtime, Duration patience, Attempt attempt) {
       if (!error.transient() || (failures > 1 && runtime.clock.now() >= give_up)) throw;
       runtime.log.debug(fmt::format("Trying again: {}", error.cause()));
     }
-    runtime.clock.sleep_until(runtime.clock.now() + back_off(failures, 100ms, 2s, runtime.random), {});
+    runtime.clock.sleep_until(
+        runtime.clock.now() + back_off(failures, 100ms, std::min<Duration>(2s, patience / 2), runtime.random),
+        {});
   }
 }
 

@@ -45,10 +45,10 @@ void declare_option(CLI::App& parser, const Option& option, Options& options) {
     return;
   }
   const auto set = [&options, name](const std::string& value) {
-    // An unset shell variable must not quietly choose the local folder, where the lock would exclude nobody.
-    if (name == "store" && trim(value).empty()) {
-      throw Error(Fault::usage, "--store is empty.",
-                  "Give a URL such as s3://my-bucket, or leave the option out.");
+    // An unset shell variable must not quietly choose a default, such as a store that excludes nobody.
+    if (trim(value).empty() && name != "context" && name != "reason") {
+      throw Error(Fault::usage, fmt::format("--{} is empty.", name),
+                  "Give it a value, or leave the option out.");
     }
     options.set(name, value);
   };

@@ -28,8 +28,8 @@ void refuse_to_wait_for_own_hold(const LockStatus& status, const std::vector<std
               "Take the lock once, release it before taking it again, or use another name.");
 }
 
-std::string timeout_message(const Busy& busy, Duration timeout) {
-  const std::string name = quote(busy.status.name);
+std::string timeout_message(const Busy& busy, Duration timeout, const std::string& store) {
+  const std::string name = fmt::format("{} on {}", quote(busy.status.name), store);
   const std::string who =
       busy.undecided ? "Others kept changing its record first." : describe_holders(busy.status);
   if (timeout == 0s) return fmt::format("The lock {} is busy. {}", name, who);
@@ -57,8 +57,9 @@ std::string grant_message(const Acquired& acquired, const LockSettings& settings
   return fmt::format("{} ({}).", text, join(details, ", "));
 }
 
-void log_release(Log& log, const Key& key, ReleaseOutcome outcome) {
-  const std::string name = quote(key.name);
+void log_release(const LockStore& store, const Key& key, ReleaseOutcome outcome) {
+  Log& log = store.runtime().log;
+  const std::string name = fmt::format("{} on {}", quote(key.name), store.backend().label);
   switch (outcome) {
     case ReleaseOutcome::released:
       return log.info(fmt::format("Released {}.", name));
@@ -70,11 +71,10 @@ void log_release(Log& log, const Key& key, ReleaseOutcome outcome) {
     case ReleaseOutcome::evicted:
       return log.warning(fmt::format("The lock {} had been unlocked by force before this release.", name));
     case ReleaseOutcome::not_held:
-      return log.warning(
-          fmt::format("This key no longer holds {}, so there was nothing to release.\n  It was released "
-                      "before, or it expired, or "
-                      "it belongs to another store.",
-                      name));
+      return log.warning(fmt::format(
+          "This key no longer holds {}, so there was nothing to release.\n  "
+          "It was released before, or it expired. If it was acquired on another store, name that one.",
+          name));
   }
 }
 
@@ -103,11 +103,12 @@ std::variant<Acquired, NotAcquired> acquire(LockStore& store, const LockSettings
     return acquired;
   }
   const auto* timed_out = std::get_if<TimedOut>(&result);
-  return NotAcquired{timed_out == nullptr,
-                     timed_out != nullptr
-                         ? timeout_message(timed_out->last_seen, settings.timeout.value_or(0s))
-                         : fmt::format("Stopped waiting for {}.", quote_names(keys)),
-                     waiting_log.waited(), waiting_log.waited_for()};
+  return NotAcquired{
+      timed_out == nullptr,
+      timed_out != nullptr
+          ? timeout_message(timed_out->last_seen, settings.timeout.value_or(0s), store.backend().label)
+          : fmt::format("Stopped waiting for {}.", quote_names(keys)),
+      waiting_log.waited(), waiting_log.waited_for()};
 }
 
 HoldDescription describe(const Hold& hold) {
@@ -151,7 +152,7 @@ bool release_keys(LockStore& store, const std::vector<Key>& keys) {
   for (const Key& key : keys) {
     try {
       const ReleaseOutcome outcome = store.release(key);
-      log_release(log, key, outcome);
+      log_release(store, key, outcome);
       any_was_held = any_was_held || outcome == ReleaseOutcome::released;
     } catch (const Error& error) {
       if (failure) log.error(failure->what());

@@ -64,6 +64,9 @@ std::optional<Duration> read_timeout(const Options& options, const Term& term) {
 
 LockSettings read_lock_settings(const Options& options, const std::vector<std::string>& names,
                                 HoldKind kind) {
+  if (std::ranges::any_of(names, [](const std::string& name) { return trim(name).empty(); })) {
+    throw Error(Fault::usage, "A lock's name is empty.", "Check the variable that gives it.");
+  }
   LockSettings settings;
   settings.names = split_list(join(names, "\n"), "\r\n");
   refuse_bad_names(settings.names);
@@ -76,7 +79,6 @@ LockSettings read_lock_settings(const Options& options, const std::vector<std::s
   claim.slots = read_slots(options);
   claim.shared = options.is_on("shared");
   claim.watched = kind == HoldKind::watched;
-  claim.leased = settings.term.lease || !settings.term.expires;
   claim.longest_poll = options.duration("timeout-poll").value_or(claim.longest_poll);
   claim.advisory_key = options.integer("advisory-key", INT64_MIN, INT64_MAX);
   refuse_bad_claim(claim);
@@ -95,6 +97,11 @@ std::string chosen_store_url(const Options& options) {
 
 Backend open_chosen_backend(const Options& options, const Runtime& runtime) {
   const StoreSettings settings{options.text("aws-region"), options.text("role-to-assume")};
+  if (!options.has("store") && options.source() == Options::Source::flags &&
+      is_set_but_empty("HOLDFAST_STORE")) {
+    runtime.log.warning(
+        "HOLDFAST_STORE is empty, so this uses a local folder, which excludes no other machine.");
+  }
   return open_backend(chosen_store_url(options), settings, runtime);
 }
 

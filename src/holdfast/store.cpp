@@ -85,8 +85,7 @@ std::optional<Guard> Store::lock(const Names& names, std::chrono::milliseconds t
   return with_public_failures([&]() -> std::optional<Guard> {
     auto store = connections_->borrow();
     const Term term = store->with_default_lease(term_for(options, connections_->options()));
-    Claim claim = claim_for(names, options, connections_->options());
-    claim.leased = term.lease.has_value();
+    const Claim claim = claim_for(names, options, connections_->options());
 
     auto result = wait_for(store->new_lock(names.list, claim), term, {bounded(timeout)}, store->runtime());
     auto* hold = std::get_if<Hold>(&result);

@@ -74,8 +74,12 @@ std::optional<Loss> AllOf::renew_part(Part& part, const Renewal& renewal, Deadli
 }
 
 std::variant<Held, Loss> AllOf::renew(const Renewal& renewal, Deadline deadline) {
+  // The loss of one name is no reason to let the others lapse under work that may still be going on.
   for (Part& part : parts_) {
-    if (const auto loss = renew_part(part, renewal, deadline)) return *loss;
+    if (!part.loss) part.loss = renew_part(part, renewal, deadline);
+  }
+  for (const Part& part : parts_) {
+    if (part.loss) return *part.loss;
   }
   return Held{earliest_end()};
 }

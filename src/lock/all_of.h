@@ -30,6 +30,7 @@ private:
     /// Of its last grant or renewal.
     Duration ttl{};
     Instant until;
+    std::optional<Loss> loss;
     std::optional<ReleaseOutcome> released;
   };
 

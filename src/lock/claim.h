@@ -29,12 +29,17 @@ struct Claim {
   bool shared = false;
   /// Whether a process stays with the hold, and so will notice an eviction.
   bool watched = true;
-  /// Whether that process renews it, so that it frees itself soon after an eviction.
-  bool leased = true;
   /// The longest pause between two looks at the lock.
   Duration longest_poll = 5s;
   /// In place of the key that a SQL store derives from the name.
   std::optional<std::int64_t> advisory_key;
+};
+
+/// A job that keeps alive a hold whose key it was given. Several may do so at once.
+struct Borrower {
+  std::string id;
+  /// False for its last renewal, after which it would notice no eviction.
+  bool stays = true;
 };
 
 /// How long a hold lasts. At least one part is set.

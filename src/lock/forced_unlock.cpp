@@ -25,21 +25,12 @@ void evict_in_record(StoredRecord& stored, const std::vector<std::string>& ids, 
   });
 }
 
-/// A classic half must not outlast the entry, or the next holder would wait for it.
-void end_classic_half(const LockStore& store, const std::string& name, const Holder& holder, bool at_once) {
-  const bool freed = at_once || is_unwatched(holder);
-  if (!holder.classic || !store.backend().classic || (holder.leased && !freed)) return;
+void free_classic_half(const LockStore& store, const std::string& name, const Holder& holder) {
+  if (!holder.classic || !store.backend().classic) return;
   ClassicStore& classic = *store.backend().classic;
   retry(store.runtime(), unlock_patience, [&](Deadline deadline) {
     const LockStatus status = classic.inspect(name, deadline);
-    const Party* half = find_entry(status.holders, holder.id);
-    if (half == nullptr) return;
-    if (freed) {
-      classic.evict(name, *half, deadline);
-    } else if (half->expires > status.now + eviction_notice) {
-      classic.adopt({name, holder.since, holder.id, *half->expires})
-          ->renew({.ttl = eviction_notice, .may_shorten = true, .evicting = true}, deadline);
-    }
+    if (const Party* half = find_entry(status.holders, holder.id)) classic.evict(name, *half, deadline);
   });
 }
 
@@ -71,7 +62,9 @@ Unlocked unlock_by_force(const LockStore& store, const std::string& name, const 
   std::ranges::transform(before.holders, ids.begin(), &Holder::id);
   // The entries go first, so that a holder that looks in between learns who evicted it and why.
   if (!ids.empty()) evict_in_record(stored, ids, eviction, at_once, store.runtime());
-  for (const Holder& holder : before.holders) end_classic_half(store, name, holder, at_once);
+  for (const Holder& holder : before.holders) {
+    if (find_entry(stored.record().holders, holder.id) == nullptr) free_classic_half(store, name, holder);
+  }
   for (const Party& holder : classic_only) {
     retry(store.runtime(), unlock_patience,
           [&](Deadline deadline) { store.backend().classic->evict(name, holder, deadline); });

@@ -78,6 +78,19 @@ std::optional<Loss> Hold::keep(const Keeping& keeping) {
   return loss_;
 }
 
+void Hold::keep_what_is_left(const Events& stop) {
+  Clock& clock = runtime_.clock;
+  const Duration third = term_.first_ttl() / 3;
+  while (grants_.size() > 1 && term_.lease && clock.now() < end_ && !any_set(stop)) {
+    try {
+      lock_->renew({next_ttl()}, clock.now() + std::min(longest_request, third));
+    } catch (const Error& error) {
+      runtime_.log.debug(error.cause());
+    }
+    clock.sleep_until(clock.now() + third / 2, stop);
+  }
+}
+
 void Hold::look_after(const Keeping& keeping) {
   Clock& clock = runtime_.clock;
   const Duration ttl = term_.first_ttl();
@@ -106,10 +119,11 @@ void Hold::look_after(const Keeping& keeping) {
   next_check_ = clock.now() + check_interval(term_);
 }
 
+Duration Hold::next_ttl() const { return std::min(term_.first_ttl(), end_ - runtime_.clock.now()); }
+
 void Hold::renew(Deadline deadline) {
-  const Instant now = runtime_.clock.now();
-  const Duration lease = term_.first_ttl();
-  const auto result = lock_->renew({end_ - now < lease ? end_ - now : lease}, deadline);
+  const Duration ttl = next_ttl();
+  const auto result = ttl > 0s ? lock_->renew({ttl}, deadline) : loss_by_time();
   if (const auto* loss = std::get_if<Loss>(&result)) {
     loss_ = *loss;
   } else if (runtime_.clock.now() >= until_ && !lock_->survives_lapse()) {
@@ -133,11 +147,18 @@ std::optional<Loss> Hold::refresh() {
 }
 
 std::optional<Loss> Hold::restart_term() {
-  if (!term_.expires || loss_ || runtime_.clock.now() >= until_) return refresh();
-  retry(runtime_, first_contact_patience, [&](Deadline deadline) {
-    end_ = runtime_.clock.now() + *term_.expires;
-    renew(deadline);
-  });
+  // Never past the time when the holder has to be told that it has lost.
+  const Instant limit = stop_times().ask;
+  if (loss_) return loss_;
+  retry(runtime_, std::min(first_contact_patience, (limit - runtime_.clock.now()) / 2),
+        [&](Deadline deadline) {
+          if (runtime_.clock.now() >= limit) {
+            loss_ = loss_by_time();
+            return;
+          }
+          if (term_.expires) end_ = runtime_.clock.now() + *term_.expires;
+          renew(std::min(deadline, limit));
+        });
   return loss_;
 }
 

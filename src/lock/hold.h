@@ -44,10 +44,13 @@ public:
   /// `stop_times().ask`. May be called again after an event. A fault of the store is never thrown.
   std::optional<Loss> keep(const Keeping& keeping);
 
+  /// After a loss, for a holder whose work cannot be stopped: renews its other names until a `stop` event.
+  void keep_what_is_left(const Events& stop);
+
   /// Renews once, now, with patience. A fixed end stays where it is.
   std::optional<Loss> refresh();
 
-  /// Refreshes, and counts a fixed end anew from now.
+  /// Renews once, now, and counts a fixed end anew.
   std::optional<Loss> restart_term();
 
   /// Tries for up to 30 s, then throws an error that gives the key. A second call does nothing.
@@ -57,6 +60,7 @@ private:
   [[nodiscard]] bool renewable() const;
   [[nodiscard]] Instant renewal_due() const;
   [[nodiscard]] Instant last_chance(const Keeping& keeping) const;
+  [[nodiscard]] Duration next_ttl() const;
   [[nodiscard]] Loss loss_by_time() const;
   void renew(Deadline deadline);
   void look_after(const Keeping& keeping);

@@ -71,8 +71,6 @@ struct Renewal {
   /// The hold is to stand for this long from now.
   Duration ttl;
   bool may_shorten = false;
-  /// The holder has been told to stop, so the hold is shortened even if it is watched.
-  bool evicting = false;
 };
 
 /// From best to worst.

@@ -4,6 +4,7 @@
 
 #include "base/retry.h"
 #include "lock/all_of.h"
+#include "lock/inspection.h"
 #include "lock/queue_lock.h"
 #include "lock/refusals.h"
 
@@ -20,6 +21,19 @@ std::unique_ptr<Lock> as_one_lock(std::vector<std::unique_ptr<Lock>> parts,
     if (std::ranges::find(distinct, name) == distinct.end()) distinct.push_back(name);
   }
   return std::make_unique<AllOf>(std::move(parts), std::move(distinct), runtime);
+}
+
+/// Whoever stays with a hold counts on the end that it was promised, and would not hear of another.
+void refuse_to_move_end(const Holder& entry, StoreTime end) {
+  if (entry.watched) {
+    throw Error(Fault::usage,
+                "This key is of a lock that a running job or command holds, and only that can move its end.",
+                "Give it a longer `expires`, or none. `renew` is for the keys that `acquire` gives.");
+  }
+  if (!entry.borrowers.empty() && end < entry.expires) {
+    throw Error(Fault::usage, "A job is keeping this key alive, so its end cannot be moved earlier.",
+                "Wait for that job, or stop it with `holdfast unlock --force`.");
+  }
 }
 
 }  // namespace
@@ -60,9 +74,9 @@ void LockStore::add_new_parts(Parts& parts, const std::string& name, const Claim
   if (has_classic) parts.push_back(backend_.classic->new_lock(name, id, claim, fellows));
 }
 
-void LockStore::add_adopted_parts(Parts& parts, const Key& key, std::optional<bool> kept_alive) {
+void LockStore::add_adopted_parts(Parts& parts, const Key& key, const std::optional<Borrower>& borrower) {
   // The record is asked whatever the protocol, since the hold may have been taken through another URL.
-  auto queue = std::make_unique<QueueLock>(*backend_.records, key, kept_alive, runtime_);
+  auto queue = std::make_unique<QueueLock>(*backend_.records, key, borrower, runtime_);
   std::optional<Holder> entry;
   try {
     entry = retry(runtime_, first_contact_patience,
@@ -77,11 +91,12 @@ void LockStore::add_adopted_parts(Parts& parts, const Key& key, std::optional<bo
   if (has_classic) parts.push_back(backend_.classic->adopt(key));
 }
 
-std::unique_ptr<Lock> LockStore::lock_of(const std::vector<Key>& keys, std::optional<bool> kept_alive) {
+std::unique_ptr<Lock> LockStore::lock_of(const std::vector<Key>& keys,
+                                         const std::optional<Borrower>& borrower) {
   Parts parts;
   std::vector<std::string> names;
   for (const Key& key : keys) {
-    add_adopted_parts(parts, key, kept_alive);
+    add_adopted_parts(parts, key, borrower);
     names.push_back(key.name);
   }
   return as_one_lock(std::move(parts), names, runtime_);
@@ -94,6 +109,10 @@ ReleaseOutcome LockStore::release(const Key& key) {
 
 std::optional<Loss> LockStore::move_end(const Key& key, Duration expires) {
   refuse_bad_term({.expires = expires});
+  StoredRecord stored(*backend_.records, key.name, runtime_);
+  read_if_permitted(stored, *this);
+  if (const Holder* entry = find_entry(stored.record().holders, key.id))
+    refuse_to_move_end(*entry, expiry(stored.moment(), expires));
   const auto lock = lock_of({key}, std::nullopt);
   const auto result = retry(runtime_, patience_once_answered, [&](Deadline deadline) {
     return lock->renew({.ttl = expires, .may_shorten = true}, deadline);
@@ -102,8 +121,8 @@ std::optional<Loss> LockStore::move_end(const Key& key, Duration expires) {
   return std::nullopt;
 }
 
-std::variant<Hold, Loss> LockStore::adopt(const std::vector<Key>& keys, bool watched) {
-  auto lock = lock_of(keys, watched);
+std::variant<Hold, Loss> LockStore::adopt(const std::vector<Key>& keys, const Borrower& borrower) {
+  auto lock = lock_of(keys, borrower);
   const auto patiently = [&](auto attempt) { return retry(runtime_, patience_once_answered, attempt); };
   if (const auto loss = patiently([&](Deadline deadline) { return lock->check(deadline); })) return *loss;
 

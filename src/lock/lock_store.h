@@ -28,19 +28,19 @@ public:
   /// Gives up the hold, or the place in the queue, that `key` stands for.
   ReleaseOutcome release(const Key& key);
 
-  /// Moves the end of a hold that nobody watches to `expires` from now. A watched one is never shortened.
+  /// Moves the end of a hold that nobody watches to `expires` from now.
   std::optional<Loss> move_end(const Key& key, Duration expires);
 
   /// Checks that `keys` are still held, and moves each end to now plus its first `expires`, never earlier.
-  /// `Hold::keep` goes on doing that. `watched` says whether the caller will, and so notice an eviction.
-  std::variant<Hold, Loss> adopt(const std::vector<Key>& keys, bool watched);
+  /// `Hold::keep` goes on doing that.
+  std::variant<Hold, Loss> adopt(const std::vector<Key>& keys, const Borrower& borrower);
 
 private:
   using Parts = std::vector<std::unique_ptr<Lock>>;
 
   void add_new_parts(Parts& parts, const std::string& name, const Claim& claim);
-  void add_adopted_parts(Parts& parts, const Key& key, std::optional<bool> kept_alive);
-  std::unique_ptr<Lock> lock_of(const std::vector<Key>& keys, std::optional<bool> kept_alive);
+  void add_adopted_parts(Parts& parts, const Key& key, const std::optional<Borrower>& borrower);
+  std::unique_ptr<Lock> lock_of(const std::vector<Key>& keys, const std::optional<Borrower>& borrower);
 
   Backend backend_;
   Runtime runtime_;

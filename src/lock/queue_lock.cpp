@@ -12,6 +12,7 @@ namespace {
 
 // Every write wakes each watcher, so a long queue must not all watch.
 constexpr std::size_t watching_places = 8;
+constexpr Duration trusted_without_reading = 1s;
 
 std::string describe_slots(const Slots& slots) {
   if (!slots.pool.empty()) return "the pool " + quote(join(slots.pool, ", "));
@@ -27,14 +28,14 @@ QueueLock::QueueLock(RecordStore& store, const std::string& name, const std::str
       request_{.id = id, .claim = claim, .classic = classic},
       grant_{.key = {name, runtime.clock.wall(), id, runtime.clock.wall()}} {}
 
-QueueLock::QueueLock(RecordStore& store, const Key& key, std::optional<bool> kept_alive,
+QueueLock::QueueLock(RecordStore& store, const Key& key, const std::optional<Borrower>& borrower,
                      const Runtime& runtime)
     : runtime_(runtime),
       stored_(store, key.name, runtime),
       request_{.id = key.id},
       grant_{.key = key},
       adopted_(true),
-      kept_alive_(kept_alive),
+      borrower_(borrower),
       involved_(true) {}
 
 std::variant<Held, Busy> QueueLock::take(const Attempt& attempt, Deadline deadline) {
@@ -152,10 +153,13 @@ std::optional<Held> QueueLock::extend(const Renewal& renewal, Deadline deadline)
   // Whoever watches the hold counts on the end that it was promised.
   const bool may_shorten = renewal.may_shorten && is_unwatched(entry);
   entry.expires = may_shorten ? wanted : std::max(wanted, entry.expires);
-  entry.kept_alive = kept_alive_.value_or(entry.kept_alive);
-  if (!adopted_ && !entry.leased) entry.term = renewal.ttl;
+  if (borrower_ && !borrower_->stays) std::erase(entry.borrowers, borrower_->id);
+  if (borrower_ && borrower_->stays && std::ranges::count(entry.borrowers, borrower_->id) == 0) {
+    entry.borrowers.push_back(borrower_->id);
+  }
+  if (!adopted_ && !entry.watched) entry.term = renewal.ttl;
   if (entry == *own_entry()) return note_held(stored_.asked_at() + renewal.ttl);
-  settle(record, stored_.moment());
+  settle(record, stored_.moment(), request_.id);
   return write_hold(std::move(record), renewal.ttl, deadline);
 }
 
@@ -209,20 +213,22 @@ std::optional<Loss> QueueLock::loss_in_record() const {
 }
 
 ReleaseOutcome QueueLock::release(Deadline deadline) {
+  // After a short hold that nobody waited for, the record is most likely as it was, and a read is saved.
+  bool guessing = stored_.known() && stored_.record().waiters.empty() &&
+                  runtime_.clock.now() - stored_.asked_at() < trusted_without_reading;
+  bool guessed_wrong = false;
   while (involved_) {
-    // What was last seen is usually still there, and then no read is needed.
-    if (!stored_.known()) stored_.read(deadline);
+    if (!guessing) stored_.read(deadline);
+    // Unless the conflict was with a copy of that very write, the entry may have been gone before it.
+    if (guessed_wrong && !stored_.is_own_write()) removed_ = ReleaseOutcome::not_held;
     const bool holds = own_entry() != nullptr;
-    const bool has_entry = holds || is_waiting();
     note_outcome_of_removal();
     // Even without an entry a write is needed, if only a new version can stop a stray grant from landing.
-    if (!has_entry && !stored_.write_may_yet_land()) break;
+    if (!holds && !is_waiting() && !stored_.write_may_yet_land()) break;
 
-    Moment now = stored_.moment();
-    now.guess += runtime_.clock.now() - stored_.asked_at();
-    Record record = stored_.record();
-    remove_entry(record, request_.id, now);
-    if (stored_.write(std::move(record), false, deadline) == WriteOutcome::applied) break;
+    const WriteOutcome outcome = stored_.write(without_own_entry(), false, deadline);
+    if (outcome == WriteOutcome::applied) break;
+    guessed_wrong = std::exchange(guessing, false) && outcome == WriteOutcome::conflict;
     // Waiters that leave in a crowd back off. A holder does not, since everyone waits for it.
     throw_if_late(holds || ++races_lost_ % 3 != 0 ? deadline : Instant());
   }
@@ -230,6 +236,18 @@ ReleaseOutcome QueueLock::release(Deadline deadline) {
   unconfirmed_.reset();
   held_until_.reset();
   return std::exchange(removed_, ReleaseOutcome::not_held);
+}
+
+Record QueueLock::without_own_entry() const {
+  Record record = stored_.record();
+  Holder* entry = find_entry(record.holders, request_.id);
+  if (entry != nullptr && entry->eviction && borrower_) {
+    // The next holder has to wait until the last of the evicted jobs has stopped.
+    std::erase(entry->borrowers, borrower_->id);
+    if (!is_unwatched(*entry)) return record;
+  }
+  remove_entry(record, request_.id, stored_.moment());
+  return record;
 }
 
 void QueueLock::note_outcome_of_removal() {

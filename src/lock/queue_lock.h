@@ -17,8 +17,9 @@ public:
   QueueLock(RecordStore& store, const std::string& name, const std::string& id, const Claim& claim,
             bool classic, const Runtime& runtime);
 
-  /// The entry that another process made. Renewals note `kept_alive` in it, if that is given.
-  QueueLock(RecordStore& store, const Key& key, std::optional<bool> kept_alive, const Runtime& runtime);
+  /// The entry that another process made. Renewals note `borrower` in it, if that is given.
+  QueueLock(RecordStore& store, const Key& key, const std::optional<Borrower>& borrower,
+            const Runtime& runtime);
 
   std::variant<Held, Busy> take(const Attempt& attempt, Deadline deadline) override;
   std::variant<Held, Loss> renew(const Renewal& renewal, Deadline deadline) override;
@@ -49,6 +50,7 @@ private:
 
   [[nodiscard]] const Holder* own_entry() const { return find_entry(stored_.record().holders, request_.id); }
   [[nodiscard]] std::optional<Loss> loss_in_record() const;
+  [[nodiscard]] Record without_own_entry() const;
 
   std::variant<Held, Busy> act_on(Decision decision, Deadline deadline);
   std::optional<Held> extend(const Renewal& renewal, Deadline deadline);
@@ -64,7 +66,7 @@ private:
   Request request_;
   Grant grant_;
   bool adopted_ = false;
-  std::optional<bool> kept_alive_;
+  std::optional<Borrower> borrower_;
 
   bool arrived_ = false;
   /// The record may have an entry of ours, now or later.

@@ -104,7 +104,6 @@ void grant(Record& record, const Request& request, const Moment& now) {
                             .slot = claim.shared ? 0 : lowest_free_slot(record),
                             .shared = claim.shared,
                             .watched = claim.watched,
-                            .leased = claim.leased,
                             .classic = request.classic});
   std::erase_if(record.waiters, [&](const Waiter& waiter) { return waiter.id == request.id; });
 }
@@ -197,7 +196,7 @@ void drop_abandoned_queue(Record& record, const Moment& now) {
   if (record.holders.empty()) skip_the_dead(record, record.waiters.size(), now);
 }
 
-bool is_unwatched(const Holder& holder) { return !holder.watched && !holder.kept_alive; }
+bool is_unwatched(const Holder& holder) { return !holder.watched && holder.borrowers.empty(); }
 
 void evict(Record& record, const std::vector<std::string>& ids, const Eviction& eviction, bool at_once,
            const Moment& now) {
@@ -207,7 +206,6 @@ void evict(Record& record, const std::vector<std::string>& ids, const Eviction& 
     if (holder == nullptr) continue;
     record.last_eviction = PastEviction{eviction, ids};
     holder->eviction = eviction;
-    if (!holder->leased) holder->expires = std::min(holder->expires, expiry(now, eviction_notice));
     if (at_once || is_unwatched(*holder)) remove_entry(record, id, now);
   }
 }

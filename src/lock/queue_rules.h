@@ -46,9 +46,6 @@ struct QueueFull {};
 using Decision = std::variant<decision::Grant, decision::Queue, decision::Wait, decision::SlotsDisagree,
                               decision::QueueFull>;
 
-/// What an evicted holder is given to notice and stop, if it has no lease that would run out.
-inline constexpr Duration eviction_notice = 30s;
-
 /// Its fence starts from the clock, so that it is above that of any record of this name that was deleted.
 Record new_record(const std::string& name, const Moment& now);
 

@@ -21,9 +21,8 @@ struct Holder {
   std::size_t slot = 0;
   bool shared = false;
   bool watched = false;
-  bool leased = false;
-  /// A job that was given the key is keeping the hold alive.
-  bool kept_alive = false;
+  /// The ids of the jobs that were given the key, and are keeping the hold alive.
+  std::vector<std::string> borrowers;
   /// The hold has a classic half too.
   bool classic = false;
   std::optional<Eviction> eviction;

@@ -52,8 +52,7 @@ json encode_holder(const Holder& holder) {
   object["fence"] = holder.fence;
   object["slot"] = holder.slot;
   put_flag(object, "watched", holder.watched);
-  put_flag(object, "leased", holder.leased);
-  put_flag(object, "kept_alive", holder.kept_alive);
+  if (!holder.borrowers.empty()) object["borrowers"] = holder.borrowers;
   put_flag(object, "classic", holder.classic);
   if (holder.eviction) object["evicted"] = encode_eviction(*holder.eviction);
   return object;
@@ -134,8 +133,7 @@ Holder decode_holder(const json& object, const Slots& slots) {
   holder.fence = number_at(object, "fence", largest_fence + 1);
   holder.slot = number_at(object, "slot", static_cast<std::int64_t>(slots.count) - 1);
   holder.watched = flag_at(object, "watched");
-  holder.leased = flag_at(object, "leased");
-  holder.kept_alive = flag_at(object, "kept_alive");
+  if (object.contains("borrowers")) holder.borrowers = texts_at(object, "borrowers");
   holder.classic = flag_at(object, "classic");
   if (object.contains("evicted")) holder.eviction = decode_eviction(object["evicted"]);
   return holder;

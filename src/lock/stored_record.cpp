@@ -42,6 +42,7 @@ void StoredRecord::read(Deadline deadline) {
 
 WriteOutcome StoredRecord::write(Record next, bool adds_entry, Deadline deadline) {
   next.write_id = runtime_.random.uuid();
+  last_write_id_ = next.write_id;
   next.verified = !needs_verifying();
   const std::size_t budget = store_.capacity() / 4 * 3;
   std::string bytes = encode_record_within(next, budget);

@@ -41,6 +41,9 @@ public:
   /// Whether a write that got no answer could still be applied, because the version is as it was.
   [[nodiscard]] bool write_may_yet_land() const { return unanswered_ == snapshot_.version; }
 
+  /// Whether the record, as last seen, is what this client last tried to write.
+  [[nodiscard]] bool is_own_write() const { return record_.write_id == last_write_id_; }
+
   /// A new, empty one if the store has none.
   [[nodiscard]] const Record& record() const { return record_; }
 
@@ -61,6 +64,7 @@ private:
   Record record_;
   Moment moment_;
   Instant asked_at_;
+  std::optional<std::string> last_write_id_;
   bool known_ = false;
   bool conditions_verified_ = false;
   std::optional<Version> unanswered_;

@@ -49,20 +49,25 @@ public:
 
 }  // namespace
 
+// Neither is ever destroyed, since a program's static guard releases its lock during exit.
 Clock& real_clock() {
-  static RealClock clock;
-  return clock;
+  static auto* const clock = new RealClock;
+  return *clock;
 }
 
 Runtime real_runtime(Log& log) {
-  static SystemRandom random;
-  return {real_clock(), random, log};
+  static auto* const random = new SystemRandom;
+  return {real_clock(), *random, log};
 }
 
 std::optional<std::string> environment(const std::string& name) {
   const char* value = std::getenv(name.c_str());
   if (value == nullptr || *value == '\0') return std::nullopt;
   return value;
+}
+
+bool is_set_but_empty(const std::string& variable) {
+  return std::getenv(variable.c_str()) != nullptr && !environment(variable);
 }
 
 std::string user_name() {

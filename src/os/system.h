@@ -19,6 +19,8 @@ Runtime real_runtime(Log& log);
 /// An empty variable counts as unset: that is how a workflow removes one.
 std::optional<std::string> environment(const std::string& name);
 
+bool is_set_but_empty(const std::string& variable);
+
 std::string user_name();
 std::string host_name();
 

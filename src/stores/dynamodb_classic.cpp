@@ -115,8 +115,7 @@ public:
       StoreTime end = classic_end(seen.now(), renewal.ttl);
       // Whoever watches the hold counts on the end that it was promised.
       if (!renewal.may_shorten) item["holdfast_watched"] = DynamoValue::number(1);
-      if (attribute_text(item, "holdfast_watched") == "1" && !renewal.evicting)
-        end = std::max(end, seen.end());
+      if (attribute_text(item, "holdfast_watched") == "1") end = std::max(end, seen.end());
       if (write(std::move(item), end, seen, deadline)) return Held{asked_at_ + renewal.ttl};
     }
   }

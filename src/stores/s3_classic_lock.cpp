@@ -169,7 +169,7 @@ std::variant<Held, Loss> KeyListLock::renew(const Renewal& renewal, Deadline dea
   if (!context_) context_ = keys_.read_context(earlier, deadline);
 
   KeyMarks marks = earlier.marks().value_or(KeyMarks{});
-  marks.watched = !renewal.may_shorten || (marks.watched && !renewal.evicting);
+  marks.watched = !renewal.may_shorten || marks.watched;
   StoreTime end = classic_end(std::get<StoreTime>(looked), renewal.ttl);
   if (marks.watched) end = std::max(end, classic_end(earlier.holds_until() - 1s, 0s));
   const ClassicKey later = put_key(earlier.since(), end, marks, deadline);
@@ -184,8 +184,8 @@ std::variant<Held, Loss> KeyListLock::renew(const Renewal& renewal, Deadline dea
   }
   // The last key stays until the next renewal, since a listing that overlaps a swap may show neither key.
   const ClassicKey last = current_.value_or(later);
-  const bool shortens = !marks.watched && (renewal.evicting || !last.marks().value_or(KeyMarks{}).watched) &&
-                        end < last.blocks_until();
+  const bool shortens =
+      !marks.watched && !last.marks().value_or(KeyMarks{}).watched && end < last.blocks_until();
   std::erase_if(outdated, [&](const ClassicKey& key) {
     return !shortens && !is_unconfirmed(key) && key.key.expires >= last.key.expires;
   });

@@ -66,6 +66,22 @@ BOOST_AUTO_TEST_CASE(a_terminal_gets_a_live_waiting_line_that_is_cleared_at_the_
   BOOST_TEST(session.shows("\r\x1b[Kholdfast: Acquired"));
 }
 
+BOOST_AUTO_TEST_CASE(a_holder_hears_of_a_release_behind_its_back_and_cannot_be_renewed) {
+  Contender holder(client, {"deploy"});
+  BOOST_TEST(client.call({"renew", holder.key(), "--expires=1h"}).exited(exit_usage));
+  BOOST_TEST(client.call({"release", holder.key()}).exited(0));
+  BOOST_TEST(mentions(holder.finish().err, "released or unlocked"));
+}
+
+BOOST_AUTO_TEST_CASE(an_unset_shell_variable_never_chooses_a_default) {
+  for (const Words& arguments : {Words{"", "deploy"}, {"--expires", "", "deploy"}, {"-w", " ", "deploy"}}) {
+    BOOST_TEST(mentions(client.call(concat({"acquire"}, arguments)).err, "is empty"));
+  }
+  BOOST_TEST(client.finds_free("deploy"));
+  BOOST_TEST(
+      mentions(run_holdfast({"status", "-q"}, {.env = {{"HOLDFAST_STORE", ""}}}).err, "no other machine"));
+}
+
 BOOST_AUTO_TEST_CASE(a_command_that_asks_for_its_own_lock_is_told_at_once) {
   const Finished nested =
       client.call(concat({"run", "deploy", "--"}, client.command({"run", "deploy", "--", "true"})));

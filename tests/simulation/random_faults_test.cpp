@@ -59,7 +59,6 @@ ClientPlan draw_client(SeededRandom& random, const Scenario& scenario) {
   plan.term = {.lease = ttl};
   if (random.one_in(4)) {
     plan.term = {.expires = ttl};
-    plan.claim.leased = false;
     plan.claim.watched = random.one_in(2);
   } else if (random.one_in(6)) {
     plan.term.expires = ttl * 3 / 2;

@@ -65,7 +65,6 @@ BOOST_AUTO_TEST_CASE(an_adopted_key_has_its_first_term_and_an_end_that_moves_bot
     BOOST_TEST(time_left_after({.ttl = 5min}) == 9);
     // A process now counts on that end.
     BOOST_TEST(time_left_after({.ttl = 2min, .may_shorten = true}) == 9);
-    BOOST_TEST(time_left_after({.ttl = 2min, .may_shorten = true, .evicting = true}) == 2);
   }
 }
 

@@ -20,7 +20,7 @@ Record full_record() {
           true,
           7,
           {2, {"red", "blue"}},
-          {{"h1", ana, noon, noon + 60s, 60s, 7, 1, true, true, true, true, true, Eviction{"bo", "stuck"}}},
+          {{"h1", ana, noon, noon + 60s, 60s, 7, 1, true, true, {"job"}, true, Eviction{"bo", "stuck"}}},
           {{"w1", ana, noon + 1s, 5s, true, noon + 9s, noon + 2s}},
           PastEviction{{"bo", "stuck"}, {"h0", "h1"}}};
 }

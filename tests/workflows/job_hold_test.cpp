@@ -176,6 +176,16 @@ BOOST_AUTO_TEST_CASE(post_of_an_evicted_job_makes_way_at_once) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_job_that_loses_one_name_keeps_its_others) {
+  BOOST_TEST_REQUIRE(
+      job.uses(root_action, deploy.with({{"name", "cache\ndeploy"}, {"lease", "4s"}})).run().exited(0));
+  BOOST_TEST(LockClient(deploy.store).call({"unlock", "cache", "--force", "--now"}).exited(0));
+  BOOST_TEST(
+      LockClient(deploy.store).call({"run", "--timeout=7s", "deploy", "--", "true"}).exited(exit_busy));
+  BOOST_TEST(job.finish().exited(exit_lost));
+  BOOST_TEST(deploy.is_free());
+}
+
 BOOST_AUTO_TEST_CASE(a_fixed_end_that_came_first_is_a_warning) {
   BOOST_TEST_REQUIRE(job.uses(root_action, deploy.with({{"expires", "2s"}})).run().exited(0));
   deploy.take();

@@ -92,6 +92,20 @@ BOOST_AUTO_TEST_CASE(a_key_is_kept_alive_past_its_first_end_and_left_held) {
   BOOST_TEST(eventually([&] { return !process_alive(keep.keeper_pid()); }));
 }
 
+BOOST_AUTO_TEST_CASE(an_unlock_waits_for_every_job_that_keeps_the_key_alive) {
+  const std::string key = deploy.take();
+  std::array<Job, 3> legs;
+  for (Job& leg : legs)
+    BOOST_TEST_REQUIRE(leg.uses(root_action, deploy.with({{"key", key}})).run().exited(0));
+  BOOST_TEST(legs[0].finish().exited(0));
+  BOOST_TEST(LockClient(deploy.store).call({"renew", key, "--expires=1s"}).exited(exit_usage));
+  BOOST_TEST(LockClient(deploy.store).call({"unlock", "deploy", "--force"}).exited(0));
+  BOOST_TEST(legs[1].finish().exited(exit_lost));
+  BOOST_TEST(deploy.is_busy());
+  BOOST_TEST(legs[2].finish().exited(exit_lost));
+  BOOST_TEST(deploy.is_free());
+}
+
 BOOST_AUTO_TEST_CASE(a_script_under_a_key_leaves_the_lock_held) {
   const Values inputs{{"store", deploy.store}, {"key", deploy.take()}, {"run", "exit 3"}};
   BOOST_TEST(job.uses(root_action, inputs).run().exited(3));
