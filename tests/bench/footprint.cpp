@@ -1,6 +1,8 @@
 // What Holdfast costs the machine that it runs on.
 #include <fmt/core.h>
 
+#include <thread>
+
 #include "bench/figures.h"
 #include "support/minio.h"
 #include "support/project_paths.h"

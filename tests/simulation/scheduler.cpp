@@ -6,13 +6,14 @@
 #include <utility>
 
 namespace holdfast::testing {
-namespace {
 
 /// The C++ ABI's record of the exceptions being handled. It is per thread, so each fiber needs its own.
 struct ExceptionsInFlight {
   void* caught = nullptr;
   unsigned uncaught = 0;
 };
+
+namespace {
 
 void swap_exceptions_in_flight(ExceptionsInFlight& other) {
   std::swap(*reinterpret_cast<ExceptionsInFlight*>(abi::__cxa_get_globals()), other);
