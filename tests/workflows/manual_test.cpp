@@ -110,6 +110,15 @@ BOOST_AUTO_TEST_CASE(the_reference_lists_each_option_and_who_takes_it) {
   BOOST_TEST(documented.size() == option_table().size());
 }
 
+BOOST_AUTO_TEST_CASE(each_message_in_troubleshooting_is_one_that_the_program_has) {
+  const std::string program = read_file(holdfast_binary());
+  const Words cells = between(read_file(source_dir() / "docs/troubleshooting.md"), "\n| `", "` |");
+  BOOST_TEST(cells.size() >= 20U);
+  for (const auto& cell : cells) {
+    for (const auto& message : split(cell, '`')) BOOST_TEST(contains(program, message), message);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(every_link_leads_to_a_file_and_the_readme_lists_every_page) {
   const std::string readme = read_file(source_dir() / "README.md");
   for (const auto& page : pages()) {
