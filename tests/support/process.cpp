@@ -87,6 +87,8 @@ Process::Process(const Words& command, const ProcessOptions& options)
   if (on_main_thread) prctl(PR_SET_PDEATHSIG, SIGKILL);
   restore_default_signals();
   for (int fd = 0; const auto& stream : streams) dup2(stream.get(), fd++);
+  // A client library in this process may be opening a socket that it does not mark.
+  closefrom(3);
   if (options.cwd.empty() || chdir(options.cwd.c_str()) == 0)
     execve(program_.c_str(), argv.data(), envp.data());
   perror(program_.c_str());

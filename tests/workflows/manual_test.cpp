@@ -122,7 +122,7 @@ BOOST_AUTO_TEST_CASE(each_message_in_troubleshooting_is_one_that_the_program_has
 BOOST_AUTO_TEST_CASE(every_link_leads_to_a_file_and_the_readme_lists_every_page) {
   const std::string readme = read_file(source_dir() / "README.md");
   for (const auto& page : pages()) {
-    if (page.filename() != "README.md") BOOST_TEST(mentions(readme, page.filename().string() + ")"));
+    if (page.filename() != "README.md") BOOST_TEST(contains(readme, page.filename().string() + ")"), page);
     for (const auto& target : between(read_file(page), "](", ")")) {
       if (target.starts_with("http") || target.starts_with('#')) continue;
       BOOST_TEST(fs::exists(page.parent_path() / target.substr(0, target.find('#'))),
