@@ -1,5 +1,7 @@
 #include "frontend/file_sharing.h"
 
+#include <fmt/core.h>
+
 #include "net/digest.h"
 #include "once/tar.h"
 #include "os/spool_file.h"
@@ -32,9 +34,11 @@ private:
   RunningDigest digest_{RunningDigest::Algorithm::sha256};
 };
 
-Error files_unavailable(const std::string& cause) {
+Error files_unavailable(const ResultStore& store, const std::string& cause) {
   return {Fault::unusable, cause,
-          "The script succeeded, so it is not run again under this key. Use another key."};
+          fmt::format("The script succeeded, so it is not run again under this key. Use another key, or to "
+                      "run it again delete {}.",
+                      store.what_keeps_a_success())};
 }
 
 }  // namespace
@@ -49,9 +53,10 @@ SharedFiles share_files(ResultStore& store, const SharedPaths& paths, const Puls
 
 std::size_t restore_files(ResultStore& store, const Result& result, const SharedPaths& paths,
                           const Pulse& pulse) {
-  if (!result.files) throw files_unavailable("The result has no files, since its winner was given no path.");
-  const auto damaged = [] {
-    return files_unavailable("The stored files are not those that the winner shared.");
+  if (!result.files)
+    throw files_unavailable(store, "The result has no files, since its winner was given no path.");
+  const auto damaged = [&] {
+    return files_unavailable(store, "The stored files are not those that the winner shared.");
   };
   SpooledArchive archive;
   const Pulse bounded = [&] {
@@ -59,12 +64,12 @@ std::size_t restore_files(ResultStore& store, const Result& result, const Shared
     pulse();
   };
   if (!store.get_files(result, [&] { return archive.start(bounded); }, pulse)) {
-    throw files_unavailable("The result's files have been evicted or deleted.");
+    throw files_unavailable(store, "The result's files have been evicted or deleted.");
   }
   const Source source = archive.finish();
   if (source.sha256 != result.files->sha256) throw damaged();
   const std::size_t count = unpack_files(source, paths, pulse);
-  if (count == 0) throw files_unavailable("The winner shared other paths than these.");
+  if (count == 0) throw files_unavailable(store, "The winner shared other paths than these.");
   return count;
 }
 

@@ -31,6 +31,9 @@ public:
   /// False if they are gone. `start_download` is called before each try.
   virtual bool get_files(const Result& result, const std::function<Sink()>& start_download,
                          const Pulse& pulse) = 0;
+
+  /// What a person has to delete for the script to run again. It follows "delete ".
+  [[nodiscard]] virtual std::string what_keeps_a_success() const = 0;
 };
 
 /// Opens the chosen store for run-once, which always locks by the queue protocol.

@@ -22,7 +22,7 @@ public:
   Turn await_turn(const Events& cancel) override {
     WaitingLog waiting_log(runtime_, {});
     const Waiting waiting{settings_.timeout, cancel, [&](const Busy& busy) { waiting_log.note(busy); }};
-    WaitResult outcome = wait_for(election_.as_lock(), Election::term, waiting, runtime_);
+    WaitResult outcome = election_.wait(waiting);
     if (election_.answer()) return *election_.answer();
     if (auto* hold = std::get_if<Hold>(&outcome)) {
       on_win_(election_.attempt());
@@ -52,14 +52,18 @@ public:
                               pulse);
   }
 
+  [[nodiscard]] std::string what_keeps_a_success() const override { return entries_.describe_all(); }
+
 private:
   [[nodiscard]] std::string describe_timeout(const Busy& busy) const {
     std::string message = fmt::format(
         "Timed out after {} waiting for the result of {}. {}\n  If the script needs longer, raise "
         "`timeout-seconds`.",
-        format_duration(settings_.timeout.value_or(0s)), quote(busy.status.name),
+        format_duration(settings_.timeout.value_or(0s) + election_.overtime()), quote(busy.status.name),
         describe_holders(busy.status));
-    if (election_.awaits_lagging_entry()) {
+    if (!election_.lookup_fault().empty()) {
+      message += " The last look at the cache failed. " + election_.lookup_fault();
+    } else if (election_.awaits_lagging_entry()) {
       message +=
           fmt::format(" A job that died while it wrote to the cache is passed over after a wait of about {}.",
                       format_duration(longest_cache_lag + 1min));

@@ -12,6 +12,7 @@ namespace holdfast {
 namespace {
 
 constexpr Duration result_patience = 30s;
+constexpr int most_lapsed_turns = 5;
 
 /// `status` and `unlock` take this name.
 std::string once_lock_name(const std::string& key) {
@@ -36,18 +37,22 @@ public:
     if (auto result = answer()) return std::move(*result);
 
     hooks_.cancel = cancel;
-    const LockSettings lock{.names = {once_lock_name(candidate_.key)},
-                            .claim = {.identity = candidate_.caller.identity},
-                            .term = {.lease = settings_.lease},
-                            .timeout = settings_.timeout};
-    auto outcome = acquire(store_, lock, hooks_);
-    if (auto* acquired = std::get_if<Acquired>(&outcome)) return claim_or_give_back(*acquired);
-    auto& missed = std::get<NotAcquired>(outcome);
-    if (missed.cancelled) return std::move(missed);
-    // Those in the way may have been only other waiters, each taking the lock to look.
-    record_.read(first_contact_patience);
-    if (auto result = answer()) return std::move(*result);
-    return std::move(missed);
+    LockSettings lock{.names = {once_lock_name(candidate_.key)},
+                      .claim = {.identity = candidate_.caller.identity},
+                      .term = {.lease = settings_.lease},
+                      .timeout = settings_.timeout};
+    const Instant started = runtime_.clock.now();
+    for (int turn = 0; turn < most_lapsed_turns; ++turn) {
+      auto outcome = acquire(store_, lock, hooks_);
+      if (auto* missed = std::get_if<NotAcquired>(&outcome)) return look_once_more(std::move(*missed));
+      if (auto decided = claim_or_give_back(std::get<Acquired>(outcome))) return std::move(*decided);
+      runtime_.log.info("The lease ran out before the work could be claimed. Taking the lock again.");
+      if (lock.timeout)
+        lock.timeout = std::max<Duration>(started + *settings_.timeout - runtime_.clock.now(), 0s);
+    }
+    throw Error(Fault::unreachable,
+                fmt::format("The lease kept running out while {} was read.", printable(record_.location())),
+                "Try again later, or use a longer lease.");
   }
 
   [[nodiscard]] const Result& claim() const override { return claim_; }
@@ -76,6 +81,10 @@ public:
     });
   }
 
+  [[nodiscard]] std::string what_keeps_a_success() const override {
+    return "the record " + printable(record_.location());
+  }
+
 private:
   [[nodiscard]] BlobStore& blobs() const { return *store_.backend().blobs; }
 
@@ -90,42 +99,58 @@ private:
     if (!result) return std::nullopt;
     const bool is_new = record_.version() != first_seen_;
     const bool lapsed = !is_new && settings_.lifetime && record_.now() - result->time >= *settings_.lifetime;
-    if (lapsed || !settles(*result, raced_with(*result, is_new), candidate_.on_abandon)) return std::nullopt;
-    return result;
+    if (!lapsed && settles(*result, raced_with(*result, is_new), candidate_.on_abandon)) return result;
+    auto earlier = earlier_failure(*result, candidate_.caller.job);
+    return earlier && settles(*earlier, true, candidate_.on_abandon) ? earlier : std::nullopt;
+  }
+
+  /// Those in the way may have been only other waiters, each taking the lock to look.
+  Turn look_once_more(NotAcquired missed) {
+    if (missed.cancelled) return missed;
+    record_.read(first_contact_patience);
+    if (auto result = answer()) return std::move(*result);
+    return missed;
   }
 
   /// Under the lock, a claim that has no result is that of a dead winner.
-  [[nodiscard]] std::optional<Result> answer_under_lock(bool waited) const {
+  [[nodiscard]] std::optional<Result> answer_from_dead_claim(bool waited) const {
     auto result = record_.result();
-    if (!result || result->state != Result::State::running) return answer();
+    if (!result || result->state != Result::State::running) return std::nullopt;
     result->state = Result::State::abandoned;
     return settles(*result, raced_with(*result, waited), candidate_.on_abandon) ? result : std::nullopt;
   }
 
   /// Writing the claim also makes sure that a frozen earlier winner can no longer publish.
-  std::optional<Result> answer_or_claim(bool waited) {
-    record_.read(result_patience);
-    for (;;) {
-      if (auto result = answer_under_lock(waited)) return result;
-      const std::optional<Result> before = record_.result();
-      claim_ = {.id = runtime_.random.uuid(), .winner = candidate_.caller, .time = record_.now()};
-      if (!record_.replace(claim_, result_patience)) continue;
-      if (before) note_replaced(*before);
-      return std::nullopt;
-    }
+  bool write_claim() {
+    const std::optional<Result> before = record_.result();
+    claim_ = {.id = runtime_.random.uuid(), .winner = candidate_.caller, .time = record_.now()};
+    if (before) claim_.failures = failures_up_to(*before);
+    if (!record_.replace(claim_, result_patience)) return false;
+    if (before) note_replaced(*before);
+    return true;
   }
 
-  Turn claim_or_give_back(Acquired& acquired) {
-    std::optional<Result> result;
+  /// Nothing if the hold ran out first.
+  std::optional<Turn> answer_or_claim(Acquired& acquired) {
+    record_.read(result_patience);
+    do {
+      if (auto result = answer()) return std::move(*result);
+      // A claim that was read any later may be that of the next holder, who is alive.
+      if (runtime_.clock.now() >= acquired.hold.stop_times().ask) return std::nullopt;
+      if (auto result = answer_from_dead_claim(!acquired.waited_for.empty())) return std::move(*result);
+    } while (!write_claim());
+    return std::move(acquired.hold);
+  }
+
+  std::optional<Turn> claim_or_give_back(Acquired& acquired) {
     try {
-      result = answer_or_claim(!acquired.waited_for.empty());
+      auto turn = answer_or_claim(acquired);
+      if (!turn || !std::holds_alternative<Hold>(*turn)) release_or_warn(acquired.hold, runtime_.log);
+      return turn;
     } catch (const Error&) {
       release_or_warn(acquired.hold, runtime_.log);
       throw;
     }
-    if (!result) return std::move(acquired.hold);
-    release_or_warn(acquired.hold, runtime_.log);
-    return std::move(*result);
   }
 
   void note_replaced(const Result& before) {

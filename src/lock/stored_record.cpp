@@ -49,7 +49,7 @@ WriteOutcome StoredRecord::write(Record next, bool adds_entry, Deadline deadline
   if (adds_entry && bytes.size() > budget) {
     throw Error(Fault::usage,
                 fmt::format("The record of {} would pass this store's limit of {} KB.", quote(id_.name),
-                            budget / 1024),
+                            budget / 1000),
                 "Try again when fewer hold or wait, or use a smaller pool or shorter entries in it.");
   }
 

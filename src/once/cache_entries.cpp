@@ -66,24 +66,25 @@ std::optional<Result> CacheEntries::look(int attempt, bool for_claim, Deadline d
   std::vector prefixes{named("success/").key, named(attempt, "result/").key, named(attempt, "lapse/").key};
   if (for_claim) prefixes.push_back(named(attempt, "claim").key);
   const auto hit = cache_.look_up(prefixes, version_, deadline);
-  const auto bytes = hit ? read(*hit) : std::nullopt;
-  if (!bytes) return std::nullopt;
-  return decode_result(*bytes, "the Actions cache entry " + quote(hit->key));
+  if (!hit) return std::nullopt;
+  return decode_result(read(*hit), "the Actions cache entry " + quote(hit->key));
 }
 
 std::optional<Result> CacheEntries::look_for_classic_success(Deadline deadline) {
   const auto key = classic_key();
   const auto hit = key ? cache_.look_up({key->key}, key->version, deadline) : std::nullopt;
   if (!hit) return std::nullopt;
-  // Unlike with our own entries, no reservation would stop the script from running after a miss.
-  const auto bytes = read(*hit);
-  if (!bytes)
-    throw Error(Fault::unreachable, "The Actions cache lists a result that it cannot find.",
-                "Re-run the job.");
-  return decode_classic_result(*bytes, ref_);
+  return decode_classic_result(read(*hit), ref_);
 }
 
-std::optional<std::string> CacheEntries::read(const CacheHit& hit) {
+std::string CacheEntries::describe_all() const {
+  const std::string classic = classic_key() ? fmt::format("is {} or ", quote(key_)) : "";
+  return fmt::format("every Actions cache entry of {} whose key {}starts with {}", printable(ref_), classic,
+                     quote(prefix_));
+}
+
+/// An entry that is listed exists. Taken for absent, it could have a live winner or a success passed over.
+std::string CacheEntries::read(const CacheHit& hit) {
   std::string bytes;
   const auto keep = [&](std::string_view more) {
     if (bytes.append(more).size() <= capacity + limits::reply_bytes) return;
@@ -92,8 +93,11 @@ std::optional<std::string> CacheEntries::read(const CacheHit& hit) {
                             capacity >> 20),
                 "Use another key, or delete the entry.");
   };
-  if (!cache_.download(hit, keep, {})) return std::nullopt;
-  return bytes;
+  if (cache_.download(hit, keep, {})) return bytes;
+  throw Error(Fault::unreachable,
+              fmt::format("The Actions cache lists the entry {}, but does not hand it over.", quote(hit.key)),
+              "Check that the runner can reach its blob storage, and re-run the job. If that lasts, delete "
+              "the entry.");
 }
 
 bool CacheEntries::write_patiently(Publication publication, const Source& body, const Pulse& pulse) {

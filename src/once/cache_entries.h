@@ -26,6 +26,9 @@ public:
   /// Stands in for a result that was reserved, or awaited, and never came.
   [[nodiscard]] Publication lapse(int attempt) const;
 
+  /// For a person who wants to delete them.
+  [[nodiscard]] std::string describe_all() const;
+
   /// One lookup. It gives any attempt's success, else this attempt's result or lapse, else its claim if
   /// wanted.
   std::optional<Result> look(int attempt, bool for_claim, Deadline deadline);
@@ -46,7 +49,7 @@ private:
   [[nodiscard]] CacheKey named(std::string_view suffix) const;
   [[nodiscard]] CacheKey named(int attempt, std::string_view suffix) const;
   [[nodiscard]] std::optional<CacheKey> classic_key() const;
-  std::optional<std::string> read(const CacheHit& hit);
+  std::string read(const CacheHit& hit);
   bool write_patiently(Publication publication, const Source& body, const Pulse& pulse = {});
   void advertise_success(const Result& result, const Source& encoded);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/duration.h"
 #include "base/error.h"
 #include "once/result_format.h"
 
@@ -47,7 +48,20 @@ Election::Election(CacheEntries& entries, JobApi& jobs, Candidate candidate, con
       next_look_(started_),
       round_(new_round(1)) {}
 
-std::unique_ptr<Lock> Election::as_lock() { return std::make_unique<AsLock>(*this); }
+WaitResult Election::wait(Waiting waiting) {
+  WaitResult outcome = wait_for(std::make_unique<AsLock>(*this), term, waiting, runtime_);
+  if (!std::holds_alternative<TimedOut>(outcome) || round_.stage != Stage::overdue || !round_.winner_is_gone)
+    return outcome;
+  // Each job counts the lag from its own start, so with a shorter timeout no re-run would ever get past.
+  const Duration lag_left = std::max<Duration>(round_.due - runtime_.clock.now(), 0s);
+  overtime_ = lag_left + std::max<Duration>(waiting.timeout.value_or(0s), 1min);
+  runtime_.log.info(fmt::format(
+      "Waiting beyond the timeout: {} has ended, and may have stored a result that the cache does not show "
+      "yet. If none shows within {}, its attempt counts as abandoned.",
+      describe(round_.ending.winner.identity), format_duration(lag_left)));
+  waiting.timeout = overtime_;
+  return wait_for(std::make_unique<AsLock>(*this), term, waiting, runtime_);
+}
 
 Election::Round Election::new_round(int number) const {
   return {
@@ -115,7 +129,14 @@ void Election::look(Deadline deadline) {
   const Instant asked_at = runtime_.clock.now();
   // Both before and after, so that neither a failed lookup nor a slow one is followed by another at once.
   plan_next_look();
-  auto seen = entries_.look(round_.number, !round_.seen_claim, deadline);
+  std::optional<Result> seen;
+  try {
+    seen = entries_.look(round_.number, !round_.seen_claim, deadline);
+  } catch (const Error& error) {
+    lookup_fault_ = error.what();
+    throw;
+  }
+  lookup_fault_.clear();
   looked_at_ = asked_at;
   plan_next_look();
   if (!seen) return;
@@ -210,6 +231,7 @@ void Election::check_on_winner(Deadline deadline) {
   if (!before_this_rerun && !too_old && !jobs_.has_ended(claim.winner.job, deadline)) {
     return move_to(Stage::watching, candidate_.pace.between_job_checks());
   }
+  round_.winner_is_gone = true;
   // If the result is reserved, it may be a success that is not in sight yet.
   close(Result::State::abandoned, entries_.result(round_.number, Publication::InDoubt::give_way), false);
 }

@@ -12,7 +12,7 @@
 #include <optional>
 
 #include "lock/claim.h"
-#include "lock/lock.h"
+#include "lock/wait.h"
 #include "once/cache_entries.h"
 #include "once/pace.h"
 
@@ -33,8 +33,14 @@ public:
 
   Election(CacheEntries& entries, JobApi& jobs, Candidate candidate, const Runtime& runtime);
 
-  /// For `wait_for`. It is held once the election is decided: either `answer` is set, or the caller has won.
-  std::unique_ptr<Lock> as_lock();
+  /// Gives a hold once the election is decided: either `answer` is set, or the caller has won.
+  WaitResult wait(Waiting waiting);
+
+  /// By how much `wait` put off its timeout, to get past a dead winner.
+  [[nodiscard]] Duration overtime() const { return overtime_; }
+
+  /// Why the latest lookup failed, if it did.
+  [[nodiscard]] const std::string& lookup_fault() const { return lookup_fault_; }
 
   [[nodiscard]] const std::optional<Result>& answer() const { return answer_; }
   [[nodiscard]] int attempt() const { return round_.number; }
@@ -79,6 +85,7 @@ private:
     Result ending;
     /// The ending stands whoever publishes it.
     bool ending_is_certain = false;
+    bool winner_is_gone = false;
   };
 
   std::variant<Held, Busy> take(const Attempt& attempt, Deadline deadline);
@@ -114,6 +121,8 @@ private:
   Instant next_look_;
   /// From before the latest lookup that was answered.
   std::optional<Instant> looked_at_;
+  std::string lookup_fault_;
+  Duration overtime_{};
   Round round_;
   std::optional<Result> answer_;
 };

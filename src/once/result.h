@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/time.h"
 #include "github/job_api.h"
@@ -22,6 +23,12 @@ struct SharedFiles {
   std::string id;
   std::uint64_t size = 0;
   std::string sha256;
+};
+
+struct FailedAttempt {
+  Caller winner;
+  /// None if it was abandoned.
+  std::optional<int> exit_code;
 };
 
 /// What is known of one attempt at a key.
@@ -53,6 +60,8 @@ struct Result {
   std::optional<SharedFiles> files;
   /// If the output was left out for its size, a sentence that says so.
   std::string omission;
+  /// On a store, which keeps only the latest attempt: how earlier workflow runs failed, oldest first.
+  std::vector<FailedAttempt> failures;
 
   [[nodiscard]] bool succeeded() const { return state == State::finished && exit_code == 0; }
 };
@@ -64,6 +73,12 @@ enum class OnAbandon { fail, retry };
 bool settles(const Result& result, bool raced, OnAbandon on_abandon);
 
 bool in_same_run_attempt(const JobRef& one, const JobRef& other);
+
+/// The `failures` for the claim that replaces `last`: those of the latest few run attempts.
+std::vector<FailedAttempt> failures_up_to(const Result& last);
+
+/// How the run attempt of `job` failed before `latest` began, if it did. Its output is not kept.
+std::optional<Result> earlier_failure(const Result& latest, const JobRef& job);
 
 /// Blanks the commands that named `masks`, and notes those of them that remain in the outputs.
 void conceal(Result& result, const Masks& masks);

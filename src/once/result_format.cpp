@@ -39,6 +39,11 @@ json result_to_json(const Result& result) {
               {"id", result.id},
               {"winner", encode_caller(result.winner)},
               {"time", to_milliseconds(result.time.time_since_epoch())}};
+  for (const auto& [winner, exit_code] : result.failures) {
+    json failure{{"winner", encode_caller(winner)}};
+    if (exit_code) failure["exit"] = *exit_code;
+    object["failures"].push_back(std::move(failure));
+  }
   if (result.state != Result::State::finished) return object;
   object["exit"] = result.exit_code;
   if (is_plain_text(result.output)) {
@@ -88,6 +93,13 @@ Caller decode_caller(const json& object) {
            result_number(object, "job")}};
 }
 
+FailedAttempt decode_failure(const json& object) {
+  FailedAttempt failure{decode_caller(object.at("winner"))};
+  if (object.contains("exit")) failure.exit_code = static_cast<int>(result_number(object, "exit", 255));
+  check_result_field(failure.exit_code != 0, "failures");
+  return failure;
+}
+
 void decode_work(const json& object, Result& result) {
   result.exit_code = static_cast<int>(result_number(object, "exit", 255));
   result.output = object.contains("output_base64")
@@ -115,6 +127,9 @@ Result result_from_json(const json& object) {
       .id = object.at("id"),
       .winner = decode_caller(object.at("winner")),
       .time = StoreTime(std::chrono::milliseconds(result_number(object, "time", latest_result_time)))};
+  if (object.contains("failures")) {
+    for (const json& failure : object.at("failures")) result.failures.push_back(decode_failure(failure));
+  }
   if (result.state == Result::State::finished) decode_work(object, result);
   return result;
 }

@@ -22,6 +22,7 @@ public:
 
   [[nodiscard]] const std::optional<Result>& result() const { return result_; }
   [[nodiscard]] const Version& version() const { return snapshot_.version; }
+  [[nodiscard]] std::string location() const { return store_.locate(id_); }
 
   /// The store's time at the last read.
   [[nodiscard]] StoreTime now() const { return snapshot_.now; }

@@ -46,6 +46,16 @@ std::string escaped_for_glob(std::string_view text) {
   return escaped;
 }
 
+/// A checkout keeps its token in .git, and each job has its own, so only a pattern that spells it out has it.
+bool is_in_unnamed_git(const fs::path& name, const fs::path& pattern) {
+  auto given = pattern.begin();
+  for (const fs::path& part : name) {
+    const bool is_named = given != pattern.end() && *given++ == part;
+    if (part == ".git" && !is_named) return true;
+  }
+  return false;
+}
+
 /// A name such as [id].js means that file, if there is one.
 std::vector<fs::path> matches_of(const std::string& pattern, const fs::path& directory) {
   if (fs::exists(fs::symlink_status(directory / pattern))) return {pattern};
@@ -56,7 +66,8 @@ std::vector<fs::path> matches_of(const std::string& pattern, const fs::path& dir
       const fs::path match = fs::path(found.gl_pathv[index]).lexically_relative(directory);
       // The pattern .* matches these too.
       const auto is_dots = [](const fs::path& part) { return part == "." || part == ".."; };
-      if (std::none_of(match.begin(), match.end(), is_dots)) matches.push_back(match);
+      if (std::none_of(match.begin(), match.end(), is_dots) && !is_in_unnamed_git(match, pattern))
+        matches.push_back(match);
     }
   }
   globfree(&found);
@@ -82,8 +93,12 @@ void add_tree(const fs::path& name, const fs::path& directory, std::set<std::str
   refuse_linked_parents(name, directory);
   if (name != ".") names.insert(name);
   if (!fs::is_directory(fs::symlink_status(directory / name))) return;
-  for (const auto& entry : fs::recursive_directory_iterator(directory / name)) {
-    names.insert(entry.path().lexically_normal().lexically_relative(directory));
+  for (fs::recursive_directory_iterator entry(directory / name), end; entry != end; ++entry) {
+    if (entry->path().filename() == ".git") {
+      entry.disable_recursion_pending();
+    } else {
+      names.insert(entry->path().lexically_normal().lexically_relative(directory));
+    }
   }
 }
 
@@ -114,6 +129,7 @@ std::vector<std::string> SharedPaths::expand() const {
 
 bool SharedPaths::covers(const std::string& name) const {
   return std::ranges::any_of(patterns_, [&](const std::string& pattern) {
+    if (is_in_unnamed_git(name, pattern)) return false;
     return pattern == "." || (name + "/").starts_with(pattern + "/") ||
            fnmatch(pattern.c_str(), name.c_str(), FNM_PATHNAME | FNM_LEADING_DIR) == 0;
   });

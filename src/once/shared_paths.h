@@ -7,6 +7,7 @@
 namespace holdfast {
 
 /// The files and folders that a result shares, as names or shell patterns below a working directory.
+/// A .git is among them only where one of them names it.
 class SharedPaths {
 public:
   /// `list` has one a line. Throws a usage error for one that leads outside `directory`.

@@ -15,7 +15,10 @@ constexpr Duration longest_unconfirmed_grant = 60s;
 
 /// A waiter's own connection is blocked, so each look at who holds the lock costs another.
 constexpr Duration look_interval = 10s;
-constexpr Duration look_patience = 1s;
+constexpr int most_failed_looks = 3;
+
+/// The lock may be granted during a look, and the lease runs from then.
+Duration look_patience(Duration ttl) { return std::clamp<Duration>(ttl / 4, 1s, 5s); }
 
 constexpr int pooler_probes = 3;
 
@@ -65,6 +68,7 @@ std::variant<Held, Busy> AdvisoryLock::ask(const Attempt& attempt, Deadline dead
   } else {
     connection_->send(lock_statement(/*wait=*/true), deadline);
     stage_ = Stage::waiting;
+    failed_looks_ = 0;
   }
   return busy_;
 }
@@ -74,8 +78,12 @@ std::variant<Held, Busy> AdvisoryLock::go_on_waiting(const Attempt& attempt, Dea
     if (was_granted(connection_->receive(deadline))) return confirm_grant(attempt.ttl, deadline);
     throw Error(Fault::overloaded, fmt::format("{} ended the wait for the lock.", server_.label));
   }
-  if (runtime_.clock.now() < std::min(next_look_, attempt.give_up) || look_around(deadline)) return busy_;
-  runtime_.log.info("Joining the queue again, since the server has work that waits for this wait to end.");
+  const Instant now = runtime_.clock.now();
+  if (now < std::min(next_look_, attempt.give_up)) return busy_;
+  if (look_around(std::min(deadline, now + look_patience(attempt.ttl)))) return busy_;
+  runtime_.log.info(
+      fmt::format("Joining the queue again, since {} work that waits for this wait to end.",
+                  failed_looks_ == 0 ? "the server has" : "a second connection cannot check for"));
   return ask(attempt, deadline);
 }
 
@@ -190,18 +198,19 @@ void AdvisoryLock::note_holders(SqlConnection& connection, Deadline deadline) {
 }
 
 /// False if this wait must make way. CREATE INDEX CONCURRENTLY waits for all older statements, so a holder
-/// that runs it would otherwise wait for its own waiters.
+/// that runs it would otherwise wait for its own waiters. A waiter that cannot tell has to assume so.
 bool AdvisoryLock::look_around(Deadline deadline) {
   next_look_ = runtime_.clock.now() + look_interval;
-  deadline = std::min(deadline, runtime_.clock.now() + look_patience);
+  const auto is_obstacle = server_.is_obstacle(session_);
   try {
     const auto other = server_.connect(deadline);
     note_holders(*other, deadline);
-    const auto is_obstacle = server_.is_obstacle(session_);
-    return !is_obstacle || !other->run(*is_obstacle, deadline).is_true();
+    const bool in_the_way = is_obstacle && other->run(*is_obstacle, deadline).is_true();
+    failed_looks_ = 0;
+    return !in_the_way;
   } catch (const Error& error) {
     runtime_.log.debug(fmt::format("Could not look at who holds the lock. {}", error.cause()));
-    return true;
+    return !is_obstacle || ++failed_looks_ < most_failed_looks;
   }
 }
 

@@ -49,6 +49,7 @@ private:
   Stage stage_ = Stage::outside;
   Instant until_;
   Instant next_look_;
+  int failed_looks_ = 0;
 };
 
 }  // namespace holdfast

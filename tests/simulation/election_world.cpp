@@ -62,7 +62,7 @@ void ElectionWorld::live(SimulatedJob& job, std::int64_t id, SimulatedProcess& p
                     runtime);
 
   Alarm cancel(scheduler, job.cancelled_at);
-  const WaitResult waited = wait_for(election.as_lock(), Election::term, {job.timeout, {&cancel}}, runtime);
+  const WaitResult waited = election.wait({job.timeout, {&cancel}});
   if (!std::holds_alternative<Hold>(waited)) {
     job.end = std::holds_alternative<TimedOut>(waited) ? SimulatedJob::End::timed_out
                                                        : SimulatedJob::End::cancelled;

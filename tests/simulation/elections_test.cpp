@@ -112,17 +112,27 @@ BOOST_AUTO_TEST_CASE(a_dead_runner_is_noticed_within_a_minute) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(a_rerun_gets_past_a_death_at_any_moment_without_the_job_api) {
+BOOST_AUTO_TEST_CASE(a_rerun_gets_past_a_death_at_any_moment_with_a_short_timeout_and_no_job_api) {
   for (Duration death = 400ms; death < 4s; death += 130ms) {
     BOOST_TEST_INFO_SCOPE("death after " << death.count() << "us");
     ElectionWorld world(1);
     world.cache.may_read_jobs = false;
     world.add({.script_takes = 500ms, .dies_at = death});
-    const SimulatedJob& rerun = world.add({.starts = 1min, .run_attempt = 2});
+    const SimulatedJob& rerun = world.add({.starts = 1min, .run_attempt = 2, .timeout = 1min});
     world.scheduler.run();
     BOOST_TEST((rerun.end == End::success));
     BOOST_TEST(world.repeats == 0);
   }
+}
+
+BOOST_AUTO_TEST_CASE(a_listed_entry_that_cannot_be_downloaded_is_not_taken_for_absent) {
+  ElectionWorld world(1);
+  world.cache.blob_404s = 1'000'000;
+  world.scheduler.at(15min, [&] { world.cache.blob_404s = 0; });
+  world.add({.script_takes = 20min});
+  world.add({.starts = 10s, .run = 2, .timeout = 1h});
+  world.scheduler.run();
+  check_one_success_for_all(world);
 }
 
 BOOST_AUTO_TEST_CASE(a_script_may_outlast_the_upload_url) {

@@ -30,6 +30,8 @@ public:
 
   [[nodiscard]] std::string locate(const RecordId& id) const override { return "memory:" + id.name; }
 
+  [[nodiscard]] std::size_t capacity() const override { return store_.behaviour_.capacity; }
+
   [[nodiscard]] std::optional<Version> impossible_version() const override {
     if (!store_.behaviour_.distrusted) return std::nullopt;
     return "impossible";

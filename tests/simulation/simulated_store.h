@@ -27,6 +27,8 @@ struct StoreBehaviour {
   bool distrusted = true;
   CompareAndSwap compare_and_swap = CompareAndSwap::atomic;
 
+  std::size_t capacity = limits::record_bytes;
+
   /// No fault starts after this.
   Duration faults_until{};
   /// A request is lost, late or sent twice, or its reply is lost or late.

@@ -92,6 +92,20 @@ BOOST_AUTO_TEST_CASE(only_the_paths_that_were_asked_for_are_written) {
   BOOST_TEST((outer.has("work/dist/app") && !outer.has("work/hook") && !outer.has("work/distant")));
 }
 
+BOOST_AUTO_TEST_CASE(a_git_folder_is_shared_only_where_it_is_named) {
+  source.write(".git/config", "the token");
+  source.write("module/.git", "the token");
+  source.write("module/.gitignore");
+  source.write(".env");
+  for (const char* list : {".", ".*\n*", "module\n*/.g*"}) BOOST_TEST(!mentions(pack(list), "the token"));
+  const std::string archive = pack(".\n.git\n*/.git");
+  unpack(archive, ".\n.*");
+  BOOST_TEST(outer.has("work/module/.gitignore"));
+  BOOST_TEST((!outer.has("work/.git") && !outer.has("work/module/.git")));
+  unpack(archive, ".git/config\n*/.git");
+  BOOST_TEST((outer.has("work/.git/config") && outer.has("work/module/.git")));
+}
+
 BOOST_AUTO_TEST_CASE(what_cannot_be_shared_is_named) {
   mkfifo((source / "fifo").c_str(), 0600);
   create_symlink(outer / "outside", source / "link");
