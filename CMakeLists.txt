@@ -14,6 +14,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 
 option(HOLDFAST_LIBRARY "Build the C++ library" ON)
 option(HOLDFAST_TESTS "Build the tests" OFF)
+option(HOLDFAST_FUZZER "Among the tests, build the fuzzer, which needs Clang" OFF)
 option(HOLDFAST_WERROR "Treat warnings in src/ as errors" OFF)
 
 include(cmake/batch_by_folder.cmake)

@@ -53,10 +53,14 @@ function(add_suites folder pattern)
       COMMAND ${ARGN} $<TARGET_FILE:${folder}-tests> --run_test=${suite} --color_output=no
               --report_level=detailed --report_sink=${reports}/${folder}.${suite}.txt)
     set_tests_properties(${folder}/${suite} PROPERTIES TIMEOUT 300)
+    if(folder STREQUAL "chaos")
+      # HOLDFAST_TEST_CHAOS_SECONDS may ask for an hour.
+      set_tests_properties(${folder}/${suite} PROPERTIES TIMEOUT 4000)
+    endif()
   endforeach()
 endfunction()
 
-foreach(folder unit simulation stores end-to-end workflows)
+foreach(folder unit simulation stores end-to-end workflows chaos fuzz)
   add_test_executable(${folder} holdfast_program)
 endforeach()
 
@@ -67,9 +71,15 @@ add_test_executable(bench)
 target_sources(bench-tests PRIVATE workflows/action_files.cpp workflows/runner.cpp)
 set_target_properties(bench-tests PROPERTIES EXCLUDE_FROM_ALL ON)
 
+if(HOLDFAST_FUZZER)
+  add_executable(fuzzer fuzz/fuzzer.cpp fuzz/parsers.cpp)
+  target_include_directories(fuzzer PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(fuzzer PRIVATE holdfast_program -fsanitize=fuzzer)
+endif()
+
 # The slowest come first, so that a parallel run ends evenly.
 add_suites(stores *_fixture.cpp)
 add_suites(workflows *_test.cpp ${CMAKE_CURRENT_SOURCE_DIR}/workflows/loopback-only)
-foreach(folder end-to-end simulation stores unit)
+foreach(folder chaos end-to-end simulation stores unit fuzz)
   add_suites(${folder} *_test.cpp)
 endforeach()

@@ -13,6 +13,7 @@ test_packages+=(postgresql pgbouncer mariadb-server-core mariadb-client-core)
 service_packages=(postgresql pgbouncer)
 bench_packages=(time util-linux)
 lint_packages=(libboost-test-dev clang-format-19 clang-tidy-19 git shellcheck)
+sanitizer_packages=(libboost-test-dev clang-19 libclang-rt-19-dev llvm-19)
 package_packages=(bzip2 cmake file git make ninja-build patch perl pkg-config qemu-user-static xz-utils)
 
 # From conda-forge. It compiles the static binaries, and brings musl and libc++.

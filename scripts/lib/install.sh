@@ -93,3 +93,9 @@ carry_on_unless_ci() {
   [[ ${CI:-} != true ]] || exit 1
   say "carrying on, and skipping what needs them"
 }
+
+install_test_tools() {
+  install_programs "${test_programs[@]}" || carry_on_unless_ci
+  install_modules "${test_modules[@]}" || carry_on_unless_ci
+  export HOLDFAST_TEST_NODE_MODULES=$node_modules
+}

@@ -6,26 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "action/keeper_log.h"
+#include "action/keeper_message.h"
 #include "base/runtime.h"
-#include "lock/key.h"
 #include "os/local_socket.h"
 
 namespace holdfast {
-
-struct KeeperRequest {
-  /// What `release` wants released. Post sends none: it ends whatever the keeper is doing.
-  std::vector<Key> release;
-};
-
-struct KeeperReply {
-  int exit_code = 0;
-  /// Those of the request's keys that are this keeper's, and whether it held them until now.
-  std::vector<Key> own_keys;
-  bool released = false;
-  std::vector<LogEntry> log;
-  std::string summary;
-};
 
 /// Also passes on the keeper's log and summary, as this step's. Nothing if the keeper is gone or stuck.
 std::optional<KeeperReply> ask_keeper(const std::string& id, const KeeperRequest& request,

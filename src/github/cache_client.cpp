@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/json.h"
 #include "base/text.h"
 #include "github/cache_errors.h"
 #include "net/digest.h"
@@ -17,7 +18,7 @@ constexpr const char* reserve_method = "CreateCacheEntry";
 
 /// The service leaves out empty fields, and may spell names either way.
 struct CacheAnswer {
-  explicit CacheAnswer(const HttpReply& reply) : fields(nlohmann::json::parse(reply.body, nullptr, false)) {}
+  explicit CacheAnswer(const HttpReply& reply) : fields(parse_json(reply.body)) {}
 
   [[nodiscard]] std::string text(const char* name, const char* other_spelling = "") const {
     for (const char* spelling : {name, other_spelling}) {

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "os/system.h"
 
@@ -48,7 +49,7 @@ bool JobApi::has_ended(const JobRef& job, Deadline deadline) {
     note_refusal(reply);
     return false;
   }
-  const auto body = nlohmann::json::parse(reply.body, nullptr, false);
+  const auto body = parse_json(reply.body);
   if (body.contains("status") && body.at("status") == "completed") return true;
   known_path_ = request.url.path;
   known_etag_ = reply.header("etag");

@@ -20,6 +20,14 @@ bool append_to_runner_file(const std::string& variable, std::string_view text) {
   return file && write_all(file.get(), text);
 }
 
+void hand_to_runner(const std::string& variable, std::string_view name, std::string_view value) {
+  if (append_to_runner_file(variable, name_value_record(name, value))) return;
+  throw system_failure(Fault::unusable, fmt::format("write `{}` to the file ${}", name, variable),
+                       "Check that the runner's temporary folder exists and has space.");
+}
+
+}  // namespace
+
 std::string name_value_record(std::string_view name, std::string_view value) {
   if (value.find_first_of("\r\n") == std::string_view::npos) return fmt::format("{}={}\n", name, value);
   std::string delimiter = "HOLDFAST_END";
@@ -28,14 +36,6 @@ std::string name_value_record(std::string_view name, std::string_view value) {
   }
   return fmt::format("{0}<<{1}\n{2}\n{1}\n", name, delimiter, value);
 }
-
-void hand_to_runner(const std::string& variable, std::string_view name, std::string_view value) {
-  if (append_to_runner_file(variable, name_value_record(name, value))) return;
-  throw system_failure(Fault::unusable, fmt::format("write `{}` to the file ${}", name, variable),
-                       "Check that the runner's temporary folder exists and has space.");
-}
-
-}  // namespace
 
 std::optional<std::string> step_input(std::string_view name) {
   std::string variable = "INPUT_";

@@ -13,6 +13,9 @@ std::optional<std::string> step_input(std::string_view name);
 /// What an earlier stage of this step saved, or empty text.
 std::string saved_state(std::string_view name);
 
+/// One entry of $GITHUB_OUTPUT or its like, which no value can break out of.
+std::string name_value_record(std::string_view name, std::string_view value);
+
 // The runner reads these when the stage ends, however it ends. The last value of a name counts.
 void set_output(std::string_view name, std::string_view value);
 void save_state(std::string_view name, std::string_view value);

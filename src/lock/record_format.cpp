@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "base/error.h"
+#include "base/json.h"
 #include "base/limits.h"
 #include "base/text.h"
 
@@ -212,7 +213,7 @@ std::string encode_record_within(Record& record, std::size_t budget) {
 
 Record decode_record(std::string_view bytes, const std::string& location) {
   try {
-    const json document = json::parse(bytes, nullptr, false);
+    const json document = parse_json(bytes);
     if (!document.is_object()) throw std::invalid_argument("it is not a JSON object");
     const auto format = number_at(document, "format", largest_fence);
     if (format > record_format) {

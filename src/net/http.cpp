@@ -32,11 +32,13 @@ struct Exchange {
   CURL* curl;
   const std::optional<HttpTransfer>& transfer;
   HttpReply reply;
-  std::size_t size = 0;
+  std::size_t header_bytes = 0;
+  std::size_t body_bytes = 0;
   std::uint64_t uploaded = 0;
   std::exception_ptr thrown;
 
-  bool admit(std::size_t more) { return (size += more) <= limits::reply_bytes; }
+  /// Each by itself, or a record of the full size could be written and never read.
+  [[nodiscard]] bool too_large() const { return std::max(header_bytes, body_bytes) > limits::reply_bytes; }
 
   /// An exception must not pass through libcurl.
   bool survives(const std::function<void()>& work) {
@@ -76,13 +78,15 @@ std::size_t receive_body(const char* bytes, std::size_t /*one*/, std::size_t siz
   if (transfer && transfer->download && status_from(exchange->curl, CURLINFO_RESPONSE_CODE) == 200) {
     return exchange->survives([&] { transfer->download({bytes, size}); }) ? size : 0;
   }
-  if (!exchange->admit(size)) return 0;
+  exchange->body_bytes += size;
+  if (exchange->too_large()) return 0;
   exchange->reply.body.append(bytes, size);
   return size;
 }
 
 std::size_t receive_header(const char* bytes, std::size_t /*one*/, std::size_t size, Exchange* exchange) {
-  if (!exchange->admit(size)) return 0;
+  exchange->header_bytes += size;
+  if (exchange->too_large()) return 0;
   const std::string_view line(bytes, size);
   // What came before a status line was a proxy's answer, or a 100.
   if (line.starts_with("HTTP/")) {

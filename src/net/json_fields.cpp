@@ -2,10 +2,12 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/json.h"
+
 namespace holdfast {
 
 std::map<std::string, std::string> json_fields(std::string_view text) {
-  const auto document = nlohmann::json::parse(text, nullptr, false);
+  const auto document = parse_json(text);
   std::map<std::string, std::string> fields;
   if (!document.is_object()) return fields;
   for (const auto& [name, value] : document.items()) {

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "net/digest.h"
 
@@ -145,8 +146,10 @@ Error unreadable_result(std::string_view location, std::string_view reason) {
 std::string encode_result(const Result& result) { return dump_result(result_to_json(result)); }
 
 Result decode_result(std::string_view bytes, std::string_view location) {
+  constexpr std::string_view foreign = "it is not the JSON that Holdfast writes";
+  const json object = parse_json(bytes);
+  if (!object.is_object()) throw unreadable_result(location, foreign);
   try {
-    const json object = json::parse(bytes);
     if (const auto format = result_number(object, "format"); format != result_format) {
       throw Error(Fault::unusable,
                   fmt::format("The run-once result in {} has format {}, and this Holdfast reads format {}.",
@@ -158,7 +161,7 @@ Result decode_result(std::string_view bytes, std::string_view location) {
     throw unreadable_result(location, fmt::format("its field \"{}\" is missing or wrong", field.name));
   } catch (const json::exception&) {
     // The library's own message would quote the stored text, which may be secret.
-    throw unreadable_result(location, "it is not the JSON that Holdfast writes");
+    throw unreadable_result(location, foreign);
   }
 }
 
@@ -185,7 +188,7 @@ std::optional<std::string> encode_classic_result(const Result& result, const std
 }
 
 std::optional<Result> decode_classic_result(std::string_view bytes, const std::string& ref) {
-  const json object = json::parse(bytes, nullptr, false);
+  const json object = parse_json(bytes);
   const auto has = [&](const char* name, const json& value) {
     return object.contains(name) && object.at(name) == value;
   };

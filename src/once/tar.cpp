@@ -64,8 +64,11 @@ public:
   }
   Packer(const Packer&) = delete;
   Packer& operator=(const Packer&) = delete;
-  /// Otherwise libarchive would pad an unfinished file to its full size.
-  ~Packer() { archive_write_fail(tar_.get()); }
+  /// Only closing frees libarchive's buffer, and it pads an unfinished file unless the output refuses that.
+  ~Packer() {
+    output_.thrown = std::make_exception_ptr(std::exception());
+    archive_write_close(tar_.get());
+  }
 
   void add(const std::string& name, const std::string& path) {
     struct stat status{};

@@ -43,6 +43,8 @@ Error file_failure(std::string_view action, const std::string& path) {
     case ENOSPC:
     case EDQUOT:
       return failure(Fault::unreachable, "Free some space there. The record is as it was.");
+    case EFBIG:
+      return failure(Fault::unreachable, "Allow files more space (ulimit -f). The record is as it was.");
     case EIO:
     case EMFILE:
     case ENFILE:

@@ -151,6 +151,9 @@ private:
 };
 
 GuardReport guard_command(const GuardPlan& plan, ChannelToHoldfast& channel) {
+  // Holdfast may have been frozen since it last looked, and by now another may hold the lock.
+  if (real_clock().now() >= plan.order.ask) return CommandEnded{.cause = CommandEnded::Cause::time};
+
   // If the caller left SIGCHLD ignored, the command's status would be thrown away.
   std::signal(SIGCHLD, SIG_DFL);
   SignalQueue child_changes({SIGCHLD});

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "aws/service_error.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "net/digest.h"
 #include "stores/aws_credentials.h"
@@ -148,7 +149,7 @@ DynamoClient::Reply DynamoClient::call(const std::string& operation, nlohmann::j
     if (!expected.empty() && service_error(reply).code == expected) return {.refused = true};
     throw dynamodb_error(reply, operation, table_);
   }
-  auto body = nlohmann::json::parse(reply.body, nullptr, false);
+  auto body = parse_json(reply.body);
   const auto date = reply.date();
   // Any web server may answer 200, and that must not be read as a free lock.
   if (!body.is_object() || !date) {

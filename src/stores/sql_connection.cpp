@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <poll.h>
 
+#include <atomic>
+#include <cstdlib>
 #include <future>
 #include <thread>
 #include <utility>
@@ -13,6 +15,19 @@
 #include "os/tcp_socket.h"
 
 namespace holdfast {
+namespace {
+
+constexpr Duration longest_wait_at_exit = 1s;
+
+std::atomic<int> connecting_threads = 0;
+
+/// A thread that was left behind uses the clock and OpenSSL, which `exit` goes on to destroy.
+void await_connecting_threads() {
+  const Instant give_up = real_clock().now() + longest_wait_at_exit;
+  while (connecting_threads > 0 && real_clock().now() < give_up) std::this_thread::sleep_for(5ms);
+}
+
+}  // namespace
 
 const SqlRow& SqlResult::row() const {
   if (rows.empty()) throw Error(Fault::overloaded, "The SQL server gave up a query in favour of another.");
@@ -77,10 +92,15 @@ std::unique_ptr<SqlConnection> connect_within(const std::string& label, Deadline
   std::thread thread;
   {
     const BlockedSignals for_the_caller_alone(every_signal());
-    thread = std::thread(std::move(task));
+    ++connecting_threads;
+    thread = std::thread([own = std::move(task)]() mutable {
+      std::exchange(own, {})();
+      --connecting_threads;
+    });
   }
   if (connection.wait_for(deadline - real_clock().now()) == std::future_status::timeout) {
     thread.detach();
+    [[maybe_unused]] static const int once = std::atexit(await_connecting_threads);
     throw sql_timeout(label);
   }
   thread.join();

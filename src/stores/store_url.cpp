@@ -70,6 +70,16 @@ std::map<std::string, std::string> parse_store_options(std::string_view text, st
   return options;
 }
 
+/// Only what would be read as something else, so that an endpoint stays legible.
+std::string escape_option_value(std::string_view value) {
+  std::string escaped;
+  for (const char letter : value) {
+    const std::string plain(1, letter);
+    escaped += std::string_view("%&?@").find(letter) == std::string_view::npos ? plain : url_escape(plain);
+  }
+  return escaped;
+}
+
 }  // namespace
 
 std::optional<std::string> StoreUrl::option(const std::string& name) const {
@@ -102,7 +112,7 @@ std::string format_store_url(const StoreUrl& url) {
   auto text = url.scheme + "://" + url.authority + (url.path.empty() ? "" : "/" + url_escape_path(url.path));
   char separator = '?';
   for (const auto& [name, value] : url.options)
-    text.append(1, std::exchange(separator, '&')).append(name).append("=").append(value);
+    text.append(1, std::exchange(separator, '&')).append(name).append("=").append(escape_option_value(value));
   return text;
 }
 

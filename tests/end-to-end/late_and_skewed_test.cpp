@@ -47,6 +47,19 @@ BOOST_AUTO_TEST_CASE(a_grant_that_arrives_after_anothers_is_refused) {
   BOOST_TEST(holders[0].at("context") == "overtaker");
 }
 
+BOOST_AUTO_TEST_CASE(a_grant_whose_reply_comes_after_its_lease_starts_nothing) {
+  BOOST_TEST_REQUIRE(direct.finds_free("deploy"));
+  const auto answered_late = [this](const WebRequest& grant) {
+    WebReply reply = proxy.forward(grant);
+    direct.acquire({"--timeout=40s", "deploy"});
+    return reply;
+  };
+  proxy.intercept(with_method("PUT"), answered_late);
+  const auto late = proxied.call({"run", "-n", "--lease=1s", "deploy", "--", "echo", "ran"});
+  BOOST_TEST(late.exited(exit_busy));
+  BOOST_TEST(late.out == "");
+}
+
 BOOST_AUTO_TEST_CASE(contenders_with_slow_and_fast_clocks_never_overlap, *needs("faketime")) {
   Turns turns;
   turns.add(direct, {"deploy"}, "0.5");

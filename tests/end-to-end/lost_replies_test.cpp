@@ -2,6 +2,7 @@
 #include <boost/test/unit_test.hpp>
 #include <nlohmann/json.hpp>
 
+#include <atomic>
 #include <csignal>
 #include <future>
 
@@ -70,6 +71,30 @@ BOOST_AUTO_TEST_CASE(unanswered_renewals_keep_the_lock) {
   BOOST_TEST(direct.call({"run", "-w", "7", "deploy", "--", "true"}).exited(exit_busy));
   BOOST_TEST(proxy.faults() > 0);
   BOOST_TEST(holder.finish().exited(0));
+}
+
+BOOST_AUTO_TEST_CASE(a_renewal_that_lands_just_ahead_of_the_release_does_not_defeat_it) {
+  Contender holder(proxied, {"--lease=9s", "deploy"});
+  BOOST_TEST_REQUIRE(holder.holds());
+  WebRequest renewal;
+  std::atomic<int> late_status = 0;
+  const auto hold_back = [&](const WebRequest& request) {
+    renewal = request;
+    holder.close_input();
+    return WebReply{.status = 504};
+  };
+  const auto is_release = [](const WebRequest& request) { return contains(request.body, R"("holders":[])"); };
+  const auto overtaken = [&](const WebRequest& release) {
+    late_status = proxy.forward(renewal).status;
+    return proxy.forward(release);
+  };
+  proxy.intercept(is_release, overtaken);
+  proxy.intercept(with_method("PUT"), hold_back);
+  proxy.answer([&](const WebRequest& request) { return request.method == "PUT" && !is_release(request); },
+               {.status = 504}, FaultProxy::always);
+  BOOST_TEST(holder.wait().exited(0));
+  BOOST_TEST(late_status == 200);
+  BOOST_TEST(nobody_on_record("deploy"));
 }
 
 BOOST_AUTO_TEST_CASE(renewals_that_never_arrive_are_not_taken_for_landed) {

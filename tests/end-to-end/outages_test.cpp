@@ -61,6 +61,37 @@ BOOST_AUTO_TEST_CASE(a_release_waits_for_the_store_to_come_back) {
   BOOST_TEST(nobody_on_record("deploy"));
 }
 
+BOOST_AUTO_TEST_CASE(a_release_that_is_throttled_is_tried_again) {
+  Contender holder(proxied, {"deploy"});
+  BOOST_TEST_REQUIRE(holder.holds());
+  for (const int status : {429, 503}) proxy.answer(with_method("PUT"), {.status = status});
+  BOOST_TEST(holder.finish().exited(0));
+  BOOST_TEST(proxy.faults() == 2);
+  BOOST_TEST(nobody_on_record("deploy"));
+}
+
+BOOST_AUTO_TEST_CASE(a_name_that_cannot_be_released_strands_no_other) {
+  Contender holder(proxied, {"first", "second", "third"});
+  BOOST_TEST_REQUIRE(holder.holds());
+  proxy.answer([](const WebRequest& request) { return contains(request.path(), "second"); },
+               {.status = 403, .body = "<Error><Code>AccessDenied</Code></Error>"}, FaultProxy::always);
+  BOOST_TEST(mentions(holder.finish().err, "could not release"));
+  BOOST_TEST(nobody_on_record("first"));
+  BOOST_TEST(direct.finds_busy("second"));
+  BOOST_TEST(nobody_on_record("third"));
+}
+
+BOOST_AUTO_TEST_CASE(a_store_that_only_says_503_does_not_lengthen_the_lease) {
+  Contender holder(proxied, {short_lease_option, "deploy"});
+  const auto command = holder.command_pid();
+  proxy.answer(any_request(), {.status = 503}, FaultProxy::always);
+  Contender next(direct, {"deploy"});
+  BOOST_TEST_REQUIRE(next.holds());
+  BOOST_TEST(!process_alive(command));
+  proxy.recover();
+  BOOST_TEST(holder.wait().exited(exit_lost));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace holdfast::testing

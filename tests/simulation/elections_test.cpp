@@ -2,7 +2,7 @@
 #include <boost/test/unit_test.hpp>
 
 #include "simulation/election_world.h"
-#include "simulation/seeds.h"
+#include "support/seeds.h"
 
 namespace holdfast::testing {
 

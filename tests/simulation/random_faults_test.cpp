@@ -5,7 +5,7 @@
 #include <map>
 
 #include "simulation/lock_world.h"
-#include "simulation/seeds.h"
+#include "support/seeds.h"
 
 namespace holdfast::testing {
 

@@ -36,6 +36,7 @@ public:
   static Dynalite& shared();
 
   std::string url() const { return port_.url(); }
+  int port() const { return port_.number(); }
   TestTable new_table() const { return TestTable(url()); }
   /// To stop or restart it. The port and the data stay.
   ServerProcess& server() { return server_; }

@@ -18,6 +18,7 @@ public:
   static Minio& shared();
 
   std::string url() const { return scheme_ + "://" + port_.address(); }
+  int port() const { return port_.number(); }
   TestBucket new_bucket() const { return TestBucket(url()); }
   /// To stop or restart it. The port and the data stay.
   ServerProcess& server() { return server_; }

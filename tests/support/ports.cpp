@@ -34,7 +34,7 @@ ReservedPort::ReservedPort() : placeholder_(bound_socket(0)) {
 
 std::string ReservedPort::address() const { return "127.0.0.1:" + std::to_string(number_); }
 
-std::string ReservedPort::url() const { return "http://" + address(); }
+std::string ReservedPort::url() const { return loopback_url(number_); }
 
 bool ReservedPort::accepts_connections() const { return OpenFd(connect_to_loopback(number_)).get() >= 0; }
 
@@ -43,6 +43,8 @@ int ReservedPort::listen() const {
   must_succeed(::listen(fd, SOMAXCONN), "listen");
   return fd;
 }
+
+std::string loopback_url(int port) { return "http://127.0.0.1:" + std::to_string(port); }
 
 int connect_to_loopback(int port) {
   const int fd = tcp_socket();

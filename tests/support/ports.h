@@ -26,6 +26,9 @@ private:
   int number_ = 0;
 };
 
+/// http://127.0.0.1:PORT
+std::string loopback_url(int port);
+
 /// A connected socket, which the caller owns, or -1.
 int connect_to_loopback(int port);
 

@@ -3,6 +3,7 @@
 #include "refusal.h"
 #include "stores/s3_location.h"
 #include "stores/schemes.h"
+#include "stores/store_url.h"
 #include "support/kept_log.h"
 #include "support/text.h"
 
@@ -63,6 +64,11 @@ BOOST_AUTO_TEST_CASE(a_bucket_is_in_the_host_name_only_where_the_certificate_cov
   BOOST_TEST(root_of("s3://locks") == "https://locks.s3.eu-west-1.amazonaws.com/");
   BOOST_TEST(root_of("s3://ci.locks?region=us-west-2") == "https://s3.us-west-2.amazonaws.com/ci.locks/");
   setenv("AWS_ENDPOINT_URL", loopback.c_str(), 1);
+}
+
+BOOST_AUTO_TEST_CASE(a_url_that_is_shown_keeps_its_options) {
+  const std::string text = "s3://ci-locks?endpoint=http://127.0.0.1:9/a%2520b%26region=c%3F%40";
+  BOOST_TEST(format_store_url(parse_store_url(text)) == text);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -1,0 +1,99 @@
+// A write to a local record that fails or is cut short leaves the record as it was.
+#include <fmt/core.h>
+#include <boost/test/unit_test.hpp>
+
+#include <csignal>
+
+#include "support/folder_store.h"
+#include "support/text.h"
+
+namespace holdfast::testing {
+
+/// One of the two slots of `deploy` is held, and the record is too long for a file of `size_limit`.
+struct HalfHeldLock {
+  static constexpr const char* size_limit = "--fsize=2000";
+
+  explicit HalfHeldLock(std::filesystem::path in) : folder(std::move(in)) {}
+
+  Finished take_other_slot(const Words& wrapper = {}) const {
+    return run_process(
+        concat(wrapper, client.command({"run", "-n", "--slots=2", "deploy", "--", "echo", "ran"})));
+  }
+
+  std::string record() const { return read_file(folder / "deploy@holdfast"); }
+  long files() const { return std::distance(std::filesystem::directory_iterator(folder), {}); }
+
+  void expect_refusal_for_space(const Finished& result) const {
+    BOOST_TEST(result.exited(exit_unreachable));
+    BOOST_TEST(mentions(result.err, "space"));
+    BOOST_TEST(result.out == "");
+    BOOST_TEST(record() == first_record);
+  }
+
+  void expect_recovery() const {
+    BOOST_TEST(take_other_slot().out == "ran\n");
+    BOOST_TEST(mentions(client.call({"release", key}).err, "released"));
+    BOOST_TEST(files() == 1);
+  }
+
+  std::filesystem::path folder;
+  LockClient client{"file://" + folder.string()};
+  std::string key = client.acquire({"--slots=2", "--context", std::string(4000, 'x'), "deploy"});
+  std::string first_record = record();
+};
+
+/// A file system of 64 KiB, which exists only in a mount namespace of its own.
+class SmallDisk {
+public:
+  bool mounted() { return static_cast<bool>(owner_.prints("mounted")); }
+  std::filesystem::path path() const {
+    return fmt::format("/proc/{}/root{}", owner_.pid(), place_.path().string());
+  }
+
+private:
+  ScratchDir place_;
+  Process owner_{{"unshare", "--map-root-user", "--mount", "sh", "-c",
+                  R"(mount -t tmpfs -o size=64k none "$0" && echo mounted && exec cat)", place_.path()},
+                 {.keep_input_open = true}};
+};
+
+BOOST_AUTO_TEST_SUITE(broken_writes)
+
+boost::test_tools::assertion_result may_mount(boost::unit_test::test_unit_id /*test*/) {
+  boost::test_tools::assertion_result result(SmallDisk().mounted());
+  result.message() << "this user may not make a mount namespace";
+  return result;
+}
+
+BOOST_AUTO_TEST_CASE(on_a_full_disk, *boost::unit_test::precondition(may_mount)) {
+  SmallDisk disk;
+  BOOST_TEST_REQUIRE(disk.mounted());
+  const HalfHeldLock lock(disk.path() / "locks");
+  BOOST_TEST_REQUIRE(run_process({"cp", "/dev/zero", disk.path() / "filler"}).exited(1));
+  lock.expect_refusal_for_space(lock.take_other_slot());
+  BOOST_TEST(lock.files() == 1);
+  remove(disk.path() / "filler");
+  lock.expect_recovery();
+}
+
+BOOST_AUTO_TEST_CASE(past_the_limit_on_a_files_size) {
+  const ScratchDir folder;
+  const HalfHeldLock lock(folder.path());
+  lock.expect_refusal_for_space(
+      lock.take_other_slot({"env", "--ignore-signal=XFSZ", "prlimit", HalfHeldLock::size_limit}));
+  lock.expect_recovery();
+}
+
+// The kernel kills it, with part of the new record written.
+BOOST_AUTO_TEST_CASE(when_the_writer_is_killed_halfway) {
+  const ScratchDir folder;
+  const HalfHeldLock lock(folder.path());
+  BOOST_TEST(lock.take_other_slot({"prlimit", "--core=0", HalfHeldLock::size_limit}).exited(128 + SIGXFSZ));
+  BOOST_TEST(lock.files() == 2);
+  BOOST_TEST(lock.record() == lock.first_record);
+  lock.expect_recovery();
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace holdfast::testing

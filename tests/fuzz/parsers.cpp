@@ -1,0 +1,233 @@
+#include "fuzz/parsers.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "action/keeper_message.h"
+#include "aws/profile_file.h"
+#include "base/duration.h"
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/text.h"
+#include "github/output_file.h"
+#include "github/step_io.h"
+#include "lock/key.h"
+#include "lock/queue_rules.h"
+#include "lock/record_format.h"
+#include "net/url.h"
+#include "once/result_format.h"
+#include "stores/record_name.h"
+#include "stores/store_url.h"
+
+namespace holdfast::testing {
+namespace {
+
+/// Too long for a fuzzer to hit upon by chance.
+constexpr std::string_view planted_secret = "7f3a9c1e5b8d2046";
+
+void expect(bool holds, const char* property) {
+  if (!holds) throw std::logic_error(fmt::format("It is not so that {}.", property));
+}
+
+/// For reading back what we wrote ourselves, where a refusal is no longer a fair answer.
+template <typename Read>
+auto read_back(Read read) {
+  try {
+    return read();
+  } catch (const Error& error) {
+    throw std::logic_error(fmt::format("What was written is refused: {}", error.what()));
+  }
+}
+
+/// The fuzzer learns constants from comparisons, so an input that has the secret itself shows nothing.
+template <typename Parse>
+void expect_secret_kept(std::string_view input, Parse parse) {
+  if (to_lower(url_unescape(input)).find(planted_secret) != std::string::npos) return;
+  try {
+    parse();
+  } catch (const Error& error) {
+    expect(std::string_view(error.what()).find(planted_secret) == std::string::npos, "a secret stays hidden");
+  }
+}
+
+bool check_duration(std::string_view input) {
+  const Duration duration = parse_duration(input, "lease", BareNumber::seconds);
+  expect(duration >= 0s && duration <= std::chrono::years(100), "a duration is from zero to 100 years");
+  const Duration shown = read_back([&] { return parse_duration(format_duration(duration), "lease"); });
+  expect(abs(shown - duration) <= 1ms + duration / 20, "a duration that is shown reads as about the same");
+  return true;
+}
+
+bool check_keys(std::string_view input) {
+  const auto keys = parse_keys(input);
+  expect(keys.size() <= limits::names, "keys are within their limit");
+  expect(read_back([&] { return parse_keys(format_keys(keys)); }) == keys, "keys read back the same");
+  return true;
+}
+
+bool check_store_url(std::string_view input) {
+  for (const auto& text : {fmt::format("postgres://ci:{1}{0}{1}@db/locks", input, planted_secret),
+                           fmt::format("postgres://db/{}?password={}", input, planted_secret)}) {
+    expect_secret_kept(input, [&] { parse_store_url(text); });
+  }
+  const StoreUrl url = parse_store_url(input);
+  const StoreUrl again = read_back([&] { return parse_store_url(format_store_url(url)); });
+  expect(again.scheme == url.scheme && trim(again.authority) == trim(url.authority) &&
+             again.path == url.path && again.options == url.options,
+         "a URL that is shown names the same store");
+  return true;
+}
+
+bool check_name(std::string_view input) {
+  const RecordId id{RecordKind::lock, std::string(input)};
+  const auto file = record_file_name(id);
+  expect(file.size() < 230 && file.find_first_of(std::string("/\0", 2)) == file.npos, "a name is one file");
+  const auto object = record_object_name(id);
+  expect(object.size() <= longest_object_name && is_utf8(object), "a name is a valid object key");
+  const auto segments = split(object, "/");
+  expect(segments.back().find('.') == std::string::npos, "the old Action does not list a record");
+  for (const auto& segment : segments)
+    expect(!segment.empty() && segment != "." && segment != "..", "a record stays in its folder");
+  return true;
+}
+
+void expect_safe_decision(const Record& record) {
+  const StoreTime time(1'700'000'000s);
+  const Moment now{time, time + 1s, time};
+  const Request request{"a newcomer", {.slots = record.slots}, false, 60s, arrival_time(record, now), 60s};
+  if (find_entry(record.holders, request.id) != nullptr) return;
+  expect(pause_before_next_look(record, request, now) >= 0s, "no pause is negative");
+  const Decision decision = decide(record, request, now);
+  const auto* grant = std::get_if<decision::Grant>(&decision);
+  if (grant == nullptr) return;
+  const Holder& granted = grant->record.holders.back();
+  expect(granted.slot < record.slots.count && granted.fence > record.fence,
+         "a grant has a slot and a new fence");
+  for (const Holder& holder : record.holders)
+    expect(holder.expires <= time || holder.slot != granted.slot, "a live holder keeps its slot");
+}
+
+bool check_record(std::string_view input) {
+  const Record record = decode_record(input, "deploy@holdfast");
+  const auto bytes = encode_record(record);
+  const Record again = read_back([&] { return decode_record(bytes, "deploy@holdfast"); });
+  expect(again.holders == record.holders && again.waiters == record.waiters && encode_record(again) == bytes,
+         "a record reads back the same");
+  expect_safe_decision(record);
+  return true;
+}
+
+bool check_result(std::string_view input) {
+  const auto classic = decode_classic_result(input, "refs/heads/main");
+  expect(!classic || classic->exit_code == 0, "only a success of the old Action is reused");
+  const auto bytes = encode_result(classic ? *classic : decode_result(input, "deploy@result"));
+  expect(encode_result(read_back([&] { return decode_result(bytes, "deploy@result"); })) == bytes,
+         "a result reads back the same");
+  return true;
+}
+
+bool check_profiles(std::string_view input) {
+  expect_secret_kept(input,
+                     [&] { parse_profile_file(fmt::format("{1}{0}{1}", input, planted_secret), "config"); });
+  for (const auto& [section, settings] : parse_profile_file(input, "config")) {
+    for (const auto& [name, value] : settings) {
+      expect(!name.empty() && name == to_lower(name), "a setting's name is in lower case");
+      expect(!value.empty() && value.find('\n') == value.npos, "a setting's value is one line");
+    }
+  }
+  return true;
+}
+
+NamedOutputs passed_on(const NamedOutputs& outputs) {
+  std::string text;
+  for (const auto& [name, value] : outputs) text += name_value_record(name, value);
+  return read_back([&] { return parse_outputs(text); });
+}
+
+bool check_outputs(std::string_view input) {
+  const NamedOutputs any_value{{"value", std::string(input)}};
+  expect(passed_on(any_value) == any_value, "no value can set another output");
+  expect_secret_kept(input, [&] { parse_outputs(fmt::format("{1}{0}{1}", input, planted_secret)); });
+  const NamedOutputs outputs = parse_outputs(input);
+  expect(passed_on(outputs) == outputs, "a script's outputs are passed on unchanged");
+  return true;
+}
+
+bool check_keeper_message(std::string_view input) {
+  const auto request = decode_keeper_request(input);
+  if (request) {
+    const auto again = decode_keeper_request(encode_keeper_request(*request));
+    expect(again && again->release == request->release, "a request reads back the same");
+  }
+  const auto reply = decode_keeper_reply(input);
+  if (reply) {
+    const auto again = decode_keeper_reply(encode_keeper_reply(*reply));
+    expect(again && encode_keeper_reply(*again) == encode_keeper_reply(*reply),
+           "a reply reads back the same");
+  }
+  return request || reply;
+}
+
+const std::string example_key = "ci/v1.2.1700000000000.0b9a7c52-3f1e-4d6a-8c2b-5e4f3a2d1c0b.1700000900000";
+
+constexpr const char* example_record =
+    R"({"format":1,"name":"deploy","write":"w","verified":true,"fence":41,"slots":2,"pool":["a","b"],)"
+    R"("holders":[{"id":"h","context":"CI #7","since":1699999990000,"expires":1700000050000,"term":60000,)"
+    R"("fence":41,"slot":1,"watched":true,"borrowers":["b"],"evicted":{"by":"ann","reason":"stuck"}}],)"
+    R"("waiters":[{"id":"w","since":1699999991000,"poll":1000,"gives_up":1700000900000,)"
+    R"("due_since":1699999992000,"shared":true}],"last_eviction":{"by":"ann","reason":"","holders":["h"]}})";
+
+constexpr const char* example_result =
+    R"({"format":1,"state":"finished","id":"r","time":1700000000000,"exit":0,"output_base64":"AP8=",)"
+    R"("winner":{"context":"CI #7","repository":"a/b","run":7,"run_attempt":1,"job":9},"errors":"e",)"
+    R"("outputs":{"tag":"v1"},"masks_base64":["c2VjcmV0"],"files":{"id":"f","size":1024,"sha256":"00"}})";
+
+}  // namespace
+
+bool Parser::check(std::string_view input) const {
+  try {
+    return property(input);
+  } catch (const Error& error) {
+    expect(!error.transient(), "bad input is not tried again");
+    const auto lines = split(error.what(), "\n");
+    expect(lines.size() == 2, "a refusal is a cause and a fix");
+    for (const auto& line : lines)
+      expect(line.size() < 2000 && printable(line) == line,
+             "a refusal is short, and cannot steer a terminal");
+    return false;
+  }
+}
+
+const std::vector<Parser>& parsers() {
+  static const std::vector<Parser> all{
+      {"duration", check_duration, {"1h30m", "1.5H", " 1 w 2 days ", "90", "250\u00a0µs", "5214w"}},
+      {"keys", check_keys, {example_key, example_key + "\r\n é" + example_key + "\n"}},
+      {"store_url",
+       check_store_url,
+       {"file:///var/lib/a%20b/./locks/", "S3://ci-locks/team?Region=eu-west-1&endpoint=http://127.0.0.1:9",
+        "postgres://ci:p%40ss@[::1]:5432/locks?options=-c%20a%3Db"}},
+      {"name",
+       check_name,
+       {"deploy", "a/../v1.2/Ünï@%", std::string(190, 'x') + "/é/" + std::string(600, '.')}},
+      {"record",
+       check_record,
+       {example_record, R"({"format":1,"fence":0,"slots":1,"holders":[],"waiters":[]})"}},
+      {"result",
+       check_result,
+       {example_result, R"({"v":"run-once-v1","exit":0,"output":"::add-mask::abc\nabc\n"})"}},
+      {"profiles",
+       check_profiles,
+       {"\xEF\xBB\xBF[default] ; c\r\nRegion = \"eu-west-1\" # c\r\ns3 =\n  addressing_style: path\n",
+        "[profile 'ci']\ncredential_process = sh -c 'a; b'\n"}},
+      {"outputs", check_outputs, {"tag=v1\n\nurl=a=b<<c\n", "notes<<END\nHOLDFAST_END\r\nx=y\nEND\n"}},
+      {"keeper_message",
+       check_keeper_message,
+       {R"({"release":")" + example_key + "\"}",
+        R"({"exit_code":76,"own_keys":"","released":true,"summary":"s","log":[{"level":"warning","message":"m"}]})"}},
+  };
+  return all;
+}
+
+}  // namespace holdfast::testing

@@ -1,0 +1,23 @@
+// What must hold of each of our parsers on any input. The fuzzer and the seeded tests both check it.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace holdfast::testing {
+
+struct Parser {
+  std::string name;
+  /// Says whether the input was accepted. A refusal may also be a thrown `Error`.
+  bool (*property)(std::string_view input);
+  /// All are accepted.
+  std::vector<std::string> examples;
+
+  /// Says whether the input was accepted, and throws if a property does not hold.
+  bool check(std::string_view input) const;
+};
+
+const std::vector<Parser>& parsers();
+
+}  // namespace holdfast::testing
