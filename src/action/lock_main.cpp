@@ -95,10 +95,8 @@ Taken borrow_lock(Keeper& keeper, const Options& inputs, const std::vector<Key>&
     set_wait_outputs(false, {});
     runtime.log.error(
         fmt::format("`key` no longer holds {} in {}: {}.\n  \"Re-run failed jobs\" skips the job that "
-                    "acquired the lock, and "
-                    "so passes on its old key. Use \"Re-run all jobs\".\n  If this is no re-run, give "
-                    "`acquire` an `expires` "
-                    "that covers the time until this job starts.",
+                    "acquired the lock, and so passes on its old key. Use \"Re-run all jobs\".\n  If this is "
+                    "no re-run, give `acquire` an `expires` that covers the time until this job starts.",
                     quote_names(keys), store->backend().label, loss->reason));
     return exit_code::lost;
   }
@@ -150,8 +148,7 @@ int acquire_and_leave_held(Keeper& keeper) {
   JobHold& held = *std::get<JobHold*>(taken);
   keeper.runtime().log.info(
       fmt::format("The lock stays held after this job. To release it, pass the output `key` to the `release` "
-                  "Action, in a "
-                  "step or job with `if: always()`, or to `holdfast release`. The key is:\n{}",
+                  "Action, in a step or job with `if: always()`, or to `holdfast release`. The key is:\n{}",
                   describe(held.hold()).key));
   held.leave_held();
   return settle(0);

@@ -42,11 +42,10 @@ std::optional<Loss> release_saved_keys(LockStore& store, const StepState& state)
 }
 
 int finish_without_keeper(const StepState& state, const Runtime& runtime) {
-  runtime.log.warning(
-      fmt::format("The process that kept {} is gone, so nothing has renewed the lock since.\n  Check whether "
-                  "a step killed "
-                  "it, or the runner ran out of memory. Going on with this step's own credentials.",
-                  quote_names(state.keys)));
+  runtime.log.warning(fmt::format(
+      "The process that kept {} is gone, so nothing has renewed the lock since.\n  Check whether a step "
+      "killed it, or the runner ran out of memory. Going on with this step's own credentials.",
+      quote_names(state.keys)));
   LockStore store = open_store(state.store, runtime);
   const auto loss = state.progress == Progress::keeping_key_alive
                         ? leave_keys_held(store, state.keys, state.keeper)

@@ -50,9 +50,8 @@ void complete_step_result(const RecordedRun& recorded, const OutputFile& outputs
   if (result.masks.empty()) return;
   log.warning(
       "A value that the script masked is in its stdout or outputs, and so is stored with the result. Other "
-      "jobs "
-      "mask it too, but whoever can read the cache or store can read it.\n  To keep it out, print it only to "
-      "stderr.");
+      "jobs mask it too, but whoever can read the cache or store can read it.\n  To keep it out, print it "
+      "only to stderr.");
 }
 
 void replay_in_step(const Result& result) {

@@ -70,8 +70,7 @@ private:
     } else if (!jobs_.answers()) {
       message +=
           " If that job is dead, re-run its workflow run. To have dead jobs noticed within a minute, give "
-          "this "
-          "job `permissions: actions: read`.";
+          "this job `permissions: actions: read`.";
     }
     return message;
   }

@@ -57,8 +57,7 @@ Term LockStore::with_default_lease(const Term& term) const {
   if (!backend_.credentials_may_expire) return {.lease = 60s};
   runtime_.log.info(
       "The lease is 15m, not 60s: the AWS credentials are temporary and cannot be refreshed, so renewal ends "
-      "when "
-      "they expire. With role-to-assume, Holdfast refreshes them itself.");
+      "when they expire. With role-to-assume, Holdfast refreshes them itself.");
   return {.lease = 15min};
 }
 

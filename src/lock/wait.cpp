@@ -8,8 +8,7 @@
 namespace holdfast {
 namespace {
 
-// How long past the timeout a try goes on while it only loses races, and so does not know if the lock is
-// free.
+// How long past the timeout a try goes on while it only loses races, which say nothing of the lock.
 constexpr Duration undecided_patience = 30s;
 constexpr Duration withdrawal_patience = 10s;
 constexpr int most_stale_grants = 5;

@@ -209,8 +209,7 @@ void Election::write_claim(Duration each_request) {
 }
 
 void Election::enter(Deadline deadline) {
-  // Only the claim's owner can run, so it may call the attempt unused even if it cannot tell who has the
-  // gate.
+  // Only the claim's owner can run, so it may call the attempt unused whoever has the gate.
   if (round_.gate.reserve(deadline) != EntryOutcome::ours) return close_unused();
   round_.seen_claim = round_.own_claim;
   move_to(Stage::won);

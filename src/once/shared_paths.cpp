@@ -50,8 +50,9 @@ std::string escaped_for_glob(std::string_view text) {
 bool is_in_unnamed_git(const fs::path& name, const fs::path& pattern) {
   auto given = pattern.begin();
   for (const fs::path& part : name) {
-    const bool is_named = given != pattern.end() && *given++ == part;
+    const bool is_named = given != pattern.end() && *given == part;
     if (part == ".git" && !is_named) return true;
+    if (given != pattern.end()) ++given;
   }
   return false;
 }

@@ -31,7 +31,7 @@ std::string warn_of_expiry(Deadline /*deadline*/) {
 
 /// `on_aws` keeps another provider's keys from being shown to AWS.
 std::vector<Probe> identity_probes(const AwsClient& aws, bool on_aws, const Runtime& runtime) {
-  const auto source = aws.credentials();
+  const auto& source = aws.credentials();
   std::vector<Probe> probes{{"credentials", Need::essential, [source](Deadline deadline) {
                                return describe_credentials(*source, deadline);
                              }}};

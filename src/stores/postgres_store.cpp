@@ -63,8 +63,8 @@ public:
     }
     // A grant that a crash can undo would allow a second holder.
     write.text = fmt::format(
-        "SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = "
-        "'off'; "
+        "SELECT set_config('synchronous_commit', 'on', true) "
+        "WHERE current_setting('synchronous_commit') = 'off'; "
         "WITH written AS ({} RETURNING 1) SELECT pg_notify(?, '') FROM written",
         write.text);
     write.values.push_back(change.channel);

@@ -63,7 +63,7 @@ BOOST_AUTO_TEST_CASE(a_lost_update_is_found) {
 BOOST_AUTO_TEST_CASE(real_callers_that_do_not_exclude_each_other_are_caught) {
   const FolderStore store;
   int folders = 0;
-  const auto a_folder_each = [&](auto...) { return store.url + "/" + std::to_string(++folders); };
+  const auto a_folder_each = [&](const auto&...) { return store.url + "/" + std::to_string(++folders); };
   Contest contest({.protocol = "queue", .url = a_folder_each}, 0, 1);
   contest.fill_seats();
   for (const Seat& seat : contest.seats()) BOOST_TEST_REQUIRE(seat.caller->prints("\n"));

@@ -9,7 +9,7 @@ BOOST_AUTO_TEST_SUITE(on_folder)
 
 BOOST_AUTO_TEST_CASE(no_fault_breaks_a_promise) {
   const FolderStore store;
-  BOOST_TEST(survives_chaos({}, queue_locks("queue", [&](auto...) { return store.url; })));
+  BOOST_TEST(survives_chaos({}, queue_locks("queue", [&](const auto&...) { return store.url; })));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

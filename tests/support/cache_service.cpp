@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "support/eventually.h"
 #include "support/text.h"
@@ -23,7 +24,7 @@ WebReply twirp_error(int status, const char* code, const char* message) {
 
 std::string last_segment(const std::string& path) { return path.substr(path.rfind('/') + 1); }
 
-bool count_down(int& left) { return left > 0 && left-- > 0; }
+bool count_down(int& left) { return std::exchange(left, std::max(left - 1, 0)) > 0; }
 
 }  // namespace
 

@@ -1,4 +1,6 @@
 // Real workflow files, run by nektos/act.
+#include <fmt/ranges.h>
+
 #include <csignal>
 
 #include "support/needs.h"
