@@ -104,11 +104,13 @@ public:
     return {fmt::format("SELECT {}::int", advisory_call("pg_advisory_unlock", request))};
   }
 
+  /// Every hand-off waits for this, so it leaves out the database, which the session implies.
   [[nodiscard]] Statement owns(std::int64_t key) const override {
-    return {fmt::format(
-                "SELECT EXISTS (SELECT FROM {} WHERE key = ? AND granted AND pid = pg_backend_pid())::int",
-                advisory_locks),
-            {std::to_string(key)}};
+    const auto bits = static_cast<std::uint64_t>(key);
+    return {
+        "SELECT EXISTS (SELECT FROM pg_locks WHERE pid = pg_backend_pid() AND granted "
+        "AND locktype = 'advisory' AND objsubid = 1 AND classid = ? AND objid = ?)::int",
+        {std::to_string(bits >> 32U), std::to_string(bits & 0xffffffffU)}};
   }
 
   [[nodiscard]] std::optional<Statement> is_obstacle(const std::string& session) const override {
