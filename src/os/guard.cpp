@@ -1,6 +1,7 @@
 #include "os/guard.h"
 
 #include <sys/prctl.h>
+#include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -41,9 +42,31 @@ std::vector<ProcessEntry> live_descendants() {
   return processes;
 }
 
+/// Set when a child has ended or stopped since the last look. The guard keeps every signal blocked and has no
+/// handler, which the thread sanitizer would never run in the fork of a threaded process.
+class ChildChanges final : public Event {
+public:
+  ChildChanges() {
+    // If the caller left SIGCHLD ignored, the command's status would be thrown away.
+    std::signal(SIGCHLD, SIG_DFL);
+    const sigset_t child_signal = only_signal(SIGCHLD);
+    signals_ = Descriptor(signalfd(-1, &child_signal, SFD_NONBLOCK | SFD_CLOEXEC));
+    if (!signals_) throw system_failure(Fault::unusable, "watch the command");
+  }
+
+  bool is_set() override {
+    signalfd_siginfo change{};
+    return read(signals_.get(), &change, sizeof change) > 0;
+  }
+  [[nodiscard]] std::vector<int> descriptors() const override { return {signals_.get()}; }
+
+private:
+  Descriptor signals_;
+};
+
 class Guard {
 public:
-  Guard(pid_t command, const GuardOrder& order, ChannelToHoldfast& channel, SignalQueue& child_changes)
+  Guard(pid_t command, const GuardOrder& order, ChannelToHoldfast& channel, ChildChanges& child_changes)
       : command_(command), order_(order), channel_(channel), child_changes_(child_changes) {}
 
   CommandEnded watch() {
@@ -66,7 +89,6 @@ private:
 
   /// False once there are none. Orphans become the guard's children, so then no descendant is left either.
   bool reap_children() {
-    while (child_changes_.take()) continue;
     for (;;) {
       int status = 0;
       const pid_t child = waitpid(-1, &status, WNOHANG | WUNTRACED);
@@ -142,7 +164,7 @@ private:
   pid_t command_;
   GuardOrder order_;
   ChannelToHoldfast& channel_;
-  SignalQueue& child_changes_;
+  ChildChanges& child_changes_;
   std::optional<int> status_;
   Instant stragglers_until_ = never;
   Instant kill_at_ = never;
@@ -154,12 +176,7 @@ GuardReport guard_command(const GuardPlan& plan, ChannelToHoldfast& channel) {
   // Holdfast may have been frozen since it last looked, and by now another may hold the lock.
   if (real_clock().now() >= plan.order.ask) return CommandEnded{.cause = CommandEnded::Cause::time};
 
-  // If the caller left SIGCHLD ignored, the command's status would be thrown away.
-  std::signal(SIGCHLD, SIG_DFL);
-  SignalQueue child_changes({SIGCHLD});
-  const sigset_t child_signal = only_signal(SIGCHLD);
-  pthread_sigmask(SIG_UNBLOCK, &child_signal, nullptr);
-
+  ChildChanges child_changes;
   const pid_t guard = getpid();
   const pid_t command = fork();
   if (command < 0) return StartFailure{StartFailure::Step::fork, errno};

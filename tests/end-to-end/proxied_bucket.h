@@ -16,8 +16,9 @@ struct ProxiedBucket {
   boost::test_tools::assertion_result nobody_on_record(const std::string& name) const;
 
   TestBucket bucket = Minio::shared().new_bucket();
-  FaultProxy proxy{bucket.endpoint()};
+  /// Before the proxy, whose threads may use it.
   LockClient direct{bucket.store_url()};
+  FaultProxy proxy{bucket.endpoint()};
   LockClient proxied{bucket.store_url_via(proxy.url())};
 };
 

@@ -9,10 +9,21 @@ namespace holdfast::testing {
 GatedBucket::GatedBucket() {
   permit_only({"s3:*"});
   const auto handle = [this](WebRequest request) {
-    const auto reply = gate_ ? gate_(request) : std::nullopt;
+    const Gate current = gate();
+    const auto reply = current ? current(request) : std::nullopt;
     return reply ? *reply : pass(request);
   };
   proxy.intercept(any_request(), handle, FaultProxy::always);
+}
+
+void GatedBucket::guard_with(const Gate& gate) {
+  const std::lock_guard guard(mutex_);
+  gate_ = gate;
+}
+
+GatedBucket::Gate GatedBucket::gate() {
+  const std::lock_guard guard(mutex_);
+  return gate_;
 }
 
 void GatedBucket::permit_only(const Words& actions) const {

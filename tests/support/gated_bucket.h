@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mutex>
+
 #include "support/fault_proxy.h"
 #include "support/lock_client.h"
 #include "support/minio.h"
@@ -17,8 +19,7 @@ public:
 
   /// In place of every S3 action.
   void permit_only(const Words& actions) const;
-  /// At most once, before the first request.
-  void guard_with(const Gate& gate) { gate_ = gate; }
+  void guard_with(const Gate& gate);
   WebReply pass(WebRequest request) const;
 
   LockClient client(const EnvChanges& env = {}, const std::string& options = "") const;
@@ -26,6 +27,9 @@ public:
   TestBucket bucket = Minio::shared().new_bucket();
 
 private:
+  Gate gate();
+
+  std::mutex mutex_;
   Gate gate_;
 
 public:
