@@ -20,7 +20,8 @@ package_packages=(bzip2 cmake file git make ninja-build patch perl pkg-config qe
 zig_version=0.15.2
 
 # PROGRAM:PACKAGES. When PROGRAM is not on PATH, PACKAGES come from conda-forge.
-test_programs=("moto_server:moto flask flask-cors" minio:minio-server garage:garage act:act node:nodejs=24)
+test_programs=("moto_server:moto flask flask-cors" minio:minio-server garage:garage)
+test_programs+=(act:act actionlint:actionlint node:nodejs=24)
 bench_programs=(etcdctl:etcd)
 lint_programs=(actionlint:actionlint node:nodejs=24)
 
