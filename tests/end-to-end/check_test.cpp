@@ -5,6 +5,7 @@
 #include "support/needs.h"
 #include "support/sql_servers.h"
 #include "support/text.h"
+#include "support/wrong_clock.h"
 
 namespace holdfast::testing {
 
@@ -74,10 +75,8 @@ BOOST_FIXTURE_TEST_CASE(a_lifecycle_rule_and_lapsing_credentials_are_warnings, G
   BOOST_TEST(mentions(finding(report, "expiry"), "warn"));
 }
 
-BOOST_FIXTURE_TEST_CASE(a_wrong_clock_is_measured, GatedBucket, *needs("faketime")) {
-  const auto report =
-      run_process(concat({"faketime", "-f", "-150m"}, LockClient(bucket.store_url()).command({"check"})),
-                  {.env = {{"FAKETIME_DONT_FAKE_MONOTONIC", "1"}}});
+BOOST_FIXTURE_TEST_CASE(a_wrong_clock_is_measured, GatedBucket, *needs_wrong_clock()) {
+  const auto report = LockClient(bucket.store_url(), wrong_clock("-150m")).call({"check"});
   BOOST_TEST(report.exited(0));
   BOOST_TEST(mentions(finding(report, "clock"), "ok clock 2h"));
   BOOST_TEST(mentions(finding(report, "clock"), "behind"));

@@ -2,26 +2,17 @@
 #include <boost/test/unit_test.hpp>
 #include <nlohmann/json.hpp>
 
-#include <ctime>
-
 #include "end-to-end/proxied_bucket.h"
 #include "support/needs.h"
-#include "support/text.h"
 #include "support/turns.h"
+#include "support/wrong_clock.h"
 
 namespace holdfast::testing {
 
 BOOST_FIXTURE_TEST_SUITE(late_and_skewed, ProxiedBucket, *needs("minio"))
 
-/// `offset` is such as "-2s". Only the wall clock is moved.
 LockClient with_clock_offset(const TestBucket& bucket, const std::string& offset) {
-  const auto library = trim(run_process({"faketime", "-f", "+0", "printenv", "LD_PRELOAD"}).out);
-  const EnvChanges env{{"LD_PRELOAD", library}, {"FAKETIME", offset}, {"FAKETIME_DONT_FAKE_MONOTONIC", "1"}};
-  const auto seen = std::stoll(run_process({"date", "+%s"}, {.env = env}).out);
-  if (offset.starts_with('-') ? seen >= std::time(nullptr) : seen <= std::time(nullptr)) {
-    throw std::runtime_error("faketime did not move the clock");
-  }
-  return LockClient(bucket.store_url(), env);
+  return LockClient(bucket.store_url(), wrong_clock(offset));
 }
 
 BOOST_AUTO_TEST_CASE(a_contender_whose_writes_are_late_never_overlaps) {
@@ -60,7 +51,7 @@ BOOST_AUTO_TEST_CASE(a_grant_whose_reply_comes_after_its_lease_starts_nothing) {
   BOOST_TEST(late.out == "");
 }
 
-BOOST_AUTO_TEST_CASE(contenders_with_slow_and_fast_clocks_never_overlap, *needs("faketime")) {
+BOOST_AUTO_TEST_CASE(contenders_with_slow_and_fast_clocks_never_overlap, *needs_wrong_clock()) {
   Turns turns;
   turns.add(direct, {"deploy"}, "0.5");
   for (const auto* offset : {"-2s", "+5m", "-5m"})
@@ -69,14 +60,14 @@ BOOST_AUTO_TEST_CASE(contenders_with_slow_and_fast_clocks_never_overlap, *needs(
   BOOST_TEST(turns.fences_rose());
 }
 
-BOOST_AUTO_TEST_CASE(a_fast_clock_does_not_take_a_live_lease_for_expired, *needs("faketime")) {
+BOOST_AUTO_TEST_CASE(a_fast_clock_does_not_take_a_live_lease_for_expired, *needs_wrong_clock()) {
   Contender holder(direct, {"deploy"});
   BOOST_TEST_REQUIRE(holder.holds());
   BOOST_TEST(with_clock_offset(bucket, "+5m").finds_busy("deploy"));
   BOOST_TEST(holder.finish().exited(0));
 }
 
-BOOST_AUTO_TEST_CASE(a_slow_clock_does_not_write_a_lease_that_is_already_over, *needs("faketime")) {
+BOOST_AUTO_TEST_CASE(a_slow_clock_does_not_write_a_lease_that_is_already_over, *needs_wrong_clock()) {
   Contender holder(with_clock_offset(bucket, "-5m"), {"deploy"});
   BOOST_TEST_REQUIRE(holder.holds());
   BOOST_TEST(direct.finds_busy("deploy"));

@@ -6,6 +6,7 @@
 #include "support/gated_bucket.h"
 #include "support/needs.h"
 #include "support/text.h"
+#include "support/wrong_clock.h"
 
 namespace holdfast::testing {
 
@@ -65,11 +66,10 @@ BOOST_AUTO_TEST_CASE(a_region_that_could_change_the_host_is_not_taken) {
   for (const auto& request : proxy.requests()) BOOST_TEST(omits(request.header("authorization"), "invalid"));
 }
 
-BOOST_AUTO_TEST_CASE(a_wrong_clock_is_corrected_once, *needs("faketime")) {
+BOOST_AUTO_TEST_CASE(a_wrong_clock_is_corrected_once, *needs_wrong_clock()) {
   for (const char* offset : {"-3h", "+3h"}) {
-    const Words skewed{"faketime", "-f", offset};
-    const Words run = LockClient(bucket.store_url()).command({"run", "--verbose", "deploy", "--", "true"});
-    const auto result = run_process(concat(skewed, run), {.env = {{"FAKETIME_DONT_FAKE_MONOTONIC", "1"}}});
+    const LockClient skewed(bucket.store_url(), wrong_clock(offset));
+    const auto result = skewed.call({"run", "--verbose", "deploy", "--", "true"});
     BOOST_TEST(result.exited(0));
     BOOST_TEST(occurrences(result.err, "-> 403") == 1);
     BOOST_TEST(mentions(result.err, "clock is off"));
