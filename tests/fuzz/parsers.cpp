@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 #include <stdexcept>
 
 #include "action/keeper_message.h"
@@ -26,6 +27,7 @@ namespace {
 
 /// Too long for a fuzzer to hit upon by chance.
 constexpr std::string_view planted_secret = "7f3a9c1e5b8d2046";
+constexpr std::string_view decoy_secret = "7f00000000000000";
 
 void expect(bool holds, const char* property) {
   if (!holds) throw std::logic_error(fmt::format("It is not so that {}.", property));
@@ -41,15 +43,18 @@ auto read_back(Read read) {
   }
 }
 
-/// The fuzzer learns constants from comparisons, so an input that has the secret itself shows nothing.
-template <typename Parse>
-void expect_secret_kept(std::string_view input, Parse parse) {
-  if (to_lower(url_unescape(input)).find(planted_secret) != std::string::npos) return;
-  try {
-    parse();
-  } catch (const Error& error) {
-    expect(std::string_view(error.what()).find(planted_secret) == std::string::npos, "a secret stays hidden");
-  }
+/// The fuzzer learns constants from comparisons, so its input can spell the secret. A refusal then has it
+/// even where a decoy was planted instead.
+void expect_secret_kept(const std::function<void(std::string_view secret)>& parse_with) {
+  const auto shows_secret = [&](std::string_view planted) {
+    try {
+      parse_with(planted);
+      return false;
+    } catch (const Error& error) {
+      return std::string_view(error.what()).find(planted_secret) != std::string::npos;
+    }
+  };
+  expect(!shows_secret(planted_secret) || shows_secret(decoy_secret), "a secret stays hidden");
 }
 
 bool check_duration(std::string_view input) {
@@ -68,9 +73,8 @@ bool check_keys(std::string_view input) {
 }
 
 bool check_store_url(std::string_view input) {
-  for (const auto& text : {fmt::format("postgres://ci:{1}{0}{1}@db/locks", input, planted_secret),
-                           fmt::format("postgres://db/{}?password={}", input, planted_secret)}) {
-    expect_secret_kept(input, [&] { parse_store_url(text); });
+  for (const char* form : {"postgres://ci:{1}{0}{1}@db/locks", "postgres://db/{}?password={}"}) {
+    expect_secret_kept([&](auto secret) { parse_store_url(fmt::format(fmt::runtime(form), input, secret)); });
   }
   const StoreUrl url = parse_store_url(input);
   const StoreUrl again = read_back([&] { return parse_store_url(format_store_url(url)); });
@@ -129,8 +133,8 @@ bool check_result(std::string_view input) {
 }
 
 bool check_profiles(std::string_view input) {
-  expect_secret_kept(input,
-                     [&] { parse_profile_file(fmt::format("{1}{0}{1}", input, planted_secret), "config"); });
+  expect_secret_kept(
+      [&](auto secret) { parse_profile_file(fmt::format("{1}{0}{1}", input, secret), "config"); });
   for (const auto& [section, settings] : parse_profile_file(input, "config")) {
     for (const auto& [name, value] : settings) {
       expect(!name.empty() && name == to_lower(name), "a setting's name is in lower case");
@@ -149,7 +153,7 @@ NamedOutputs passed_on(const NamedOutputs& outputs) {
 bool check_outputs(std::string_view input) {
   const NamedOutputs any_value{{"value", std::string(input)}};
   expect(passed_on(any_value) == any_value, "no value can set another output");
-  expect_secret_kept(input, [&] { parse_outputs(fmt::format("{1}{0}{1}", input, planted_secret)); });
+  expect_secret_kept([&](auto secret) { parse_outputs(fmt::format("{1}{0}{1}", input, secret)); });
   const NamedOutputs outputs = parse_outputs(input);
   expect(passed_on(outputs) == outputs, "a script's outputs are passed on unchanged");
   return true;
