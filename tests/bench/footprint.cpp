@@ -17,30 +17,54 @@ namespace holdfast::testing {
 
 BOOST_AUTO_TEST_SUITE(footprint)
 
-BOOST_AUTO_TEST_CASE(idle_keeper) {
-  const TestBucket bucket = Minio::shared().new_bucket();
-  Job job;
-  Step& step = job.uses(root_action, {{"store", bucket.store_url()}});
-  BOOST_TEST_REQUIRE(step.run().exited(0));
-  const auto about_keeper = [&](const char* file) {
-    return read_file(fmt::format("/proc/{}/{}", step.keeper_pid(), file));
-  };
-  const auto cpu_nanoseconds = [&] { return std::stod(about_keeper("schedstat")); };
-  const auto own_kibibytes = [&] {
-    const std::string status = about_keeper("status");
-    return std::stod(status.substr(status.find(':', status.find("RssAnon")) + 1));
-  };
+struct WatchedKeeper {
+  explicit WatchedKeeper(const std::string& lease)
+      : step(job.uses(root_action, {{"store", bucket.store_url()}, {"lease", lease}})) {
+    BOOST_TEST_REQUIRE(step.run().exited(0));
+    // Past the first renewal, which touches pages that all later ones reuse.
+    std::this_thread::sleep_for(30s);
+  }
 
-  // Past the first renewal, which touches pages that all later ones reuse.
-  std::this_thread::sleep_for(30s);
-  const double cpu_before = cpu_nanoseconds();
-  const double memory_before = own_kibibytes();
+  std::string about(const char* file) const {
+    return read_file(fmt::format("/proc/{}/{}", step.keeper_pid(), file));
+  }
+  double cpu_nanoseconds() const { return std::stod(about("schedstat")); }
+  double own_kibibytes() const {
+    const std::string status = about("status");
+    return std::stod(status.substr(status.find(':', status.find("RssAnon")) + 1));
+  }
+
+  TestBucket bucket = Minio::shared().new_bucket();
+  Job job;
+  Step& step;
+};
+
+BOOST_AUTO_TEST_CASE(idle_keeper) {
+  WatchedKeeper keeper("60s");
+  const double cpu_before = keeper.cpu_nanoseconds();
   const double watched = milliseconds_taken([] { std::this_thread::sleep_for(3min); });
   print_against_target("Idle keeper over 3 minutes: share of a core",
-                       (cpu_nanoseconds() - cpu_before) / watched / 1e4, "%", 0.1);
-  print_against_target("Idle keeper over 3 minutes: growth in memory", own_kibibytes() - memory_before, "KiB",
-                       0);
-  BOOST_TEST(job.finish().exited(0));
+                       (keeper.cpu_nanoseconds() - cpu_before) / watched / 1e4, "%", 0.1);
+  BOOST_TEST(keeper.job.finish().exited(0));
+}
+
+// The heap moves by a page or two either way, so a leak shows only over hours' worth of renewals.
+BOOST_AUTO_TEST_CASE(keeper_memory) {
+  WatchedKeeper keeper("1s");
+  const auto median_of_a_minute = [&] {
+    std::vector<double> samples(60);
+    for (double& sample : samples) {
+      std::this_thread::sleep_for(1s);
+      sample = keeper.own_kibibytes();
+    }
+    return median(samples);
+  };
+  const double first = median_of_a_minute();
+  print_figure("Keeper renewing 3 times a second: own memory", first, "KiB");
+  std::this_thread::sleep_for(2min);
+  print_against_target("Keeper renewing 3 times a second: growth in 3 minutes", median_of_a_minute() - first,
+                       "KiB", 0);
+  BOOST_TEST(keeper.job.finish().exited(0));
 }
 
 constexpr const char* make_large_file = "head -c 1G /dev/urandom >large";
