@@ -7,6 +7,7 @@
 #include "github/own_identity.h"
 #include "lock/refusals.h"
 #include "os/system.h"
+#include "stores/default_folder.h"
 #include "stores/schemes.h"
 
 namespace holdfast {

@@ -7,8 +7,6 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "net/url.h"
-#include "os/system.h"
 #include "stores/dynamodb_store.h"
 #include "stores/file_store.h"
 #include "stores/mysql_store.h"
@@ -91,17 +89,6 @@ std::string bucket_url(std::string_view bucket) {
   if (bucket.ends_with('/')) bucket.remove_suffix(1);
   check_bucket_name(bucket);
   return fmt::format("{}{}?protocol=both", scheme, bucket);
-}
-
-std::string default_local_url() {
-  // The XDG specification says to ignore a relative path. It would also give each directory locks of its own.
-  for (const auto& [variable, below] : {std::pair{"XDG_STATE_HOME", ""}, {"HOME", "/.local/state"}}) {
-    const auto base = environment(variable).value_or("");
-    if (base.starts_with('/')) return fmt::format("file://{}{}/holdfast", url_escape_path(base), below);
-  }
-  throw Error(Fault::usage,
-              "There is no default store, since neither XDG_STATE_HOME nor HOME is a full path.",
-              "Set one of them, or name a store, as in --store file:///var/lib/locks.");
 }
 
 }  // namespace holdfast

@@ -24,7 +24,4 @@ std::vector<std::string> known_schemes();
 /// The URL that `bucket: B` stands for.
 std::string bucket_url(std::string_view bucket);
 
-/// The folder that the CLI uses when it is given no store, as a URL.
-std::string default_local_url();
-
 }  // namespace holdfast
