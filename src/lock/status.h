@@ -29,6 +29,7 @@ struct Party {
   std::optional<std::uint64_t> fence;
   std::string slot;
   std::optional<Eviction> eviction;
+  bool has_classic_half = false;
 };
 
 struct LockStatus {
@@ -38,6 +39,8 @@ struct LockStatus {
   std::vector<Party> holders;
   /// In the order in which they will be served.
   std::vector<Party> waiters;
+  /// The store has no record of this name and nobody holds it. Never set where a hold leaves no record.
+  bool never_used = false;
 };
 
 }  // namespace holdfast

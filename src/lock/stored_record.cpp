@@ -105,7 +105,8 @@ LockStatus status_of(const Record& record, const Moment& now) {
   LockStatus status{.name = record.name, .now = now.guess, .slots = record.slots};
   for (const auto& holder : record.holders) {
     status.holders.push_back({holder.id, holder.identity, holder.since, holder.shared, holder.expires,
-                              holder.fence, record.slots.label(holder.slot), holder.eviction});
+                              holder.fence, record.slots.label(holder.slot), holder.eviction,
+                              holder.classic});
   }
   for (const auto& waiter : record.waiters) {
     status.waiters.push_back({waiter.id, waiter.identity, waiter.since, waiter.shared});
