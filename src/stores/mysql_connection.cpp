@@ -14,6 +14,7 @@
 #include "os/detach.h"
 #include "os/system.h"
 #include "os/tcp_socket.h"
+#include "stores/mysql_tls.h"
 
 namespace holdfast {
 namespace {
@@ -24,7 +25,7 @@ constexpr unsigned idle_session_ended = 4031;
 
 /// The library sets SIGPIPE to be ignored, and the command would inherit that.
 void start_mysql_library() {
-  struct sigaction before{};
+  struct sigaction before {};
   sigaction(SIGPIPE, nullptr, &before);
   mysql_library_init(0, nullptr, nullptr);
   sigaction(SIGPIPE, &before, nullptr);
@@ -45,19 +46,31 @@ Error mysql_failure(const std::string& label, MYSQL* handle) {
       code == tls_demanded)
     return failure(Fault::denied,
                    "Check the user and the password (in the URL or MYSQL_PWD). If the server demands TLS, "
-                   "add ssl-mode=required.");
+                   "leave out ssl-mode=disabled.");
   switch (code) {
     case ER_DBACCESS_DENIED_ERROR:
     case ER_TABLEACCESS_DENIED_ERROR:
     case ER_COLUMNACCESS_DENIED_ERROR:
+      return failure(Fault::denied, "Name a database that this user may use, or have it granted.");
     case ER_KILL_DENIED_ERROR:
       return failure(
           Fault::denied,
-          "For protocol=queue the user needs SELECT, INSERT and UPDATE on the table, and CREATE the "
-          "first time. To unlock another user's classic lock it needs CONNECTION ADMIN.");
+          "To end another user's advisory lock, this one needs CONNECTION ADMIN, which MySQL spells "
+          "CONNECTION_ADMIN.");
     case ER_BAD_DB_ERROR:
-    case ER_NO_DB_ERROR:
       return failure(Fault::unusable, "End the URL with the name of a database that exists.");
+    case ER_NO_DB_ERROR:
+      return failure(
+          Fault::unusable,
+          "Holdfast keeps its records in a table, so end the URL with /DATABASE, the same for every "
+          "caller. A lock can do without one only if all of its callers set protocol=classic.");
+    case CR_PLUGIN_NOT_ALLOWED:
+      return sql_failure(
+          Fault::unusable, label,
+          "it asks for the password in clear text, on a connection without TLS. The password "
+          "was not sent",
+          "Turn on TLS in the server, and leave out ssl-mode=disabled. Or reach it through a Unix "
+          "socket, with socket=PATH.");
     case ER_CON_COUNT_ERROR:
     case ER_TOO_MANY_USER_CONNECTIONS:
     case ER_USER_LIMIT_REACHED:
@@ -67,7 +80,7 @@ Error mysql_failure(const std::string& label, MYSQL* handle) {
     case CR_SSL_CONNECTION_ERROR:
       return failure(Fault::unreachable,
                      "Check that the server has a certificate for this host name. For a private certificate "
-                     "authority, add ssl-ca=FILE to the URL.");
+                     "authority, add ssl-ca=FILE to the URL. To do without TLS, set ssl-mode=disabled.");
     default:
       if (is_connection_error(code))
         return failure(Fault::unreachable, "Check the host, the port and the server.");
@@ -75,19 +88,22 @@ Error mysql_failure(const std::string& label, MYSQL* handle) {
   }
 }
 
-const char* unless_empty(const std::string& text) { return text.empty() ? nullptr : text.c_str(); }
-
 class MysqlConnection final : public SqlConnection {
 public:
   MysqlConnection(const MysqlSettings& settings, const std::string& url, Deadline deadline)
       : SqlConnection(url), handle_(mysql_init(nullptr), mysql_close) {
     if (!handle_) throw std::bad_alloc();
     configure(settings, deadline);
+    const MysqlTlsSetup tls(handle(), settings, deadline);
     if (mysql_real_connect(handle(), settings.socket.empty() ? settings.host.c_str() : "localhost",
-                           unless_empty(settings.user), settings.password.reveal().c_str(),
-                           unless_empty(settings.database), settings.port, unless_empty(settings.socket),
+                           null_if_empty(settings.user), settings.password.reveal().c_str(),
+                           null_if_empty(settings.database), settings.port, null_if_empty(settings.socket),
                            0) == nullptr)
       throw mysql_failure(url, handle());
+    if (tls.missed_offer()) {
+      throw sql_failure(Fault::unusable, url, "it offers TLS, which the client library did not take up",
+                        "Add ssl-mode=required to the URL.");
+    }
     tame_socket(socket());
   }
 
@@ -107,11 +123,6 @@ private:
     set(MYSQL_OPT_LOCAL_INFILE, 0U);
     // Otherwise "localhost" means the default socket, whatever the port.
     set(MYSQL_OPT_PROTOCOL, settings.socket.empty() ? MYSQL_PROTOCOL_TCP : MYSQL_PROTOCOL_SOCKET);
-    set(MYSQL_OPT_SSL_VERIFY_SERVER_CERT, static_cast<my_bool>(settings.tls));
-    if (!settings.tls) return;
-    mysql_ssl_set(handle(), unless_empty(settings.private_key), unless_empty(settings.certificate),
-                  unless_empty(settings.authorities), nullptr, nullptr);
-    set(MYSQL_OPT_SSL_ENFORCE, my_bool{1});
   }
 
   [[nodiscard]] MYSQL* handle() const { return handle_.get(); }

@@ -6,6 +6,8 @@
 
 namespace holdfast {
 
+enum class MysqlTls { off, if_offered, verified };
+
 /// Any text may be empty.
 struct MysqlSettings {
   std::string host;
@@ -14,11 +16,14 @@ struct MysqlSettings {
   std::string user;
   Secret password;
   std::string database;
-  bool tls = false;
+  MysqlTls tls = MysqlTls::if_offered;
   std::string authorities;
   std::string certificate;
   std::string private_key;
 };
+
+/// The library's way to leave a setting out.
+inline const char* null_if_empty(const std::string& text) { return text.empty() ? nullptr : text.c_str(); }
 
 /// The URL's ports must have been checked. It sends nothing.
 MysqlSettings read_mysql_settings(const StoreUrl& url);

@@ -11,24 +11,28 @@ namespace {
 
 constexpr std::int64_t usual_mysql_port = 3306;
 
-/// Each client has its own words for this. There is no "preferred": where the server then offers no TLS, the
-/// library takes the connection for a safe one all the same, and MySQL's login fails.
-bool wants_mysql_tls(const StoreUrl& url) {
-  std::optional<bool> wanted;
+/// Each client has its own words for this. Of several options, the strictest counts.
+MysqlTls wanted_mysql_tls(const StoreUrl& url) {
+  std::optional<MysqlTls> wanted;
   for (const char* option : {"ssl-mode", "sslmode", "ssl", "tls"}) {
     const auto given = url.option(option);
     if (!given) continue;
     const auto is_among = [&](std::string_view words) {
       return std::ranges::count(split(words, " "), join(split(to_lower(*given), "-"), "_")) > 0;
     };
-    const bool on = is_among("required require true verify_ca verify_identity verify_full");
-    if (!on && !is_among("disabled disable false")) {
+    MysqlTls mode = MysqlTls::off;
+    if (is_among("required require true verify_ca verify_identity verify_full")) {
+      mode = MysqlTls::verified;
+    } else if (is_among("preferred prefer")) {
+      mode = MysqlTls::if_offered;
+    } else if (!is_among("disabled disable false")) {
       throw Error(Fault::usage, fmt::format("The store's option {} is {}.", option, quote(*given)),
-                  "Write ssl-mode=required, which verifies the server, or ssl-mode=disabled.");
+                  "Write ssl-mode=required, which verifies the server, or preferred or disabled.");
     }
-    wanted = on || wanted.value_or(false);
+    wanted = std::max(mode, wanted.value_or(mode));
   }
-  return wanted.value_or(url.option("ssl-ca") || url.option("ssl-cert"));
+  if (wanted != MysqlTls::off && (url.option("ssl-ca") || url.option("ssl-cert"))) return MysqlTls::verified;
+  return wanted.value_or(MysqlTls::if_offered);
 }
 
 void read_mysql_address(std::string address, MysqlSettings& settings) {
@@ -55,10 +59,11 @@ MysqlSettings read_mysql_settings(const StoreUrl& url) {
                          .user = url.option("user").value_or(url_unescape(login.substr(0, colon))),
                          .password = Secret(url.option("password").value_or(password)),
                          .database = url.path,
-                         .tls = wants_mysql_tls(url),
+                         .tls = wanted_mysql_tls(url),
                          .certificate = url.option("ssl-cert").value_or(""),
                          .private_key = url.option("ssl-key").value_or("")};
-  if (settings.tls) settings.authorities = url.option("ssl-ca").value_or(trusted_bundle_path().value_or(""));
+  if (settings.tls == MysqlTls::verified)
+    settings.authorities = url.option("ssl-ca").value_or(trusted_bundle_path().value_or(""));
   read_mysql_address(url.authority.substr(at + 1), settings);
   return settings;
 }

@@ -4,6 +4,8 @@
 #include <poll.h>
 
 #include "base/text.h"
+#include "os/socket_peek.h"
+#include "os/system.h"
 #include "os/tcp_socket.h"
 
 namespace holdfast {
@@ -17,11 +19,9 @@ Error postgres_failure(const std::string& label, std::string_view state, std::st
   if (group == "28")
     return failure(Fault::denied, "Check the user, the password (in the URL or PGPASSWORD) and pg_hba.conf.");
   if (state == "42501") {
-    return failure(
-        Fault::denied,
-        "For protocol=queue the role needs SELECT, INSERT and UPDATE on the table, and CREATE on its "
-        "schema the first time; table=SCHEMA.NAME picks another. To unlock another role's classic "
-        "lock it needs pg_signal_backend.");
+    return failure(Fault::denied,
+                   "Have an administrator grant that. To end another role's advisory lock, this one needs "
+                   "pg_signal_backend.");
   }
   if (group == "3D" || group == "3F") return failure(Fault::unusable, "Create it, or correct the URL.");
   if (group == "53" || group == "55" || state == "57014")
@@ -65,13 +65,15 @@ public:
   PostgresConnection(const PostgresSettings& settings, const std::string& url, Deadline deadline)
       : SqlConnection(url), handle_(begin_connecting(settings), PQfinish) {
     if (!handle_) throw std::bad_alloc();
-    PQsetNoticeProcessor(handle(), [](void*, const char*) {}, nullptr);
+    PQsetNoticeProcessor(
+        handle(), [](void*, const char*) {}, nullptr);
     if (PQstatus(handle()) == CONNECTION_BAD) throw postgres_login_failure(url, handle());
     PQsetErrorVerbosity(handle(), PQERRORS_VERBOSE);
     for (auto step = PGRES_POLLING_WRITING; step != PGRES_POLLING_OK; step = PQconnectPoll(handle())) {
       if (step == PGRES_POLLING_FAILED) throw postgres_login_failure(url, handle());
       if (!wait_for_socket(socket(), step == PGRES_POLLING_READING ? POLLIN : POLLOUT, deadline))
         throw sql_timeout(url);
+      if (step == PGRES_POLLING_READING) refuse_clear_password(settings, deadline);
     }
     PQsetErrorVerbosity(handle(), PQERRORS_TERSE);
     PQsetnonblocking(handle(), 1);
@@ -106,6 +108,27 @@ private:
     keywords.push_back(nullptr);
     values.push_back(nullptr);
     return PQconnectStartParams(keywords.data(), values.data(), /*expand_dbname=*/0);
+  }
+
+  /// libpq would send it at once. So this looks at the server's request before libpq reads it.
+  void refuse_clear_password(const PostgresSettings& settings, Deadline deadline) const {
+    constexpr std::string_view request_for_password("R\0\0\0\x08\0\0\0\x03", 9);
+    const bool on_unix_socket = *PQhostaddr(handle()) == '\0';
+    if (PQstatus(handle()) != CONNECTION_AWAITING_RESPONSE || PQsslInUse(handle()) != 0 || on_unix_socket ||
+        has_tls_turned_off(settings))
+      return;
+    // A byte at a time, since any other message may be shorter.
+    for (std::size_t count = 1; count <= request_for_password.size(); ++count) {
+      const std::string start = peek_at_socket(socket(), count, deadline);
+      if (real_clock().now() >= deadline) throw sql_timeout(label());
+      if (start != request_for_password.substr(0, count)) return;
+    }
+    throw sql_failure(
+        Fault::unusable, label(),
+        "it asks for the password in clear text, on a connection without TLS. The password was not sent",
+        "Turn on TLS in the server, or have it ask for scram-sha-256. If the way there is safe, as to a "
+        "proxy "
+        "on this machine, add sslmode=disable to the URL.");
   }
 
   [[nodiscard]] PGconn* handle() const { return handle_.get(); }

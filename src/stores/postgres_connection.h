@@ -14,6 +14,9 @@ using PostgresSettings = std::map<std::string, Secret>;
 /// Refuses a URL that libpq cannot read. It sends nothing.
 PostgresSettings read_postgres_settings(const StoreUrl& url);
 
+/// Whether the caller has chosen plain text, with sslmode=disable.
+bool has_tls_turned_off(const PostgresSettings& settings);
+
 std::unique_ptr<SqlConnection> connect_to_postgres(const PostgresSettings& settings, const std::string& label,
                                                    Deadline deadline);
 

@@ -55,6 +55,10 @@ void verify_tls_if_asked_for(PostgresSettings& settings) {
 
 }  // namespace
 
+bool has_tls_turned_off(const PostgresSettings& settings) {
+  return setting_or_variable(settings, "sslmode", "PGSSLMODE") == "disable";
+}
+
 PostgresSettings read_postgres_settings(const StoreUrl& url) {
   auto settings = parse_with_libpq(fmt::format("postgresql://{}/{}?{}", url.authority, url_escape(url.path),
                                                format_query(libpq_options(url))));

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "base/time.h"
+
+namespace holdfast {
+
+/// Waits for the next `count` bytes of `socket`, and leaves them there to be read. It gives fewer only if the
+/// deadline comes first, or the socket is closed or not connected.
+std::string peek_at_socket(int socket, std::size_t count, Deadline deadline);
+
+}  // namespace holdfast
