@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <charconv>
+#include <numeric>
+#include <utility>
 
 namespace holdfast {
 namespace {
@@ -34,6 +36,20 @@ std::string escape_byte(char byte) {
   if (byte == '\r') return "\\r";
   if (byte == '\t') return "\\t";
   return fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));
+}
+
+/// How many bytes must be added, dropped or replaced to turn one text into the other.
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), std::size_t{0});
+  for (const char letter : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t at = 1; at < row.size(); ++at) {
+      const std::size_t by_replacing = diagonal + (letter == to[at - 1] ? 0 : 1);
+      diagonal = std::exchange(row[at], std::min({by_replacing, row[at] + 1, row[at - 1] + 1}));
+    }
+  }
+  return row.back();
 }
 
 }  // namespace
@@ -84,6 +100,22 @@ std::optional<std::int64_t> parse_integer(std::string_view text) {
   const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (failure != std::errc() || end != text.data() + text.size()) return std::nullopt;
   return value;
+}
+
+std::optional<std::string> nearest_text(std::string_view typed, const std::vector<std::string>& candidates) {
+  // Shorter text is part of too much to count.
+  constexpr std::size_t shortest_part = 3;
+  const std::string wanted = to_lower(typed);
+  const auto remoteness = [&](const std::string& candidate) {
+    const std::string other = to_lower(candidate);
+    const std::size_t distance = edit_distance(wanted, other);
+    const bool is_part = std::min(wanted.size(), other.size()) >= shortest_part &&
+                         (other.find(wanted) != other.npos || wanted.find(other) != wanted.npos);
+    const bool is_slip = distance <= std::max<std::size_t>(wanted.size() / 4, 1);
+    return std::pair(!is_part && !is_slip, distance);
+  };
+  if (candidates.empty()) return std::nullopt;
+  return std::ranges::min(candidates, {}, remoteness);
 }
 
 bool is_utf8(std::string_view text) {

@@ -22,6 +22,10 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 /// Decimal, with nothing before or after it but a minus sign.
 std::optional<std::int64_t> parse_integer(std::string_view text);
 
+/// The candidate that `typed` was most likely meant to be, whatever the letter case. Those that differ by a
+/// slip, contain it or are part of it come first. Nothing if there are no candidates.
+std::optional<std::string> nearest_text(std::string_view typed, const std::vector<std::string>& candidates);
+
 bool is_utf8(std::string_view text);
 
 /// Replaces each byte that is not part of a UTF-8 character with `?`.

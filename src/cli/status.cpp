@@ -1,11 +1,14 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "cli/operands.h"
 #include "cli/status_views.h"
 #include "frontend/exit_code.h"
 #include "frontend/settings.h"
+#include "github/actions_log.h"
 #include "lock/inspection.h"
+#include "lock/nearest_name.h"
 #include "os/descriptor.h"
 #include "os/system.h"
 
@@ -27,16 +30,30 @@ int status_command(const Invocation& invocation) {
   const LockStore store = open_store(invocation.options, invocation.runtime);
   const Survey survey = name ? Survey{{inspect(store, *name)}} : inspect_all(store);
 
+  const bool never_used = name && survey.in_use.front().never_used;
+  const std::string& label = store.backend().label;
+
   std::string text;
   if (as_json) {
     text = name ? status_json(survey.in_use.front()) : status_json(survey.in_use);
+    // A script may ask often, so the store is not searched for the nearest name.
+    if (never_used)
+      invocation.log.warning(fmt::format("Never used here: {}.\n  The store is {}.", quote(*name), label));
+  } else if (never_used) {
+    text = defuse_commands(
+        fmt::format("Never used here: {}.\n  {}\n", quote(*name), where_and_nearest_name(store, *name)));
   } else {
-    invocation.log.info(fmt::format("On {}:", store.backend().label));
+    invocation.log.info(fmt::format("On {}:", label));
     text = survey.in_use.empty() && survey.unreadable.empty() ? "No lock is in use.\n"
                                                               : status_tables(survey.in_use);
   }
   if (!write_all(STDOUT_FILENO, text))
     throw system_failure(Fault::usage, "print the status", "Check where stdout goes.");
+  if (survey.lacks_classic_locks) {
+    invocation.log.info(
+        "This server cannot list the locks of dblock or of protocol=classic. `holdfast status NAME` shows "
+        "one.");
+  }
   for (const Error& error : survey.unreadable) invocation.log.error(error.what());
   return survey.unreadable.empty() ? 0 : exit_code::unusable;
 }

@@ -44,7 +44,8 @@ ordered_json lock_json(const LockStatus& status) {
                       {"slots", status.slots.count},
                       {"pool", status.slots.pool},
                       {"holders", ordered_json::array()},
-                      {"waiters", ordered_json::array()}};
+                      {"waiters", ordered_json::array()},
+                      {"never_used", status.never_used}};
   for (const Party& holder : status.holders) object["holders"].push_back(holder_json(holder, status.now));
   for (const Party& waiter : status.waiters) object["waiters"].push_back(party_json(waiter, status.now));
   return object;

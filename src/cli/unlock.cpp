@@ -7,6 +7,7 @@
 #include "frontend/settings.h"
 #include "github/own_identity.h"
 #include "lock/forced_unlock.h"
+#include "lock/nearest_name.h"
 
 namespace holdfast {
 
@@ -26,6 +27,12 @@ int unlock_command(const Invocation& invocation) {
 
   const LockStore store = open_store(options, invocation.runtime);
   const Unlocked unlocked = unlock_by_force(store, *name, eviction, options.is_on("now"));
+  if (unlocked.never_used) {
+    throw Error(Fault::usage,
+                fmt::format("Never used here: {}, so nothing was unlocked.\n  {}", quote(*name),
+                            where_and_nearest_name(store, *name)),
+                "Check the name, and that this is the store of the lock's callers.");
+  }
   Log& log = invocation.log;
   for (const Party& holder : unlocked.freed) {
     log.info(fmt::format("Freed {}, which was held by {}.", quote(*name), describe(holder.identity)));

@@ -1,7 +1,7 @@
 #include "lock/all_of.h"
 
 #include <exception>
-#include <span>
+#include <numeric>
 
 #include "base/error.h"
 
@@ -11,10 +11,14 @@ namespace {
 // If the caller dies while it waits for a later part, the earlier ones must not stand for a long `expires`.
 constexpr Duration longest_interim_lease = 60s;
 
+// Work that has lost its lock goes on for this much longer at most, while the reason is looked up.
+constexpr Duration time_to_explain_a_loss = 500ms;
+
 }  // namespace
 
-AllOf::AllOf(std::vector<std::unique_ptr<Lock>> locks, std::vector<std::string> names, const Runtime& runtime)
-    : names_(std::move(names)), runtime_(runtime) {
+AllOf::AllOf(std::vector<std::unique_ptr<Lock>> locks, std::vector<std::string> names, const Runtime& runtime,
+             OnBusy on_busy)
+    : names_(std::move(names)), runtime_(runtime), on_busy_(std::move(on_busy)) {
   for (auto& lock : locks) parts_.push_back({std::move(lock)});
 }
 
@@ -29,9 +33,11 @@ std::variant<Held, Busy> AllOf::take(const Attempt& attempt, Deadline deadline) 
   for (; taken_ < parts_.size(); ++taken_) {
     Part& part = parts_[taken_];
     part.released.reset();
+    part.failed_releases = 0;
     part.ttl = &part == &parts_.back() ? attempt.ttl : interim;
     auto result = part.lock->take({part.ttl, attempt.give_up}, deadline);
     if (auto* busy = std::get_if<Busy>(&result)) {
+      if (on_busy_) on_busy_(*busy, deadline);
       if (taken_ > 0) busy->pause = std::min(busy->pause, interim / 4);
       return result;
     }
@@ -74,30 +80,88 @@ std::optional<Loss> AllOf::renew_part(Part& part, const Renewal& renewal, Deadli
 }
 
 std::variant<Held, Loss> AllOf::renew(const Renewal& renewal, Deadline deadline) {
-  // The loss of one name is no reason to let the others lapse under work that may still be going on.
-  for (Part& part : parts_) {
-    if (!part.loss) part.loss = renew_part(part, renewal, deadline);
-  }
-  for (const Part& part : parts_) {
-    if (part.loss) return *part.loss;
-  }
+  const auto renew_all = [&]() -> std::optional<Loss> {
+    // The loss of one name is no reason to let the others lapse under work that may still be going on. But
+    // the classic half of a name whose record is lost would only keep the next holder out.
+    for (std::size_t index = 0; index < parts_.size(); ++index) {
+      Part& part = parts_[index];
+      if (!part.loss && is_second_half(index)) part.loss = parts_[index - 1].loss;
+      if (!part.loss) part.loss = renew_part(part, renewal, deadline);
+    }
+    for (const Part& part : parts_) {
+      if (part.loss) return part.loss;
+    }
+    return std::nullopt;
+  };
+  if (const auto loss = loss_from(renew_all, deadline)) return *loss;
   return Held{earliest_end()};
 }
 
 std::optional<Loss> AllOf::check(Deadline deadline) {
-  for (Part& part : parts_) {
-    if (auto loss = part.lock->check(deadline)) return loss;
+  const auto check_all = [&]() -> std::optional<Loss> {
+    for (Part& part : parts_) {
+      if (auto loss = part.lock->check(deadline)) return loss;
+    }
+    return std::nullopt;
+  };
+  return loss_from(check_all, deadline);
+}
+
+/// What closes an advisory lock's connection often puts the record out of reach too. That must not hide the
+/// loss.
+std::optional<Loss> AllOf::loss_from(const std::function<std::optional<Loss>()>& ask, Deadline deadline) {
+  if (auto loss = announced_loss(deadline)) return loss;
+  try {
+    return ask();
+  } catch (const Error&) {
+    if (auto loss = announced_loss(deadline)) return loss;
+    throw;
+  }
+}
+
+/// Asks only the parts that have something to tell.
+std::optional<Loss> AllOf::announced_loss(Deadline deadline) {
+  for (std::size_t index = 0; index < parts_.size(); ++index) {
+    Part& part = parts_[index];
+    if (part.loss || !any_set(part.lock->wakeups())) continue;
+    if (const auto loss = part.lock->check(deadline)) return part.loss = explained(index, *loss, deadline);
   }
   return std::nullopt;
 }
 
+/// A forced unlock closes the connection too, and only the record says who did it and why.
+Loss AllOf::explained(std::size_t lost, const Loss& loss, Deadline deadline) {
+  if (!is_second_half(lost)) return loss;
+  try {
+    deadline = std::min(deadline, runtime_.clock.now() + time_to_explain_a_loss);
+    return parts_[lost - 1].lock->check(deadline).value_or(loss);
+  } catch (const Error&) {
+    return loss;
+  }
+}
+
+bool AllOf::is_second_half(std::size_t index) const {
+  if (index == 0) return false;
+  const auto own = parts_[index].lock->grants();
+  const auto before = parts_[index - 1].lock->grants();
+  return !own.empty() && !before.empty() && own.front().key.name == before.front().key.name &&
+         own.front().key.id == before.front().key.id;
+}
+
 void AllOf::release_from(std::size_t first, Deadline deadline) {
-  // One part that cannot be released must not strand the others.
+  // One part that cannot be released must not strand the others, also where it uses up the time. So it goes
+  // last at the next attempt.
+  std::vector<std::size_t> order(parts_.size() - first);
+  std::iota(order.rbegin(), order.rend(), first);
+  std::ranges::stable_sort(order, {}, [&](std::size_t index) { return parts_[index].failed_releases; });
   std::exception_ptr failure;
-  for (std::size_t index = parts_.size(); index-- > first;) {
+  for (const std::size_t index : order) {
+    Part& part = parts_[index];
+    const bool had_time = runtime_.clock.now() < deadline;
     try {
-      if (!parts_[index].released) parts_[index].released = parts_[index].lock->release(deadline);
+      if (!part.released) part.released = part.lock->release(deadline);
     } catch (const Error& error) {
+      if (had_time) ++part.failed_releases;
       if (!failure || error.transient()) failure = std::current_exception();
     }
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -13,8 +14,12 @@ namespace holdfast {
 /// must be the same for every caller, or two could each wait for the other.
 class AllOf final : public Lock {
 public:
+  /// Told of each look that finds a part busy. It may change the pause, or throw to end the wait.
+  using OnBusy = std::function<void(Busy&, Deadline)>;
+
   /// `names` gives the order of `grants`.
-  AllOf(std::vector<std::unique_ptr<Lock>> locks, std::vector<std::string> names, const Runtime& runtime);
+  AllOf(std::vector<std::unique_ptr<Lock>> locks, std::vector<std::string> names, const Runtime& runtime,
+        OnBusy on_busy = {});
 
   std::variant<Held, Busy> take(const Attempt& attempt, Deadline deadline) override;
   std::variant<Held, Loss> renew(const Renewal& renewal, Deadline deadline) override;
@@ -32,9 +37,15 @@ private:
     Instant until;
     std::optional<Loss> loss;
     std::optional<ReleaseOutcome> released;
+    /// How often its release has failed although there was time for it.
+    int failed_releases = 0;
   };
 
   std::optional<Loss> renew_part(Part& part, const Renewal& renewal, Deadline deadline);
+  std::optional<Loss> loss_from(const std::function<std::optional<Loss>()>& ask, Deadline deadline);
+  std::optional<Loss> announced_loss(Deadline deadline);
+  Loss explained(std::size_t lost, const Loss& loss, Deadline deadline);
+  [[nodiscard]] bool is_second_half(std::size_t index) const;
   bool renew_taken(Duration ttl, Instant granted_before, Deadline deadline);
   void release_from(std::size_t first, Deadline deadline);
   [[nodiscard]] Instant earliest_end() const;
@@ -43,6 +54,7 @@ private:
   std::vector<Part> parts_;
   std::vector<std::string> names_;
   Runtime runtime_;
+  OnBusy on_busy_;
   /// How many parts, from the first, are held.
   std::size_t taken_ = 0;
   /// The part after those was lost, so it and all later ones have to be given back before going on.

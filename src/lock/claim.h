@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/time.h"
@@ -33,7 +34,14 @@ struct Claim {
   Duration longest_poll = 5s;
   /// In place of the key that a SQL store derives from the name.
   std::optional<std::int64_t> advisory_key;
+
+  /// Whether others may hold the lock at the same time.
+  [[nodiscard]] bool admits_others() const { return shared || slots.count > 1; }
 };
+
+/// `advisory-key=NUMBER`, the name of the lock that has this SQL advisory key.
+std::string name_of_advisory_key(std::int64_t key);
+std::optional<std::int64_t> advisory_key_named_by(std::string_view name);
 
 /// A job that keeps alive a hold whose key it was given. Several may do so at once.
 struct Borrower {

@@ -29,7 +29,7 @@ void free_classic_half(const LockStore& store, const std::string& name, const Ho
   if (!holder.classic || !store.backend().classic) return;
   ClassicStore& classic = *store.backend().classic;
   retry(store.runtime(), unlock_patience, [&](Deadline deadline) {
-    const LockStatus status = classic.inspect(name, deadline);
+    const LockStatus status = classic.inspect_beside(name, {holder.id}, deadline);
     if (const Party* half = find_entry(status.holders, holder.id)) classic.evict(name, *half, deadline);
   });
 }
@@ -48,12 +48,14 @@ void refuse_to_evict_without_notice(const std::string& name, const Party& holder
 Unlocked unlock_by_force(const LockStore& store, const std::string& name, const Eviction& eviction,
                          bool at_once) {
   refuse_bad_names({name});
-  // In this order, since a holder of both halves has its entry for longer than its classic half.
-  std::vector<Party> classic_only = inspect_classic(store, name).holders;
   StoredRecord stored(*store.backend().records, name, store.runtime());
-  read_if_permitted(stored, store);
+  const LockStatus classic = read_both_halves(stored, store, name);
   Record before = stored.record();
   settle(before, stored.moment());
+  // One that has the record but waits for the classic lock is still a waiter.
+  std::erase_if(before.holders,
+                [&](const Holder& holder) { return find_entry(classic.waiters, holder.id) != nullptr; });
+  std::vector<Party> classic_only = classic.holders;
   std::erase_if(classic_only,
                 [&](const Party& party) { return find_entry(before.holders, party.id) != nullptr; });
   if (!classic_only.empty() && !at_once) refuse_to_evict_without_notice(name, classic_only.front());
@@ -70,7 +72,8 @@ Unlocked unlock_by_force(const LockStore& store, const std::string& name, const 
           [&](Deadline deadline) { store.backend().classic->evict(name, holder, deadline); });
   }
 
-  Unlocked unlocked{.now = stored.moment().guess, .freed = std::move(classic_only)};
+  Unlocked unlocked{
+      .now = stored.moment().guess, .freed = std::move(classic_only), .never_used = classic.never_used};
   const LockStatus after = status_of(stored.record(), stored.moment());
   for (const Party& holder : status_of(before, stored.moment()).holders) {
     if (const Party* stopping = find_entry(after.holders, holder.id)) {

@@ -12,6 +12,8 @@ struct Unlocked {
   std::vector<Party> freed;
   /// They keep the lock until they have stopped, and at the latest until `expires`.
   std::vector<Party> told_to_stop;
+  /// As in `LockStatus`.
+  bool never_used = false;
 };
 
 /// Evicts whoever holds the lock at the first look, and never a successor. Waiters keep their places.

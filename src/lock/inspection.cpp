@@ -9,6 +9,22 @@
 namespace holdfast {
 namespace {
 
+/// On a lock that changes hands all the time, the last look has to do.
+constexpr int most_looks_at_both_halves = 3;
+
+template <typename Holders>
+std::vector<std::string> ids_of(const Holders& holders) {
+  std::vector<std::string> ids;
+  for (const auto& holder : holders) ids.push_back(holder.id);
+  return ids;
+}
+
+/// If so, the lock may have changed hands between the look at its record and the look at its classic half.
+bool has_other_holder(const LockStatus& classic, const std::vector<std::string>& ids) {
+  return std::ranges::any_of(classic.holders,
+                             [&](const Party& holder) { return std::ranges::count(ids, holder.id) == 0; });
+}
+
 LockStatus living_in(Record record, const Moment& now) {
   settle(record, now);
   drop_abandoned_queue(record, now);
@@ -24,7 +40,14 @@ void add_classic_parties(LockStatus& status, const LockStatus& classic) {
   for (const Party& holder : classic.holders) {
     if (find_entry(status.holders, holder.id) == nullptr) status.holders.push_back(holder);
   }
-  status.waiters.insert(status.waiters.end(), classic.waiters.begin(), classic.waiters.end());
+  // These are served before anyone who still waits for the record.
+  std::vector<Party> waiters;
+  for (const Party& waiter : classic.waiters) {
+    const Party* recorded = find_entry(status.holders, waiter.id);
+    waiters.push_back(recorded != nullptr ? *recorded : waiter);
+    std::erase_if(status.holders, [&](const Party& holder) { return holder.id == waiter.id; });
+  }
+  status.waiters.insert(status.waiters.begin(), waiters.begin(), waiters.end());
 }
 
 template <typename Read>
@@ -33,6 +56,22 @@ void try_records(const LockStore& store, Read read) {
     retry(store.runtime(), first_contact_patience, read);
   } catch (const Error& error) {
     if (error.transient() || store.backend().protocol != Protocol::classic) throw;
+  }
+}
+
+void add_all_classic_parties(std::map<std::string, LockStatus>& by_name, const LockStore& store) {
+  ClassicStore::HolderIds recorded;
+  for (const auto& [name, status] : by_name) recorded[name] = ids_of(status.holders);
+  const auto classics = retry(store.runtime(), first_contact_patience, [&](Deadline /*deadline*/) {
+    return store.backend().classic->inspect_all_beside(recorded, longest_request);
+  });
+  for (const LockStatus& classic : classics) {
+    const auto& ids = recorded[classic.name];
+    if (!ids.empty() && has_other_holder(classic, ids)) {
+      by_name[classic.name] = inspect(store, classic.name);
+    } else {
+      add_classic_parties(by_name[classic.name], classic);
+    }
   }
 }
 
@@ -45,18 +84,35 @@ void read_if_permitted(StoredRecord& record, const LockStore& store) {
   });
 }
 
-LockStatus inspect_classic(const LockStore& store, const std::string& name) {
+LockStatus inspect_classic(const LockStore& store, const std::string& name,
+                           const std::vector<std::string>& ids) {
   if (store.backend().protocol == Protocol::queue) return {.name = name};
-  return retry(store.runtime(), first_contact_patience,
-               [&](Deadline deadline) { return store.backend().classic->inspect(name, deadline); });
+  return retry(store.runtime(), first_contact_patience, [&](Deadline deadline) {
+    return store.backend().classic->inspect_beside(name, ids, deadline);
+  });
+}
+
+LockStatus read_both_halves(StoredRecord& record, const LockStore& store, const std::string& name) {
+  read_if_permitted(record, store);
+  for (int look = 1;; ++look) {
+    const auto ids = ids_of(record.record().holders);
+    LockStatus classic = inspect_classic(store, name, ids);
+    // Only a record that has been written has a write id.
+    classic.never_used = store.backend().protocol != Protocol::classic && record.record().write_id.empty() &&
+                         classic.holders.empty() && classic.waiters.empty();
+    if (!has_other_holder(classic, ids) || look == most_looks_at_both_halves) return classic;
+    read_if_permitted(record, store);
+    if (ids_of(record.record().holders) == ids) return classic;
+  }
 }
 
 LockStatus inspect(const LockStore& store, const std::string& name) {
   refuse_bad_names({name});
   StoredRecord record(*store.backend().records, name, store.runtime());
-  read_if_permitted(record, store);
+  const LockStatus classic = read_both_halves(record, store, name);
   LockStatus status = living_in(record.record(), record.moment());
-  add_classic_parties(status, inspect_classic(store, name));
+  add_classic_parties(status, classic);
+  status.never_used = classic.never_used;
   return status;
 }
 
@@ -77,11 +133,13 @@ Survey inspect_all(const LockStore& store) {
       }
     });
   });
-  if (backend.protocol != Protocol::queue) {
-    const auto classics = retry(store.runtime(), first_contact_patience, [&](Deadline /*deadline*/) {
-      return backend.classic->inspect_all(longest_request);
-    });
-    for (const LockStatus& classic : classics) add_classic_parties(by_name[classic.name], classic);
+  survey.lacks_classic_locks = backend.protocol == Protocol::both && !backend.classic->abilities().can_list;
+  if (survey.lacks_classic_locks) {
+    for (auto& [name, status] : by_name) {
+      if (!status.holders.empty()) status = inspect(store, name);
+    }
+  } else if (backend.protocol != Protocol::queue) {
+    add_all_classic_parties(by_name, store);
   }
   for (auto& [name, status] : by_name) {
     if (!status.holders.empty() || !status.waiters.empty()) survey.in_use.push_back(std::move(status));

@@ -10,13 +10,19 @@
 
 namespace holdfast {
 
+/// A caller that has the record but still waits for the classic lock is among the waiters.
 LockStatus inspect(const LockStore& store, const std::string& name);
+
+/// Reads `record`, and gives the parties of the classic lock as of the same hold, and `never_used`.
+LockStatus read_both_halves(StoredRecord& record, const LockStore& store, const std::string& name);
 
 struct Survey {
   /// By name.
   std::vector<LockStatus> in_use;
   /// One for each record that cannot be read.
   std::vector<Error> unreadable;
+  /// The store cannot list locks that have no record.
+  bool lacks_classic_locks = false;
 };
 
 Survey inspect_all(const LockStore& store);
@@ -24,7 +30,8 @@ Survey inspect_all(const LockStore& store);
 /// Reads `record` with patience. Under `protocol=classic` it may stay unread: no right to records is needed.
 void read_if_permitted(StoredRecord& record, const LockStore& store);
 
-/// The holders of the store's classic lock, where its protocol has one.
-LockStatus inspect_classic(const LockStore& store, const std::string& name);
+/// The holders of the store's classic lock, where its protocol has one. `ids` are the record's holders.
+LockStatus inspect_classic(const LockStore& store, const std::string& name,
+                           const std::vector<std::string>& ids = {});
 
 }  // namespace holdfast

@@ -14,13 +14,14 @@ namespace {
 constexpr Duration patience_once_answered = 30s;
 
 std::unique_ptr<Lock> as_one_lock(std::vector<std::unique_ptr<Lock>> parts,
-                                  const std::vector<std::string>& names, const Runtime& runtime) {
+                                  const std::vector<std::string>& names, const Runtime& runtime,
+                                  AllOf::OnBusy on_busy = {}) {
   if (parts.size() == 1) return std::move(parts.front());
   std::vector<std::string> distinct;
   for (const auto& name : names) {
     if (std::ranges::find(distinct, name) == distinct.end()) distinct.push_back(name);
   }
-  return std::make_unique<AllOf>(std::move(parts), std::move(distinct), runtime);
+  return std::make_unique<AllOf>(std::move(parts), std::move(distinct), runtime, std::move(on_busy));
 }
 
 /// Whoever stays with a hold counts on the end that it was promised, and would not hear of another.
@@ -46,10 +47,18 @@ std::unique_ptr<Lock> LockStore::new_lock(const std::vector<std::string>& names,
   refuse_bad_claim(claim);
   refuse_what_store_cannot_honour(backend_, claim, names.size());
   if (backend_.protocol != Protocol::queue) backend_.classic->refuse_clashing(names);
+  const bool both = backend_.protocol == Protocol::both;
+  // The record must keep apart all who share the advisory lock, whatever they call it.
+  const auto taken =
+      both && claim.advisory_key ? std::vector{name_of_advisory_key(*claim.advisory_key)} : names;
   Parts parts;
   // Sorted, so that callers who list the same names in other orders cannot deadlock.
-  for (const auto& name : std::set(names.begin(), names.end())) add_new_parts(parts, name, claim);
-  return as_one_lock(std::move(parts), names, runtime_);
+  for (const auto& name : std::set(taken.begin(), taken.end())) add_new_parts(parts, name, claim);
+  if (!both) return as_one_lock(std::move(parts), taken, runtime_);
+  const auto on_busy = [classic = backend_.classic.get(), claim](Busy& busy, Deadline deadline) {
+    if (busy.place) classic->while_queued(claim, busy, deadline);
+  };
+  return as_one_lock(std::move(parts), taken, runtime_, on_busy);
 }
 
 Term LockStore::with_default_lease(const Term& term) const {
@@ -66,14 +75,16 @@ void LockStore::add_new_parts(Parts& parts, const std::string& name, const Claim
   const bool has_classic = backend_.protocol != Protocol::queue;
   ClassicStore::Fellows fellows;
   if (backend_.protocol != Protocol::classic) {
-    auto queue = std::make_unique<QueueLock>(*backend_.records, name, id, claim, has_classic, runtime_);
+    const bool has_half = has_classic && backend_.classic->can_hold(claim);
+    auto queue = std::make_unique<QueueLock>(*backend_.records, name, id, claim, has_half, runtime_);
     fellows = [lock = queue.get()](Deadline deadline) { return lock->read_holder_ids(deadline); };
     parts.push_back(std::move(queue));
   }
   if (has_classic) parts.push_back(backend_.classic->new_lock(name, id, claim, fellows));
 }
 
-void LockStore::add_adopted_parts(Parts& parts, const Key& key, const std::optional<Borrower>& borrower) {
+void LockStore::add_adopted_parts(Parts& parts, const Key& key, Purpose purpose,
+                                  const std::optional<Borrower>& borrower) {
   // The record is asked whatever the protocol, since the hold may have been taken through another URL.
   auto queue = std::make_unique<QueueLock>(*backend_.records, key, borrower, runtime_);
   std::optional<Holder> entry;
@@ -86,23 +97,30 @@ void LockStore::add_adopted_parts(Parts& parts, const Key& key, const std::optio
   }
   const bool has_classic =
       backend_.classic && (entry ? entry->classic : backend_.protocol != Protocol::queue);
+  if (entry && has_classic && !backend_.classic->abilities().outlives_process) {
+    // Only its holder can renew a half that is on a connection. Parts are released from the last, so the
+    // entry is gone before the holder hears of anything and releases it too.
+    if (purpose == Purpose::releasing) parts.push_back(backend_.classic->adopt_half(key));
+    parts.push_back(std::move(queue));
+    return;
+  }
   if (entry || !has_classic || queue->is_waiting() || queue->was_evicted()) parts.push_back(std::move(queue));
   if (has_classic) parts.push_back(backend_.classic->adopt(key));
 }
 
-std::unique_ptr<Lock> LockStore::lock_of(const std::vector<Key>& keys,
+std::unique_ptr<Lock> LockStore::lock_of(const std::vector<Key>& keys, Purpose purpose,
                                          const std::optional<Borrower>& borrower) {
   Parts parts;
   std::vector<std::string> names;
   for (const Key& key : keys) {
-    add_adopted_parts(parts, key, borrower);
+    add_adopted_parts(parts, key, purpose, borrower);
     names.push_back(key.name);
   }
   return as_one_lock(std::move(parts), names, runtime_);
 }
 
 ReleaseOutcome LockStore::release(const Key& key) {
-  const auto lock = lock_of({key}, std::nullopt);
+  const auto lock = lock_of({key}, Purpose::releasing);
   return retry(runtime_, patience_once_answered, [&](Deadline deadline) { return lock->release(deadline); });
 }
 
@@ -112,7 +130,7 @@ std::optional<Loss> LockStore::move_end(const Key& key, Duration expires) {
   read_if_permitted(stored, *this);
   if (const Holder* entry = find_entry(stored.record().holders, key.id))
     refuse_to_move_end(*entry, expiry(stored.moment(), expires));
-  const auto lock = lock_of({key}, std::nullopt);
+  const auto lock = lock_of({key}, Purpose::renewing);
   const auto result = retry(runtime_, patience_once_answered, [&](Deadline deadline) {
     return lock->renew({.ttl = expires, .may_shorten = true}, deadline);
   });
@@ -121,7 +139,7 @@ std::optional<Loss> LockStore::move_end(const Key& key, Duration expires) {
 }
 
 std::variant<Hold, Loss> LockStore::adopt(const std::vector<Key>& keys, const Borrower& borrower) {
-  auto lock = lock_of(keys, borrower);
+  auto lock = lock_of(keys, Purpose::renewing, borrower);
   const auto patiently = [&](auto attempt) { return retry(runtime_, patience_once_answered, attempt); };
   if (const auto loss = patiently([&](Deadline deadline) { return lock->check(deadline); })) return *loss;
 

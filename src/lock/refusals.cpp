@@ -39,6 +39,15 @@ void refuse_short(const char* option, std::optional<Duration> duration) {
          "Use a longer one, such as 60s.");
 }
 
+std::string how_to_get_features(const ClassicStore::Abilities& able) {
+  if (able.may_be_left_out)
+    return "Leave protocol=classic out of the store's URL, for every caller of this lock.";
+  if (able.admits_fellows)
+    return "Set protocol=both in the store's URL. Unlike protocol=queue, it still excludes classic callers.";
+  return "Only protocol=queue can, and it does not exclude callers of the classic lock. Set it once none of "
+         "those is left, or use it with another name.";
+}
+
 }  // namespace
 
 void refuse_bad_names(const std::vector<std::string>& names) {
@@ -90,14 +99,14 @@ void refuse_what_store_cannot_honour(const Backend& backend, const Claim& claim,
   if (claim.advisory_key && !able.advisory_key) {
     refuse(fmt::format("{} does not keep this lock as a SQL advisory lock, so it takes no advisory-key.",
                        backend.label),
-           "Leave it out, or use a postgres:// or mysql:// store with protocol=classic.");
+           "Leave it out, or use a postgres:// or mysql:// store without protocol=queue.");
   }
   if (claim.advisory_key && names > 1) refuse("An advisory-key stands for one name.", "Give one name.");
-  if (!has_classic) return;
+  if (!has_classic || (backend.protocol == Protocol::both && able.may_be_left_out)) return;
 
   const auto refuse_feature = [&](const char* feature) {
     refuse(fmt::format("The classic lock on {} cannot {}.", backend.label, feature),
-           "Set protocol=queue in the store's URL, for every caller of this lock.");
+           how_to_get_features(able));
   };
   if (!claim.watched && !able.outlives_process)
     refuse_feature("outlive its connection, so acquire cannot leave it held");

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "stores/mysql_connection.h"
 #include "stores/sql_server.h"
 
@@ -14,12 +15,15 @@ constexpr SqlServer::Dialect mysql_dialect{
     .read_only = "(CONCAT(@@read_only) NOT IN ('0', 'OFF') OR @@innodb_read_only)",
     .session = "CONNECTION_ID()",
     .shared_locks = false,
+    .lists_locks = false,
     .notifies = false,
     // Escaped, it must fit in MariaDB's usual max_allowed_packet of 16 MiB.
     .record_bytes = std::size_t{7} << 20};
 
 /// MariaDB has no way to say "for ever".
 constexpr int a_year_in_seconds = 365 * 24 * 3600;
+
+std::string mysql_identifier(std::string_view name) { return "`" + join(split(name, "`"), "``") + "`"; }
 
 class MysqlServer final : public SqlServer {
 public:
@@ -39,9 +43,21 @@ public:
                     table)};
   }
 
+  /// With CREATE among the privileges, the table need not be there yet.
+  [[nodiscard]] std::string granting_sql(SqlConnection& connection, Deadline deadline) const override {
+    const std::string account = connection.run({"SELECT CURRENT_USER()"}, deadline).row().front();
+    const auto at = account.rfind('@');
+    const std::string database =
+        table.find('.') == table.npos ? mysql_identifier(settings_.database) + "." : "";
+    return fmt::format("GRANT SELECT, INSERT, UPDATE, CREATE ON {}{} TO {}@{};", database, table,
+                       mysql_identifier(account.substr(0, at)), mysql_identifier(account.substr(at + 1)));
+  }
+
   [[nodiscard]] Statement write_row(const RowChange& change) const override {
     if (change.seen.empty()) {
-      return {fmt::format("INSERT INTO {} (version, record, kind, name) VALUES (?, ?, ?, ?)", table),
+      return {fmt::format("INSERT INTO {} (version, record, kind, name) VALUES (?, ?, ?, ?) "
+                          "ON DUPLICATE KEY UPDATE version = version, record = record",
+                          table),
               {change.version, change.bytes, change.kind, change.name}};
     }
     return {fmt::format("UPDATE {} SET version = ?, record = ? WHERE kind = ? AND name = ? AND version = ?",
@@ -54,8 +70,11 @@ public:
     return {"SELECT GET_LOCK(?, 0)", {"holdfast." + id}};
   }
 
-  [[nodiscard]] Statement is_session_alive(const std::string& id) const override {
-    return {"SELECT IS_USED_LOCK(?) IS NOT NULL", {"holdfast." + id}};
+  [[nodiscard]] Statement sessions_named(const std::vector<std::string>& ids) const override {
+    Statement statement{
+        join(std::vector<std::string>(ids.size(), "SELECT IS_USED_LOCK(?), ?"), " UNION ALL ")};
+    for (const auto& id : ids) statement.values.insert(statement.values.end(), {"holdfast." + id, id});
+    return statement;
   }
 
   /// Each server runs only the comment that is meant for it.

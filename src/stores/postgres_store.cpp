@@ -14,6 +14,7 @@ constexpr SqlServer::Dialect postgres_dialect{
     .read_only = "(pg_is_in_recovery() OR current_setting('transaction_read_only') = 'on')::int",
     .session = "pg_backend_pid()",
     .shared_locks = true,
+    .lists_locks = true,
     .notifies = true,
     .record_bytes = limits::record_bytes};
 
@@ -51,9 +52,26 @@ public:
                         table)};
   }
 
+  [[nodiscard]] std::string granting_sql(SqlConnection& connection, Deadline deadline) const override {
+    const auto names = split_list(table, ".\"");
+    const SqlResult result = connection.run(
+        {"SELECT quote_ident(current_user), "
+         "EXISTS (SELECT FROM pg_tables WHERE schemaname = ? AND tablename = ?)::int, "
+         "(SELECT has_schema_privilege(oid, 'USAGE')::int FROM pg_namespace WHERE nspname = ?)",
+         {names.front(), names.back(), names.front()}},
+        deadline);
+    const std::string& role = result.row().at(0);
+    std::string sql;
+    if (result.row().at(1) != "1") sql += create_table().text + "; ";
+    if (result.row().at(2) != "1")
+      sql += fmt::format(R"(GRANT USAGE ON SCHEMA "{}" TO {}; )", names.front(), role);
+    return sql + fmt::format("GRANT SELECT, INSERT, UPDATE ON {} TO {};", table, role);
+  }
+
   [[nodiscard]] Statement write_row(const RowChange& change) const override {
     Statement write{
-        fmt::format("INSERT INTO {} (version, record, kind, name) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
+        fmt::format("INSERT INTO {} (version, record, kind, name) VALUES (?, ?, ?, ?) "
+                    "ON CONFLICT (kind, name) DO UPDATE SET version = '', record = '' WHERE false",
                     table),
         {change.version, change.bytes, change.kind, change.name}};
     if (!change.seen.empty()) {
@@ -75,11 +93,15 @@ public:
     return {"SET application_name = ?", {shorten(application_prefix(id) + who, 63)}};
   }
 
-  [[nodiscard]] Statement is_session_alive(const std::string& id) const override {
-    return {
-        "SELECT EXISTS (SELECT FROM pg_stat_activity JOIN pg_locks USING (pid) "
-        "WHERE locktype = 'advisory' AND starts_with(application_name, ?))::int",
-        {application_prefix(id)}};
+  /// A pooler keeps a session's name for a while after its client has gone, but not its locks.
+  [[nodiscard]] Statement sessions_named(const std::vector<std::string>& ids) const override {
+    Statement statement{
+        fmt::format("SELECT pid, id FROM (VALUES {}) AS holds (prefix, id) "
+                    "JOIN pg_stat_activity ON starts_with(application_name, prefix) "
+                    "WHERE pid IN (SELECT pid FROM pg_locks WHERE locktype = 'advisory')",
+                    join(std::vector<std::string>(ids.size(), "(?, ?)"), ", "))};
+    for (const auto& id : ids) statement.values.insert(statement.values.end(), {application_prefix(id), id});
+    return statement;
   }
 
   [[nodiscard]] Statement allow_long_waits() const override {

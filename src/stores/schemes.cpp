@@ -13,6 +13,7 @@
 #include "stores/postgres_store.h"
 #include "stores/s3_location.h"
 #include "stores/s3_store.h"
+#include "stores/sql_server.h"
 #include "stores/store_url.h"
 
 namespace holdfast {
@@ -35,10 +36,10 @@ constexpr std::array schemes{
     Scheme{"file", "queue", "protocol", open_file_store},
     Scheme{"dynamodb", "queue classic both", "protocol region endpoint", open_dynamodb_store},
     Scheme{"s3", "queue classic both", "protocol region endpoint sse kms-key", open_s3_store},
-    Scheme{"postgres", "classic queue both", any_option, open_postgres_store},
-    Scheme{"postgresql", "classic queue both", any_option, open_postgres_store},
-    Scheme{"mysql", "classic queue", mysql_url_options, open_mysql_store},
-    Scheme{"mariadb", "classic queue", mysql_url_options, open_mysql_store},
+    Scheme{"postgres", "both queue classic", any_option, open_postgres_store},
+    Scheme{"postgresql", "both queue classic", any_option, open_postgres_store},
+    Scheme{"mysql", "both queue classic", mysql_url_options, open_mysql_store},
+    Scheme{"mariadb", "both queue classic", mysql_url_options, open_mysql_store},
 };
 
 const Scheme& find_scheme(const std::string& name) {
@@ -74,6 +75,19 @@ Backend open_backend(std::string_view url, const StoreSettings& settings, const 
   Backend backend = scheme.open(parsed, settings, runtime);
   backend.protocol = protocol;
   return backend;
+}
+
+std::string url_with_label(const std::string& label, const std::vector<std::string>& urls) {
+  const auto has_label = [&](const std::string& url) {
+    try {
+      // Only a SQL store's URL has secrets.
+      return sql_label(parse_store_url(url)) == label;
+    } catch (const Error&) {
+      return false;
+    }
+  };
+  const auto found = std::ranges::find_if(urls, has_label);
+  return found == urls.end() ? label : *found;
 }
 
 std::vector<std::string> known_schemes() {

@@ -19,6 +19,10 @@ struct StoreSettings {
 /// Refuses a bad URL, an unknown option or a protocol that the store lacks. It sends nothing to the store.
 Backend open_backend(std::string_view url, const StoreSettings& settings, const Runtime& runtime);
 
+/// The first of `urls` that is the store with this label, or else the label. A label is a URL without its
+/// secrets, so this finds them again, and never those of another store.
+std::string url_with_label(const std::string& label, const std::vector<std::string>& urls);
+
 std::vector<std::string> known_schemes();
 
 /// The URL that `bucket: B` stands for.

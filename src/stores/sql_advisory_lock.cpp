@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "stores/sql_own_session.h"
 #include "stores/sql_sessions.h"
 
 namespace holdfast {
@@ -20,23 +21,13 @@ constexpr int most_failed_looks = 3;
 /// The lock may be granted during a look, and the lease runs from then.
 Duration look_patience(Duration ttl) { return std::clamp<Duration>(ttl / 4, 1s, 5s); }
 
-constexpr int pooler_probes = 3;
-
-Error pooler_refusal(const SqlServer& server) {
-  return {Fault::unusable,
-          fmt::format("{} is a pooler that moves clients between sessions, as PgBouncer does in transaction "
-                      "mode. Two holders could get an advisory lock there.",
-                      server.label),
-          "Connect directly or in session mode, or set protocol=queue for every caller of this lock."};
-}
-
 }  // namespace
 
 AdvisoryLock::AdvisoryLock(const SqlServer& server, const std::string& name, const std::string& id,
                            const Claim& claim, const Runtime& runtime)
     : server_(server),
       runtime_(runtime),
-      request_{claim.advisory_key.value_or(advisory_key_of(name)), claim.shared},
+      request_{claim.advisory_key.value_or(advisory_key_of(name)), claim.admits_others()},
       self_{.id = id, .identity = claim.identity},
       grant_{.key = {name, runtime.clock.wall(), id, runtime.clock.wall()}},
       busy_{.pause = std::min(claim.longest_poll, look_interval)} {}
@@ -89,26 +80,13 @@ std::variant<Held, Busy> AdvisoryLock::go_on_waiting(const Attempt& attempt, Dea
 
 void AdvisoryLock::open_session(Duration ttl, Deadline deadline) {
   disconnect();
-  connection_ = server_.connect(deadline);
-  // First, because a proxy that pins clients to sessions does so at this statement.
-  connection_->run(server_.name_session(self_.id, describe(self_.identity)), deadline);
-  const SqlFacts facts = ask_facts(server_, *connection_, deadline);
-  session_ = facts.session;
-  server_ahead_ = facts.now - runtime_.clock.wall();
-  self_.since = facts.now;
-  if (!connection_->is_direct(session_)) refuse_transaction_pooler(deadline);
+  OwnSession own = open_own_session(server_, self_.id, describe(self_.identity), deadline);
+  connection_ = std::move(own.connection);
+  session_ = own.facts.session;
+  server_ahead_ = own.facts.now - runtime_.clock.wall();
+  self_.since = own.facts.now;
   connection_->run(server_.allow_long_waits(), deadline);
   connection_->run(server_.set_lease(std::min(ttl, longest_unconfirmed_grant)), deadline);
-}
-
-/// Such a pooler gives our idle session to another client, or gives us another session.
-void AdvisoryLock::refuse_transaction_pooler(Deadline deadline) {
-  const auto other = server_.connect(deadline);
-  for (int probe = 0; probe < pooler_probes; ++probe) {
-    if (ask_facts(server_, *other, deadline).session == session_ ||
-        ask_facts(server_, *connection_, deadline).session != session_)
-      throw pooler_refusal(server_);
-  }
 }
 
 /// In any other session than ours it gives NULL: locks stack, so a call there could win one that is held.

@@ -26,7 +26,6 @@ private:
   std::variant<Held, Busy> ask(const Attempt& attempt, Deadline deadline);
   std::variant<Held, Busy> go_on_waiting(const Attempt& attempt, Deadline deadline);
   void open_session(Duration ttl, Deadline deadline);
-  void refuse_transaction_pooler(Deadline deadline);
   [[nodiscard]] Statement lock_statement(bool wait) const;
   bool was_granted(const SqlResult& result) const;
   Held confirm_grant(Duration ttl, Deadline deadline);

@@ -5,70 +5,57 @@
 #include <map>
 
 #include "base/text.h"
+#include "lock/record.h"
+#include "stores/sql_advisory_gate.h"
 #include "stores/sql_advisory_lock.h"
+#include "stores/sql_foreign_lock.h"
+#include "stores/sql_own_session.h"
 #include "stores/sql_sessions.h"
 
 namespace holdfast {
 namespace {
 
-constexpr std::string_view bare_key_prefix = "advisory-key=";
+/// A waiter that stays away from the record for longer may be taken for dead.
+constexpr Duration longest_absence = 2s;
 
-std::int64_t key_to_inspect(const std::string& name) {
-  const auto bare =
-      name.starts_with(bare_key_prefix) ? parse_integer(name.substr(bare_key_prefix.size())) : std::nullopt;
-  return bare.value_or(advisory_key_of(name));
-}
+/// A caller that was granted the record has its advisory session well within this.
+constexpr Duration time_to_connect = 2s;
+constexpr Duration between_looks_for_a_stall = 5s;
 
-/// A name that `key_to_inspect` turns back into `key`.
-std::string name_to_show(std::int64_t key, const std::vector<AdvisorySession>& sessions) {
+/// The name under which to show the sessions on `key`: that of the record that has one of them, else that of
+/// any record with this key, else one that a session tells.
+std::string name_to_show(std::int64_t key, const std::vector<AdvisorySession>& sessions,
+                         const ClassicStore::HolderIds& recorded) {
+  std::optional<std::string> of_record;
+  for (const auto& [name, ids] : recorded) {
+    if (advisory_key_of(name) != key) continue;
+    for (const auto& session : sessions) {
+      if (std::ranges::count(ids, session.party.id) > 0) return name;
+    }
+    of_record = name;
+  }
+  if (of_record) return *of_record;
   for (const auto& session : sessions) {
-    if (!session.name.empty() && key_to_inspect(session.name) == key) return session.name;
+    if (!session.name.empty() && advisory_key_of(session.name) == key) return session.name;
   }
-  return fmt::format("{}{}", bare_key_prefix, key);
+  return name_of_advisory_key(key);
 }
-
-/// A key gives no hold on another process's connection. All that it can show is that the hold is over.
-class ForeignAdvisoryLock final : public Lock {
-public:
-  ForeignAdvisoryLock(const SqlServer& server, Key key) : server_(server), key_(std::move(key)) {}
-
-  std::variant<Held, Busy> take(const Attempt& /*attempt*/, Deadline /*deadline*/) override {
-    throw refusal();
-  }
-  std::variant<Held, Loss> renew(const Renewal& /*renewal*/, Deadline /*deadline*/) override {
-    throw refusal();
-  }
-  std::optional<Loss> check(Deadline /*deadline*/) override { throw refusal(); }
-  [[nodiscard]] std::vector<Grant> grants() const override { return {{.key = key_}}; }
-
-  ReleaseOutcome release(Deadline deadline) override {
-    const auto connection = server_.connect(deadline);
-    ask_facts(server_, *connection, deadline);
-    if (connection->run(server_.is_session_alive(key_.id), deadline).is_true()) throw refusal();
-    return ReleaseOutcome::not_held;
-  }
-
-private:
-  [[nodiscard]] Error refusal() const {
-    return {Fault::usage,
-            fmt::format("The classic lock {} on {} belongs to its holder's connection, so a key cannot "
-                        "release or renew it from elsewhere.",
-                        quote(key_.name), server_.label),
-            "End the holder, or use `holdfast unlock NAME --force`. For keys that work anywhere, set "
-            "protocol=queue for every caller of this lock."};
-  }
-
-  const SqlServer& server_;
-  Key key_;
-};
 
 class SqlClassic final : public ClassicStore {
 public:
-  SqlClassic(std::shared_ptr<const SqlServer> server, const Runtime& runtime)
-      : server_(std::move(server)), runtime_(runtime) {}
+  SqlClassic(std::shared_ptr<const SqlServer> server, std::shared_ptr<SharedConnection> connection,
+             const Runtime& runtime)
+      : server_(std::move(server)), connection_(std::move(connection)), runtime_(runtime) {}
 
   [[nodiscard]] Abilities abilities() const override {
-    return {.shared = server_->dialect.shared_locks, .advisory_key = true};
+    return {.shared = server_->dialect.shared_locks,
+            .advisory_key = true,
+            .may_be_left_out = true,
+            .can_list = server_->dialect.lists_locks};
+  }
+
+  [[nodiscard]] bool can_hold(const Claim& claim) const override {
+    return claim.watched && (server_->dialect.shared_locks || !claim.admits_others());
   }
 
   void refuse_clashing(const std::vector<std::string>& names) const override {
@@ -85,51 +72,119 @@ public:
 
   std::unique_ptr<Lock> new_lock(const std::string& name, const std::string& id, const Claim& claim,
                                  Fellows /*fellows*/) override {
+    if (!can_hold(claim)) return new_advisory_gate(*server_, *connection_, name, claim);
     return std::make_unique<AdvisoryLock>(*server_, name, id, claim, runtime_);
   }
 
-  std::unique_ptr<Lock> adopt(const Key& key) override {
-    return std::make_unique<ForeignAdvisoryLock>(*server_, key);
-  }
-
-  LockStatus inspect(const std::string& name, Deadline deadline) override {
-    const auto connection = server_->connect(deadline);
-    const StoreTime now = ask_facts(*server_, *connection, deadline).now;
-    return advisory_status(name, now,
-                           advisory_sessions(*server_, *connection, key_to_inspect(name), deadline));
-  }
-
-  std::vector<LockStatus> inspect_all(Duration each_request) override {
-    const Deadline deadline = runtime_.clock.now() + each_request;
-    const auto connection = server_->connect(deadline);
-    const StoreTime now = ask_facts(*server_, *connection, deadline).now;
-    std::map<std::int64_t, std::vector<AdvisorySession>> by_key;
-    for (auto& session : advisory_sessions(*server_, *connection, std::nullopt, deadline))
-      by_key[session.key].push_back(std::move(session));
-    std::vector<LockStatus> all;
-    for (const auto& [key, sessions] : by_key)
-      all.push_back(advisory_status(name_to_show(key, sessions), now, sessions));
-    return all;
-  }
-
-  void evict(const std::string& name, const Party& holder, Deadline deadline) override {
-    const auto connection = server_->connect(deadline);
-    for (const auto& session : advisory_sessions(*server_, *connection, key_to_inspect(name), deadline)) {
-      if (session.granted && session.party.id == holder.id)
-        connection->run(server_->end_session(session.number), deadline);
+  void while_queued(const Claim& claim, Busy& busy, Deadline deadline) override {
+    deadline = std::min(deadline, runtime_.clock.now() + longest_absence);
+    try {
+      if (can_hold(claim)) try_pooler_once(claim, deadline);
+      if (!holder_lacks_a_session(busy.status, deadline)) return;
+      // Waiters may have taken every connection that the server allows, and would then wait for ever.
+      connection_->give_up_place();
+      busy.pause = std::max(busy.pause, longest_absence);
+    } catch (const Error& error) {
+      if (!error.transient()) throw;
+      runtime_.log.debug(error.cause());
     }
   }
 
+  std::unique_ptr<Lock> adopt(const Key& key) override {
+    return new_foreign_advisory_lock(*server_, *connection_, key, /*recorded=*/false, runtime_.log);
+  }
+
+  std::unique_ptr<Lock> adopt_half(const Key& key) override {
+    return new_foreign_advisory_lock(*server_, *connection_, key, /*recorded=*/true, runtime_.log);
+  }
+
+  LockStatus inspect(const std::string& name, Deadline deadline) override {
+    return inspect_beside(name, {}, deadline);
+  }
+
+  LockStatus inspect_beside(const std::string& name, const std::vector<std::string>& ids,
+                            Deadline deadline) override {
+    return connection_->use(deadline, [&](SqlConnection& open) {
+      const StoreTime now = ask_facts(*server_, open, deadline).now;
+      auto sessions = advisory_sessions(*server_, open, advisory_key_of(name), deadline);
+      const HoldsBySession holds = sessions_of_holds(*server_, open, ids, deadline);
+      recognise_holds(sessions, holds);
+      LockStatus status = advisory_status(name, now, sessions);
+      // MySQL shows no waiters. There a hold's session waits if it is open while another has the lock.
+      for (const auto& [session, id] : holds) {
+        if (!status.holders.empty() && !find_entry(status.holders, id) && !find_entry(status.waiters, id))
+          status.waiters.push_back({.id = id});
+      }
+      return status;
+    });
+  }
+
+  std::vector<LockStatus> inspect_all(Duration each_request) override {
+    return inspect_all_beside({}, each_request);
+  }
+
+  std::vector<LockStatus> inspect_all_beside(const HolderIds& recorded, Duration each_request) override {
+    std::vector<std::string> all_ids;
+    for (const auto& [name, ids] : recorded) all_ids.insert(all_ids.end(), ids.begin(), ids.end());
+    const Deadline deadline = runtime_.clock.now() + each_request;
+    return connection_->use(deadline, [&](SqlConnection& open) {
+      const StoreTime now = ask_facts(*server_, open, deadline).now;
+      auto sessions = advisory_sessions(*server_, open, std::nullopt, deadline);
+      recognise_holds(sessions, sessions_of_holds(*server_, open, all_ids, deadline));
+      std::map<std::int64_t, std::vector<AdvisorySession>> by_key;
+      for (auto& session : sessions) by_key[session.key].push_back(std::move(session));
+      std::vector<LockStatus> all;
+      for (const auto& [key, on_key] : by_key)
+        all.push_back(advisory_status(name_to_show(key, on_key, recorded), now, on_key));
+      return all;
+    });
+  }
+
+  void evict(const std::string& name, const Party& holder, Deadline deadline) override {
+    connection_->use(deadline, [&](SqlConnection& open) {
+      auto sessions = advisory_sessions(*server_, open, advisory_key_of(name), deadline);
+      recognise_holds(sessions, sessions_of_holds(*server_, open, {holder.id}, deadline));
+      for (const auto& session : sessions) {
+        if (session.granted && session.party.id == holder.id)
+          open.run(server_->end_session(session.number), deadline);
+      }
+    });
+  }
+
 private:
+  /// A pooler that cannot carry the advisory lock is refused now, and not only when the caller's turn comes.
+  void try_pooler_once(const Claim& claim, Deadline deadline) {
+    if (!connection_->is_pooled() || std::exchange(tried_pooler_, true)) return;
+    open_own_session(*server_, runtime_.random.uuid(), describe(claim.identity), deadline);
+  }
+
+  /// Whether a holder of the record should have an advisory session by now, and has none.
+  bool holder_lacks_a_session(const LockStatus& status, Deadline deadline) {
+    std::vector<std::string> ids;
+    for (const Party& holder : status.holders) {
+      if (holder.has_classic_half && status.now - holder.since.value_or(status.now) >= time_to_connect)
+        ids.push_back(holder.id);
+    }
+    if (ids.empty() || runtime_.clock.now() < next_look_for_a_stall_) return false;
+    next_look_for_a_stall_ = runtime_.clock.now() + between_looks_for_a_stall;
+    const HoldsBySession holds = connection_->use(
+        deadline, [&](SqlConnection& open) { return sessions_of_holds(*server_, open, ids, deadline); });
+    return holds.size() < ids.size();
+  }
+
   std::shared_ptr<const SqlServer> server_;
+  std::shared_ptr<SharedConnection> connection_;
   Runtime runtime_;
+  bool tried_pooler_ = false;
+  Instant next_look_for_a_stall_;
 };
 
 }  // namespace
 
 std::unique_ptr<ClassicStore> new_sql_classic(std::shared_ptr<const SqlServer> server,
+                                              std::shared_ptr<SharedConnection> connection,
                                               const Runtime& runtime) {
-  return std::make_unique<SqlClassic>(std::move(server), runtime);
+  return std::make_unique<SqlClassic>(std::move(server), std::move(connection), runtime);
 }
 
 }  // namespace holdfast

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "net/digest.h"
+#include "stores/sql_table_access.h"
 
 namespace holdfast {
 namespace {
@@ -20,14 +21,16 @@ std::string channel_of(const RecordId& id) {
 
 class SqlRecords final : public RecordStore {
 public:
-  SqlRecords(std::shared_ptr<const SqlServer> server, const Runtime& runtime)
-      : server_(std::move(server)), runtime_(runtime) {}
+  SqlRecords(std::shared_ptr<const SqlServer> server, std::shared_ptr<SharedConnection> connection,
+             const Runtime& runtime)
+      : server_(std::move(server)), connection_(std::move(connection)), runtime_(runtime) {}
 
   Snapshot read(const RecordId& id, const Snapshot& known, Deadline deadline) override {
     runtime_.log.debug(fmt::format("Reading {}", locate(id)));
-    return connected(deadline, [&] {
-      listen_afresh(channel_of(id), deadline);
-      return read_row(id, known, deadline);
+    const std::string channel = channel_of(id);
+    return connection_->use(deadline, [&](SqlConnection& open) {
+      if (watched_.contains(channel)) connection_->listen_afresh(channel, deadline);
+      return read_row(open, id, known, deadline);
     });
   }
 
@@ -38,12 +41,11 @@ public:
     const Version version = runtime_.random.uuid();
     const Statement statement = server_->write_row(
         {kind_column(id.kind), id.name, seen, version, std::string(bytes), channel_of(id)});
-    const SqlResult result = connected(deadline, [&] {
-      SqlResult first = connection_->run(statement, deadline);
+    const SqlResult result = connection_->use(deadline, [&](SqlConnection& open) {
+      SqlResult first = run_on_table(*server_, open, statement, deadline);
       if (first.outcome != SqlResult::Outcome::no_table || !seen.empty()) return first;
-      // If this collides, somebody else has just created it.
-      connection_->run(server_->create_table(), deadline);
-      return connection_->run(statement, deadline);
+      create_table_if_missing(*server_, open, deadline);
+      return run_on_table(*server_, open, statement, deadline);
     });
     if (result.changed_rows) return {WriteOutcome::applied, version};
     return {WriteOutcome::conflict};
@@ -56,8 +58,9 @@ public:
         fact_columns(*server_), server_->table, rows_a_page);
     for (std::string after;;) {
       const Deadline deadline = runtime_.clock.now() + each_request;
-      const SqlResult result =
-          connected(deadline, [&] { return connection_->run({page, {kind_column(kind), after}}, deadline); });
+      const SqlResult result = connection_->use(deadline, [&](SqlConnection& open) {
+        return run_on_table(*server_, open, {page, {kind_column(kind), after}}, deadline);
+      });
       for (const SqlRow& row : result.rows) {
         Snapshot snapshot = snapshot_of(row);
         snapshot.location = locate({kind, row.back()});
@@ -76,77 +79,33 @@ public:
   [[nodiscard]] std::size_t capacity() const override { return server_->dialect.record_bytes; }
 
   std::unique_ptr<Event> watch(const RecordId& id) override {
-    if (!can_listen_) return nullptr;
-    return std::make_unique<Watch>(*this, channel_of(id));
+    if (!connection_->can_listen()) return nullptr;
+    return std::make_unique<Watch>(*connection_, *watched_.insert(channel_of(id)).first);
   }
 
 private:
   class Watch final : public Event {
   public:
-    Watch(SqlRecords& store, std::string channel) : store_(store), channel_(std::move(channel)) {
-      store_.watched_.insert(channel_);
-    }
+    Watch(SharedConnection& connection, std::string channel)
+        : connection_(connection), channel_(std::move(channel)) {}
 
-    bool is_set() override {
-      store_.catch_up();
-      // Until a read has begun to listen, a change could pass unseen.
-      return store_.can_listen_ &&
-             (!store_.listening_.contains(channel_) || store_.changed_.contains(channel_));
-    }
-
-    [[nodiscard]] std::vector<int> descriptors() const override {
-      return store_.connection_ ? store_.connection_->descriptors() : std::vector<int>{};
-    }
+    bool is_set() override { return connection_.has_news(channel_); }
+    [[nodiscard]] std::vector<int> descriptors() const override { return connection_.descriptors(); }
 
   private:
-    SqlRecords& store_;
+    SharedConnection& connection_;
     std::string channel_;
   };
 
-  /// After any failure the next attempt has a new connection, which may lead to a new primary.
-  template <typename Work>
-  auto connected(Deadline deadline, Work work) -> decltype(work()) {
-    try {
-      catch_up();
-      if (!connection_) {
-        connection_ = server_->connect(deadline);
-        const SqlFacts facts = ask_facts(*server_, *connection_, deadline);
-        // Behind a pooler, LISTEN would stay on a session that other clients get.
-        can_listen_ = server_->dialect.notifies && connection_->is_direct(facts.session);
-      }
-      return work();
-    } catch (const Error&) {
-      disconnect();
-      throw;
-    }
-  }
-
-  void catch_up() {
-    if (!connection_) return;
-    if (connection_->is_set()) return disconnect();
-    for (auto& channel : connection_->take_notifications()) changed_.insert(std::move(channel));
-  }
-
-  void disconnect() {
-    connection_.reset();
-    listening_.clear();
-  }
-
-  void listen_afresh(const std::string& channel, Deadline deadline) {
-    changed_.erase(channel);
-    if (can_listen_ && watched_.contains(channel) && listening_.insert(channel).second)
-      connection_->run({"LISTEN " + channel}, deadline);
-  }
-
-  Snapshot read_row(const RecordId& id, const Snapshot& known, Deadline deadline) {
+  Snapshot read_row(SqlConnection& open, const RecordId& id, const Snapshot& known, Deadline deadline) {
     const auto text = fmt::format(
         "SELECT {}, version, CASE WHEN version <> ? THEN record END "
         "FROM (SELECT 1) AS one_row LEFT JOIN {} ON kind = ? AND name = ?",
         fact_columns(*server_), server_->table);
     const SqlResult result =
-        connection_->run({text, {known.version, kind_column(id.kind), id.name}}, deadline);
+        run_on_table(*server_, open, {text, {known.version, kind_column(id.kind), id.name}}, deadline);
     if (result.outcome == SqlResult::Outcome::no_table)
-      return {.now = ask_facts(*server_, *connection_, deadline).now, .resolution = 1us};
+      return {.now = ask_facts(*server_, open, deadline).now, .resolution = 1us};
     Snapshot snapshot = snapshot_of(result.row());
     if (snapshot.version == known.version) snapshot.bytes = known.bytes;
     return snapshot;
@@ -159,19 +118,17 @@ private:
   }
 
   std::shared_ptr<const SqlServer> server_;
+  std::shared_ptr<SharedConnection> connection_;
   Runtime runtime_;
-  std::unique_ptr<SqlConnection> connection_;
-  bool can_listen_ = false;
   std::set<std::string> watched_;
-  std::set<std::string> listening_;
-  std::set<std::string> changed_;
 };
 
 }  // namespace
 
 std::unique_ptr<RecordStore> new_sql_records(std::shared_ptr<const SqlServer> server,
+                                             std::shared_ptr<SharedConnection> connection,
                                              const Runtime& runtime) {
-  return std::make_unique<SqlRecords>(std::move(server), runtime);
+  return std::make_unique<SqlRecords>(std::move(server), std::move(connection), runtime);
 }
 
 }  // namespace holdfast

@@ -6,6 +6,7 @@
 #include "net/url.h"
 #include "stores/sql_classic.h"
 #include "stores/sql_records.h"
+#include "stores/sql_table_access.h"
 
 namespace holdfast {
 namespace {
@@ -31,7 +32,7 @@ Diagnostics sql_diagnostics(const std::shared_ptr<const SqlServer>& server) {
     return fmt::format("{}, on {}", result.row().at(0), shorten(result.row().at(1), 60));
   };
   const auto create = [server](Deadline deadline) {
-    server->connect(deadline)->run(server->create_table(), deadline);
+    create_table_if_missing(*server, *server->connect(deadline), deadline);
     return server->table + " is there";
   };
   return {.identity = {{"identity", Probe::Need::essential, identity}},
@@ -88,9 +89,10 @@ std::string sql_table(const StoreUrl& url, const std::string& usual, char quote_
 }
 
 Backend sql_backend(const std::shared_ptr<const SqlServer>& server, const Runtime& runtime) {
+  const auto connection = std::make_shared<SharedConnection>(server);
   return {.label = server->label,
-          .records = new_sql_records(server, runtime),
-          .classic = new_sql_classic(server, runtime),
+          .records = new_sql_records(server, connection, runtime),
+          .classic = new_sql_classic(server, connection, runtime),
           .diagnostics = sql_diagnostics(server)};
 }
 

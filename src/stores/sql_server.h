@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/runtime.h"
 #include "lock/backend.h"
@@ -36,6 +37,7 @@ public:
     std::string_view read_only;
     std::string_view session;
     bool shared_locks;
+    bool lists_locks;
     bool notifies;
     std::size_t record_bytes;
   };
@@ -48,14 +50,17 @@ public:
 
   // The table of records.
   [[nodiscard]] virtual Statement create_table() const = 0;
-  /// Changes or gives one row if it applies.
+  /// One line with which an administrator lets the connection's role use the table, whether or not it exists.
+  [[nodiscard]] virtual std::string granting_sql(SqlConnection& connection, Deadline deadline) const = 0;
+  /// Changes or gives one row if it applies. A new row takes the right to update too, so that no role can
+  /// take a lock that it could not release.
   [[nodiscard]] virtual Statement write_row(const RowChange& change) const = 0;
 
   // Advisory locks.
   /// Marks the session as that of the hold `id`. It is safe to send through any pooler.
   [[nodiscard]] virtual Statement name_session(const std::string& id, const std::string& who) const = 0;
-  /// Whether the session that was named for `id` is still there.
-  [[nodiscard]] virtual Statement is_session_alive(const std::string& id) const = 0;
+  /// For one id or more: the number of the session that was named for it, if that is still there, and the id.
+  [[nodiscard]] virtual Statement sessions_named(const std::vector<std::string>& ids) const = 0;
   /// Lifts the time limits that would end a wait.
   [[nodiscard]] virtual Statement allow_long_waits() const = 0;
   /// Has the server end the session once it has been idle for at least `lease`.

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "base/text.h"
+#include "lock/claim.h"
 #include "net/url.h"
 
 namespace holdfast {
@@ -47,6 +48,7 @@ AdvisorySession session_in(const SqlRow& row) {
 }  // namespace
 
 std::int64_t advisory_key_of(std::string_view name) {
+  if (const auto key = advisory_key_named_by(name)) return *key;
   std::uint32_t hash = 2166136261U;
   for (const char letter : name) hash = (hash ^ static_cast<unsigned char>(letter)) * 16777619U;
   return hash;
@@ -77,6 +79,23 @@ std::vector<AdvisorySession> advisory_sessions(const SqlServer& server, SqlConne
   std::vector<AdvisorySession> sessions;
   for (const SqlRow& row : result.rows) sessions.push_back(session_in(row));
   return sessions;
+}
+
+HoldsBySession sessions_of_holds(const SqlServer& server, SqlConnection& connection,
+                                 const std::vector<std::string>& ids, Deadline deadline) {
+  if (ids.empty()) return {};
+  const SqlResult result = connection.run(server.sessions_named(ids), deadline);
+  HoldsBySession holds;
+  for (const SqlRow& row : result.rows) {
+    if (const auto session = parse_integer(row.at(0))) holds.emplace(*session, row.at(1));
+  }
+  return holds;
+}
+
+void recognise_holds(std::vector<AdvisorySession>& sessions, const HoldsBySession& holds) {
+  for (AdvisorySession& session : sessions) {
+    if (const auto hold = holds.find(session.number); hold != holds.end()) session.party.id = hold->second;
+  }
 }
 
 LockStatus advisory_status(const std::string& name, StoreTime now,

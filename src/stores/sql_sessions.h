@@ -2,12 +2,15 @@
 // our sessions says who it is in a comment on its statements, which PostgreSQL shows to the same role.
 #pragma once
 
+#include <map>
+
 #include "lock/status.h"
 #include "stores/sql_server.h"
 
 namespace holdfast {
 
 /// dblock's: the 32-bit FNV-1a hash. Clients that disagree on it do not exclude each other.
+/// The name `advisory-key=N` has the key N.
 std::int64_t advisory_key_of(std::string_view name);
 
 /// The comment. It fits in the 1,024 bytes that PostgreSQL keeps of a statement.
@@ -25,6 +28,16 @@ struct AdvisorySession {
 /// On one key, or on all.
 std::vector<AdvisorySession> advisory_sessions(const SqlServer& server, SqlConnection& connection,
                                                std::optional<std::int64_t> key, Deadline deadline);
+
+/// The ids of holds, by the number of their session.
+using HoldsBySession = std::map<std::int64_t, std::string>;
+
+/// The sessions that the holds with these ids still have. Any role can see this much.
+HoldsBySession sessions_of_holds(const SqlServer& server, SqlConnection& connection,
+                                 const std::vector<std::string>& ids, Deadline deadline);
+
+/// Gives each session that is of one of `holds` the id of that hold.
+void recognise_holds(std::vector<AdvisorySession>& sessions, const HoldsBySession& holds);
 
 LockStatus advisory_status(const std::string& name, StoreTime now,
                            const std::vector<AdvisorySession>& sessions);

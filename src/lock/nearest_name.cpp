@@ -1,0 +1,61 @@
+#include "lock/nearest_name.h"
+
+#include <fmt/core.h>
+
+#include <vector>
+
+#include "base/text.h"
+#include "lock/record_format.h"
+
+namespace holdfast {
+namespace {
+
+/// The name is only a hint, and some stores take a request for each record.
+constexpr Duration longest_search_for_a_name = 3s;
+
+struct UsedNames {
+  std::vector<std::string> names;
+  bool complete = true;
+};
+
+UsedNames list_used_names(const LockStore& store) {
+  Clock& clock = store.runtime().clock;
+  const Instant give_up = clock.now() + longest_search_for_a_name;
+  UsedNames used;
+  const auto note_name = [&](const Snapshot& snapshot) {
+    if (clock.now() >= give_up)
+      throw Error(Fault::overloaded, "There are too many records to read them all.");
+    try {
+      const std::string name = decode_record(snapshot.bytes.value_or(""), snapshot.location).name;
+      if (name != scratch_name) used.names.push_back(name);
+    } catch (const Error&) {
+      used.complete = false;
+    }
+  };
+  try {
+    store.backend().records->for_each(RecordKind::lock, longest_search_for_a_name, note_name);
+  } catch (const Error& error) {
+    store.runtime().log.debug(fmt::format("Could not list every name. {}", error.cause()));
+    used.complete = false;
+  }
+  return used;
+}
+
+}  // namespace
+
+std::string where_and_nearest_name(const LockStore& store, const std::string& name) {
+  const Backend& backend = store.backend();
+  std::string text = fmt::format("The store is {}.", backend.label);
+  const UsedNames used = list_used_names(store);
+  if (const auto nearest = nearest_text(name, used.names)) {
+    text += fmt::format(" The nearest name {} is {}.", used.complete ? "there" : "that could be read",
+                        quote(*nearest));
+  } else if (used.complete) {
+    text += " It has no record of any lock.";
+  }
+  if (backend.protocol == Protocol::both)
+    text += "\n  A caller that takes only the classic lock leaves no record, and none holds it now.";
+  return text;
+}
+
+}  // namespace holdfast
