@@ -6,6 +6,8 @@
 #include <array>
 
 #include "github/step_io.h"
+#include "os/system.h"
+#include "stores/schemes.h"
 
 namespace holdfast {
 namespace {
@@ -44,7 +46,9 @@ void save_progress(Progress progress, const std::vector<Key>& keys) {
 
 StepState load_step_state() {
   Options store(Options::Source::inputs);
-  store.set("store", saved_state("store"));
+  // The saved URL has no password. The step's own may still have it.
+  store.set("store", url_with_label(saved_state("store"), {step_input("store").value_or(""),
+                                                           environment("HOLDFAST_STORE").value_or("")}));
   for (const char* name : store_inputs) store.set(name, saved_state(name));
   return {saved_progress(), saved_state("keeper"), parse_keys(saved_state("keys")), store};
 }
