@@ -14,7 +14,9 @@ std::function<double()> timed_run(const Words& command) {
 }
 
 BOOST_FIXTURE_TEST_CASE(uncontended, Lockers) {
-  std::vector<Locker> lockers{etcdctl(), on_minio(), on_folder(), on_postgres(), flock(), {"no lock", {}}};
+  std::vector<Locker> lockers{
+      etcdctl(), on_minio(),     on_folder(), on_postgres("both"), on_postgres("classic"),
+      flock(),   {"no lock", {}}};
   for (Locker& locker : lockers) locker.prefix.emplace_back("true");
   lockers.push_back({"psql, advisory lock and unlock",
                      {"psql", "-X", database_url, "-c", "select pg_advisory_lock(1)", "-c",
@@ -56,7 +58,8 @@ BOOST_AUTO_TEST_CASE(action) {
 }
 
 BOOST_FIXTURE_TEST_CASE(hand_off, Lockers) {
-  const std::vector<Locker> lockers{etcdctl(), on_minio(), on_folder(), on_postgres(), flock()};
+  const std::vector<Locker> lockers{
+      etcdctl(), on_minio(), on_folder(), on_postgres("both"), on_postgres("classic"), flock()};
   std::vector<std::vector<double>> hand_offs(lockers.size());
   std::vector<std::function<double()>> rivals;
   for (std::size_t index = 0; index < lockers.size(); ++index) {
@@ -74,8 +77,8 @@ BOOST_FIXTURE_TEST_CASE(hand_off, Lockers) {
   print_against_target("Drained: MinIO against etcdctl", drains[1] / drains[0], "times", 1.15);
   print_against_target("Hand-off: a local folder against etcdctl",
                        median(hand_offs[2]) / median(hand_offs[0]), "times", 1);
-  print_against_target("Hand-off: PostgreSQL against etcdctl", median(hand_offs[3]) / median(hand_offs[0]),
-                       "times", 1);
+  print_against_target("Hand-off: PostgreSQL, protocol=both, against etcdctl",
+                       median(hand_offs[3]) / median(hand_offs[0]), "times", 1);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -28,7 +28,9 @@ public:
   [[nodiscard]] Locker on_folder() const {
     return holdfast_on("a local folder", "file://" + (folder_ / "locks").string());
   }
-  [[nodiscard]] Locker on_postgres() const { return holdfast_on("PostgreSQL", database_url); }
+  [[nodiscard]] Locker on_postgres(const std::string& protocol) const {
+    return holdfast_on("PostgreSQL, protocol=" + protocol, database_url + "protocol=" + protocol);
+  }
 
   TestBucket bucket = Minio::shared().new_bucket();
   std::string database_url = Postgres::shared().new_database().url();

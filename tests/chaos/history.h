@@ -14,7 +14,7 @@ namespace holdfast::testing {
 using SeenTime = std::chrono::microseconds;
 
 /// One of the two edges where a command may outlast its lock: its whole machine was frozen past the lease, or
-/// the session of its advisory lock was dropped.
+/// its lock was only an advisory lock, whose session was dropped.
 struct Lapse {
   SeenTime from;
   SeenTime until;

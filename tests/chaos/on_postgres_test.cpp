@@ -15,7 +15,7 @@ BOOST_AUTO_TEST_CASE(no_fault_breaks_a_promise) {
   };
   auto locks = queue_locks("queue", url);
   locks.push_back({.protocol = "classic", .url = url, .has_readers = true, .advisory = true});
-  locks.push_back({.protocol = "both", .url = url, .advisory = true});
+  locks.push_back({.protocol = "both", .url = url, .has_readers = true});
   BOOST_TEST(survives_chaos({database.port, [&] { server.restart(); }}, locks));
 }
 

@@ -124,12 +124,12 @@ BOOST_AUTO_TEST_CASE(a_global_table_is_a_warning, *needs("dynalite")) {
   BOOST_TEST(mentions(finding(report, "replicas"), "warn"));
 }
 
-BOOST_AUTO_TEST_CASE(a_sql_server_gets_a_table_only_when_asked, *needs_sql_servers()) {
+BOOST_AUTO_TEST_CASE(under_classic_a_sql_server_gets_a_table_only_when_asked, *needs_sql_servers()) {
   for (const auto& database : {Postgres::shared().new_database(), Mariadb::shared().new_database()}) {
     const auto count_tables = [&] {
       return database.query("SELECT count(*) FROM information_schema.tables WHERE table_name = 'locks_here'");
     };
-    const LockClient client(database.url("table=locks_here"));
+    const LockClient client(database.url("table=locks_here&protocol=classic"));
     const auto report = client.call({"check"});
     BOOST_TEST(report.exited(0));
     BOOST_TEST(mentions(finding(report, "identity"), "locker"));
@@ -138,6 +138,7 @@ BOOST_AUTO_TEST_CASE(a_sql_server_gets_a_table_only_when_asked, *needs_sql_serve
     for (int time = 0; time < 2; ++time) BOOST_TEST(client.call({"check", "--create"}).exited(0));
     BOOST_TEST(count_tables() == "1");
     BOOST_TEST(LockClient(database.url("table=locks_here&protocol=queue")).call({"check"}).exited(0));
+    BOOST_TEST(finding(LockClient(database.url()).call({"check"}), "conditions").starts_with("ok"));
   }
 }
 

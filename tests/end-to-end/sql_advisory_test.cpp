@@ -38,14 +38,14 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(an_advisory_key_takes_the_place_of_the_names, Engi
 BOOST_AUTO_TEST_CASE_TEMPLATE(waiters_stay_in_the_servers_queue_past_the_roles_timeouts, Engine, SqlEngines) {
   const SqlLocks<Engine> sql;
   sql.database.query(Engine::limit_statements);
-  Contender holder(sql.client, {"deploy"});
+  Contender holder(sql.classic, {"deploy"});
   BOOST_TEST_REQUIRE(holder.holds());
   Turns turns;
   for (int place = 1; place <= 3; ++place) {
-    turns.add(sql.client, {"deploy"});
+    turns.add(sql.classic, {"deploy"});
     BOOST_TEST_REQUIRE(sql.has_waiters(place));
   }
-  const auto outlasting = sql.client.call({"run", "-v", "-w", "2", "deploy", "--", "true"});
+  const auto outlasting = sql.classic.call({"run", "-v", "-w", "2", "deploy", "--", "true"});
   BOOST_TEST(outlasting.exited(exit_busy));
   BOOST_TEST(omits(outlasting.err, "Trying again"));
   BOOST_TEST(holder.finish().exited(0));
@@ -56,20 +56,19 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(waiters_stay_in_the_servers_queue_past_the_roles_t
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(a_key_cannot_release_a_live_hold_and_says_what_can, Engine, SqlEngines) {
   const SqlLocks<Engine> sql;
-  Contender holder(sql.client, {"deploy"});
-  const auto refused = sql.client.call({"release", holder.key()});
+  Contender holder(sql.classic, {"deploy"});
+  const auto refused = sql.classic.call({"release", holder.key()});
   BOOST_TEST(refused.exited(exit_usage));
   BOOST_TEST(mentions(refused.err, "--force"));
   BOOST_TEST(holder.finish().exited(0));
-  BOOST_TEST(eventually([&] { return sql.client.call({"release", holder.key()}).exit_code == 0; }));
-  BOOST_TEST(mentions(sql.client.call({"acquire", "deploy"}).err, "protocol=queue"));
+  BOOST_TEST(eventually([&] { return sql.classic.call({"release", holder.key()}).exit_code == 0; }));
 }
 
-BOOST_AUTO_TEST_CASE(both_excludes_classic_and_queue_callers) {
-  const SqlLocks<OnPostgres> sql;
-  Contender holder(LockClient(sql.database.url("protocol=both")), {"deploy"});
+BOOST_AUTO_TEST_CASE_TEMPLATE(both_excludes_classic_and_queue_callers, Engine, SqlEngines) {
+  const SqlLocks<Engine> sql;
+  Contender holder(sql.client, {"deploy"});
   BOOST_TEST(holder.fence() > 0);
-  BOOST_TEST(sql.client.finds_busy("deploy"));
+  BOOST_TEST(sql.classic.finds_busy("deploy"));
   BOOST_TEST(LockClient(sql.database.url("protocol=queue")).finds_busy("deploy"));
   BOOST_TEST(holder.finish().exited(0));
 }
@@ -82,13 +81,13 @@ BOOST_FIXTURE_TEST_CASE(names_with_one_key_are_refused_together, SqlLocks<OnPost
 }
 
 BOOST_FIXTURE_TEST_CASE(shared_holders_coexist_and_are_named_to_a_waiter, SqlLocks<OnPostgres>) {
-  Contender first(client, {"--shared", "--context=it's */ größe?", "deploy"});
-  Contender second(client, {"--shared", "deploy"});
+  Contender first(classic, {"--shared", "--context=it's */ größe?", "deploy"});
+  Contender second(classic, {"--shared", "deploy"});
   BOOST_TEST_REQUIRE((first.holds() && second.holds()));
-  Contender writer(client, {"deploy"});
+  Contender writer(classic, {"deploy"});
   BOOST_TEST(writer.logs("it's */ größe?"));
   BOOST_TEST_REQUIRE(has_waiters(1));
-  const auto all = nlohmann::json::parse(client.call({"status", "--json"}).out);
+  const auto all = nlohmann::json::parse(classic.call({"status", "--json"}).out);
   BOOST_TEST(all.at(0)["name"] == "deploy");
   BOOST_TEST(all[0]["holders"].size() == 2U);
   BOOST_TEST(all[0]["waiters"].size() == 1U);
@@ -99,9 +98,9 @@ BOOST_FIXTURE_TEST_CASE(shared_holders_coexist_and_are_named_to_a_waiter, SqlLoc
 }
 
 BOOST_FIXTURE_TEST_CASE(a_waiter_makes_way_for_an_index_that_is_built_concurrently, SqlLocks<OnPostgres>) {
-  Contender holder(client, {"migrate"});
+  Contender holder(classic, {"migrate"});
   BOOST_TEST_REQUIRE(holder.holds());
-  Contender waiter(client, {"migrate"});
+  Contender waiter(classic, {"migrate"});
   BOOST_TEST_REQUIRE(has_waiters(1));
   database.query("CREATE TABLE things (id int); CREATE INDEX CONCURRENTLY ON things (id)");
   BOOST_TEST(waiter.logs("Joining the queue again"));

@@ -1,10 +1,13 @@
 // What the SQL cases say differently to each server.
 #pragma once
 
+#include <fmt/core.h>
+
 #include <tuple>
 
 #include "support/lock_client.h"
 #include "support/sql_servers.h"
+#include "support/tcp_relay.h"
 #include "support/text.h"
 
 namespace holdfast::testing {
@@ -26,6 +29,16 @@ struct OnPostgres {
   static constexpr const char* demand_tls = "sslmode=require";
   static constexpr const char* authority_option = "sslrootcert";
   static constexpr const char* password_variable = "PGPASSWORD";
+  static constexpr const char* turn_off_tls = "sslmode=disable";
+  static std::string create_user(const TestDatabase& as) {
+    return fmt::format(R"(CREATE ROLE "{}" LOGIN PASSWORD '{}')", as.user, sql_password);
+  }
+  static std::string grant_table(const char* privileges, const TestDatabase& as) {
+    return fmt::format("GRANT {} ON holdfast_records TO {}", privileges, as.user);
+  }
+  static std::string limit_connections(int most, const TestDatabase& as) {
+    return fmt::format("ALTER ROLE {} CONNECTION LIMIT {}", as.user, most);
+  }
 };
 
 struct OnMariadb {
@@ -38,6 +51,18 @@ struct OnMariadb {
   static constexpr const char* demand_tls = "ssl-mode=REQUIRED";
   static constexpr const char* authority_option = "ssl-ca";
   static constexpr const char* password_variable = "MYSQL_PWD";
+  static constexpr const char* turn_off_tls = "ssl-mode=disabled";
+  /// Without some privilege in the database, it could not even log in there.
+  static std::string create_user(const TestDatabase& as) {
+    return fmt::format("GRANT EXECUTE ON {}.* TO '{}'@'127.0.0.1' IDENTIFIED BY '{}'", as.name, as.user,
+                       sql_password);
+  }
+  static std::string grant_table(const char* privileges, const TestDatabase& as) {
+    return fmt::format("GRANT {} ON holdfast_records TO {}@'127.0.0.1'", privileges, as.user);
+  }
+  static std::string limit_connections(int most, const TestDatabase& as) {
+    return fmt::format("ALTER USER {}@'127.0.0.1' WITH MAX_USER_CONNECTIONS {}", as.user, most);
+  }
 };
 
 using SqlEngines = std::tuple<OnPostgres, OnMariadb>;
@@ -48,8 +73,24 @@ struct SqlLocks {
     return eventually([&] { return database.query(Engine::count_waiters) == std::to_string(count); });
   }
 
+  /// The database, as a new user who may log in and no more. Each name can be used once on a server.
+  [[nodiscard]] TestDatabase new_user(const std::string& name) const {
+    TestDatabase as_user = database;
+    as_user.user = name;
+    database.query(Engine::create_user(as_user));
+    return as_user;
+  }
+
   TestDatabase database = Engine::Server::shared().new_database();
   LockClient client{database.url()};
+  LockClient classic{database.url("protocol=classic")};
+};
+
+template <typename Engine>
+struct RelayedLocks : SqlLocks<Engine> {
+  TcpRelay relay{this->database.port};
+  LockClient relayed{this->database.through(relay.port()).url()};
+  LockClient relayed_classic{this->database.through(relay.port()).url("protocol=classic")};
 };
 
 }  // namespace holdfast::testing

@@ -1,31 +1,24 @@
 // Whatever happens to a server or a connection, there is one holder or none.
 #include "end-to-end/sql_engines.h"
-#include "support/tcp_relay.h"
 
 namespace holdfast::testing {
 
 BOOST_AUTO_TEST_SUITE(sql_faults, *needs_sql_servers())
 
-template <typename Engine>
-struct RelayedLocks : SqlLocks<Engine> {
-  TcpRelay relay{this->database.port};
-  LockClient relayed{this->database.through(relay.port()).url()};
-};
-
 BOOST_AUTO_TEST_CASE_TEMPLATE(a_restart_ends_a_classic_hold_and_not_a_queued_one, Engine, SqlEngines) {
   const SqlLocks<Engine> sql;
   const LockClient queue(sql.database.url("protocol=queue"));
   Contender on_record(queue, {"deploy"});
-  Contender on_session(sql.client, {"deploy"});
+  Contender on_session(sql.classic, {"deploy"});
   BOOST_TEST_REQUIRE((on_record.holds() && on_session.holds()));
-  Contender waiter(sql.client, {"deploy"});
+  Contender waiter(sql.classic, {"deploy"});
   BOOST_TEST_REQUIRE(sql.has_waiters(1));
   waiter.signal(SIGSTOP);
   Engine::Server::shared().restart();
   BOOST_TEST(on_session.wait().exited(exit_lost));
   waiter.signal(SIGCONT);
   BOOST_TEST_REQUIRE(waiter.holds());
-  BOOST_TEST(sql.client.finds_busy("deploy"));
+  BOOST_TEST(sql.classic.finds_busy("deploy"));
   BOOST_TEST(waiter.finish().exited(0));
   BOOST_TEST(queue.finds_busy("deploy"));
   BOOST_TEST(on_record.finish().exited(0));
@@ -34,13 +27,13 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_restart_ends_a_classic_hold_and_not_a_queued_one
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(a_cut_connection_stops_its_holder, Engine, SqlEngines) {
   RelayedLocks<Engine> sql;
-  Contender holder(sql.relayed, {"deploy"});
+  Contender holder(sql.relayed_classic, {"deploy"});
   BOOST_TEST_REQUIRE(holder.holds());
   sql.relay.set(TcpRelay::Mode::cutting);
   const auto ended = holder.wait();
   BOOST_TEST(ended.exited(exit_lost));
   BOOST_TEST(mentions(ended.err, "connection was closed"));
-  BOOST_TEST(sql.client.gets_soon("deploy"));
+  BOOST_TEST(sql.classic.gets_soon("deploy"));
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(behind_a_silent_network_the_command_ends_before_the_lease, Engine, SqlEngines) {
@@ -56,30 +49,30 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(behind_a_silent_network_the_command_ends_before_th
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(a_wait_that_timed_out_although_granted_frees_the_lock, Engine, SqlEngines) {
   RelayedLocks<Engine> sql;
-  Contender holder(sql.client, {"deploy"});
+  Contender holder(sql.classic, {"deploy"});
   BOOST_TEST_REQUIRE(holder.holds());
-  Contender waiter(sql.relayed, {"--timeout=2s", "deploy"});
+  Contender waiter(sql.relayed_classic, {"--timeout=2s", "deploy"});
   BOOST_TEST_REQUIRE(sql.has_waiters(1));
   waiter.signal(SIGSTOP);
   sql.relay.set(TcpRelay::Mode::holding_replies);
   BOOST_TEST(holder.finish().exited(0));
   BOOST_TEST_REQUIRE(sql.has_waiters(0));
-  BOOST_TEST(sql.client.finds_busy("deploy"));
+  BOOST_TEST(sql.classic.finds_busy("deploy"));
   waiter.signal(SIGCONT);
   BOOST_TEST(waiter.wait().exited(exit_busy));
   BOOST_TEST(!waiter.has_held());
-  BOOST_TEST(sql.client.gets_soon("deploy"));
+  BOOST_TEST(sql.classic.gets_soon("deploy"));
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(a_frozen_waiter_loses_its_grant_and_queues_again, Engine, SqlEngines) {
   const SqlLocks<Engine> sql;
-  Contender holder(sql.client, {"deploy"});
+  Contender holder(sql.classic, {"deploy"});
   BOOST_TEST_REQUIRE(holder.holds());
-  Contender frozen(sql.client, {short_lease_option, "deploy"});
+  Contender frozen(sql.classic, {short_lease_option, "deploy"});
   BOOST_TEST_REQUIRE(sql.has_waiters(1));
   frozen.signal(SIGSTOP);
   BOOST_TEST(holder.finish().exited(0));
-  Contender next(sql.client, {"deploy"});
+  Contender next(sql.classic, {"deploy"});
   BOOST_TEST_REQUIRE(next.holds());
   frozen.signal(SIGCONT);
   BOOST_TEST_REQUIRE(sql.has_waiters(1));
@@ -91,9 +84,9 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_frozen_waiter_loses_its_grant_and_queues_again, 
 BOOST_AUTO_TEST_CASE_TEMPLATE(a_killed_holders_session_lasts_until_its_command_is_gone, Engine, SqlEngines) {
   const SqlLocks<Engine> sql;
   Process holder =
-      sql.client.start({"run", "deploy", "--", "sh", "-c", "trap '' TERM; echo $$; exec sleep 60"});
+      sql.classic.start({"run", "deploy", "--", "sh", "-c", "trap '' TERM; echo $$; exec sleep 60"});
   BOOST_TEST_REQUIRE(holder.prints("\n"));
-  Contender next(sql.client, {"--timeout=30s", "deploy"});
+  Contender next(sql.classic, {"--timeout=30s", "deploy"});
   BOOST_TEST_REQUIRE(sql.has_waiters(1));
   holder.signal(SIGKILL);
   BOOST_TEST_REQUIRE(next.holds());
@@ -102,7 +95,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_killed_holders_session_lasts_until_its_command_i
 }
 
 void expect_refusal_as_standby(const TestDatabase& database) {
-  for (const char* protocol : {"protocol=classic", "protocol=queue"}) {
+  for (const char* protocol : {"", "protocol=classic", "protocol=queue"}) {
     const auto refused = LockClient(database.url(protocol)).try_lock("deploy");
     BOOST_TEST(refused.exited(exit_unusable));
     BOOST_TEST(mentions(refused.err, "primary"));

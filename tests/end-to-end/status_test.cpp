@@ -1,7 +1,9 @@
 #include <nlohmann/json.hpp>
 
+#include "end-to-end/proxied_table.h"
 #include "end-to-end/terminal_session.h"
 #include "support/folder_store.h"
+#include "support/needs.h"
 #include "support/project_paths.h"
 #include "support/text.h"
 
@@ -26,7 +28,7 @@ BOOST_AUTO_TEST_CASE(the_table_shows_who_how_long_and_where) {
     BOOST_TEST(mentions(shown.out, part));
   }
   BOOST_TEST(omits(shown.out, "\x1b"));
-  BOOST_TEST(mentions(client.call({"status", "other"}).out, "\"other\" is free"));
+  BOOST_TEST(mentions(client.call({"status", "other"}).out, "Never used here: \"other\""));
 }
 
 BOOST_AUTO_TEST_CASE(a_holders_text_stays_text) {
@@ -46,6 +48,25 @@ BOOST_AUTO_TEST_CASE(one_damaged_record_hides_no_other_lock) {
   BOOST_TEST(shown.exited(exit_unusable));
   BOOST_TEST(mentions(shown.out, "\"deploy\" is held"));
   BOOST_TEST(mentions(shown.err, "broken@holdfast is damaged"));
+}
+
+BOOST_AUTO_TEST_CASE(a_damaged_record_is_not_taken_for_an_empty_store) {
+  folder.write("broken@holdfast", "{");
+  const Finished shown = client.call({"status", "##[error]deploy"});
+  BOOST_TEST(shown.exited(0));
+  BOOST_TEST(mentions(shown.out, "Never used here"));
+  for (const char* part : {"any lock", "##["}) BOOST_TEST(omits(shown.out, part));
+}
+
+BOOST_FIXTURE_TEST_CASE(a_role_that_may_not_list_is_told_of_no_other_name, ProxiedTable, *needs("dynalite")) {
+  BOOST_TEST(direct("queue").finds_free("production"));
+  proxy.answer([](const WebRequest& request) { return request.header("x-amz-target").ends_with(".Scan"); },
+               {.status = 400, .body = R"({"__type": "AccessDeniedException"})"}, FaultProxy::always);
+  const Finished shown = proxied("queue").call({"status", "prod"});
+  BOOST_TEST(shown.exited(0));
+  BOOST_TEST(mentions(shown.out, "Never used here"));
+  for (const char* part : {"any lock", "nearest"}) BOOST_TEST(omits(shown.out, part));
+  BOOST_TEST(proxy.faults() == 1);
 }
 
 BOOST_AUTO_TEST_CASE(a_terminal_gets_colour_unless_no_color_is_set) {

@@ -5,11 +5,11 @@ namespace {
 
 const StoreFixture mysql_fixture({.name = "mysql",
                                   .scheme = "mysql",
-                                  .abilities = can::once,
+                                  .abilities = can::everything,
                                   .programs = sql_programs({"mariadbd"}),
                                   .make = [] {
                                     return std::make_unique<AdvisoryLocksUnderTest>(
-                                        Mariadb::shared().new_database(), "KILL USER locker");
+                                        Mariadb::shared().new_database(), "", Mariadb::end_advisory_sessions);
                                   }});
 
 }  // namespace

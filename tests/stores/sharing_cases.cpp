@@ -58,7 +58,7 @@ CONFORMANCE_CASE(what_a_store_cannot_honour_is_refused_with_the_fix, can::lock) 
     const Finished result = client.call({"run", option, "deploy", "--", "true"});
     const bool able = (abilities & ability) != 0;
     BOOST_TEST(result.exited(able ? 0 : exit_usage));
-    if (!able) BOOST_TEST(mentions(result.err, "protocol=queue"));
+    if (!able) BOOST_TEST(mentions(result.err.substr(result.err.find('\n')), "protocol="));
   }
 }
 

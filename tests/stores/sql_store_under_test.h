@@ -5,17 +5,20 @@
 
 namespace holdfast::testing {
 
-/// Advisory locks, which can be taken away only by ending their sessions.
+/// Advisory locks, which are taken away by ending their sessions.
 class AdvisoryLocksUnderTest : public StoreUnderTest {
 public:
-  AdvisoryLocksUnderTest(TestDatabase database, std::string ending_sessions)
-      : database_(std::move(database)), ending_sessions_(std::move(ending_sessions)) {}
+  AdvisoryLocksUnderTest(TestDatabase database, std::string options, std::string ending_sessions)
+      : database_(std::move(database)),
+        options_(std::move(options)),
+        ending_sessions_(std::move(ending_sessions)) {}
 
-  LockClient client() const override { return LockClient(database_.url()); }
+  LockClient client() const override { return LockClient(database_.url(options_)); }
   void revoke(Contender& /*holder*/) override { database_.query(ending_sessions_); }
 
 private:
   TestDatabase database_;
+  std::string options_;
   std::string ending_sessions_;
 };
 

@@ -46,14 +46,16 @@ bool add_server_folders_to_path() {
 }  // namespace
 
 std::string TestDatabase::url(const std::string& options) const {
-  return fmt::format("{}://locker:{}@127.0.0.1:{}/{}?{}", scheme, sql_password_in_url, port, name, options);
+  return fmt::format("{}://{}:{}@127.0.0.1:{}/{}?{}", scheme, user, sql_password_in_url, port, name, options);
 }
 
 TestDatabase TestDatabase::as(const std::string& other_scheme) const {
-  return {other_scheme, port, name, admin_client};
+  return {other_scheme, port, name, admin_client, user};
 }
 
-TestDatabase TestDatabase::through(int other_port) const { return {scheme, other_port, name, admin_client}; }
+TestDatabase TestDatabase::through(int other_port) const {
+  return {scheme, other_port, name, admin_client, user};
+}
 
 std::string TestDatabase::query(const std::string& sql) const {
   return output_of(admin_client, {.input = sql + ";"});
@@ -89,8 +91,11 @@ Words Postgres::prepare() const {
   output_of(folder_.as_owner({"initdb", "--no-sync", "--no-locale", "--encoding=UTF8", "--username=admin",
                               "--auth=trust", "--wal-segsize=1", folder_ / "data"}),
             {.cwd = folder_.path()});
-  folder_.write("data/pg_hba.conf",
-                "host all admin 127.0.0.1/32 trust\nhost all locker 127.0.0.1/32 scram-sha-256\n");
+  folder_.write("data/pg_hba.conf", fmt::format("host all admin 127.0.0.1/32 trust\n"
+                                                "hostnossl all {0} 127.0.0.1/32 password\n"
+                                                "hostssl all {0} 127.0.0.1/32 reject\n"
+                                                "host all all 127.0.0.1/32 scram-sha-256\n",
+                                                user_with_clear_password));
   return folder_.as_owner({"postgres", "-D", folder_ / "data", "-h", "127.0.0.1", "-p",
                            std::to_string(port_.number()), "--unix_socket_directories=", "--fsync=off",
                            "--shared_buffers=16MB", "--autovacuum=off", "--dynamic_shared_memory_type=mmap",
@@ -118,7 +123,7 @@ void Postgres::become_standby() {
   server_.start();
 }
 
-Mariadb::Mariadb() : server_(prepare(), {}, [this] { return answers(port_, database("mysql")); }) {
+Mariadb::Mariadb(Tls tls) : server_(prepare(tls), {}, [this] { return answers(port_, database("mysql")); }) {
   database("mysql").query(fmt::format("CREATE USER locker@'127.0.0.1' IDENTIFIED BY '{}'", sql_password));
 }
 
@@ -127,7 +132,7 @@ Mariadb& Mariadb::shared() {
   return mariadb;
 }
 
-Words Mariadb::prepare() const {
+Words Mariadb::prepare(Tls tls) const {
   Words options{"--no-defaults",
                 "--datadir=" + (folder_ / "data").string(),
                 "--tmpdir=" + folder_.path().string(),
@@ -141,10 +146,12 @@ Words Mariadb::prepare() const {
   output_of(concat(concat({"mariadb-install-db"}, options),
                    {"--auth-root-authentication-method=normal", "--skip-test-db"}));
   if (geteuid() == 0) options.emplace_back("--user=root");
+  if (tls == Tls::offered)
+    options =
+        concat(options, {"--ssl-cert=" + certificate(), "--ssl-key=" + (folder_ / "server.key").string()});
   return concat(concat({"mariadbd"}, options),
                 {"--bind-address=127.0.0.1", fmt::format("--port={}", port_.number()),
-                 "--socket=" + (folder_ / "socket").string(), "--ssl-cert=" + certificate(),
-                 "--ssl-key=" + (folder_ / "server.key").string()});
+                 "--socket=" + (folder_ / "socket").string(), tls == Tls::offered ? "--ssl" : "--skip-ssl"});
 }
 
 TestDatabase Mariadb::database(const std::string& name) const {

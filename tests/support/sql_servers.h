@@ -28,6 +28,7 @@ struct TestDatabase {
   int port;
   std::string name;
   Words admin_client;
+  std::string user = "locker";
 };
 
 /// A folder for a server that will not run as root.
@@ -48,6 +49,11 @@ public:
   ~Postgres();
   static Postgres& shared();
 
+  static constexpr const char* end_advisory_sessions =
+      "SELECT pg_terminate_backend(pid, 30000) FROM pg_locks WHERE locktype = 'advisory'";
+  /// A user of this name is refused TLS, and is asked for its password in clear text.
+  static constexpr const char* user_with_clear_password = "careless";
+
   TestDatabase new_database();
   std::string certificate() const { return folder_ / "server.crt"; }
   /// As after a crash.
@@ -66,15 +72,19 @@ private:
 
 class Mariadb {
 public:
-  Mariadb();
+  enum class Tls { offered, off };
+
+  explicit Mariadb(Tls tls = Tls::offered);
   static Mariadb& shared();
+
+  static constexpr const char* end_advisory_sessions = "KILL USER locker";
 
   TestDatabase new_database();
   std::string certificate() const { return folder_ / "server.crt"; }
   void restart() { server_.restart(SIGKILL); }
 
 private:
-  Words prepare() const;
+  Words prepare(Tls tls) const;
   TestDatabase database(const std::string& name) const;
 
   ScratchDir folder_;

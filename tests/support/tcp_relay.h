@@ -1,6 +1,8 @@
 #pragma once
 
 #include <atomic>
+#include <mutex>
+#include <string>
 #include <thread>
 
 #include "support/ports.h"
@@ -24,6 +26,11 @@ public:
 
   int port() const { return port_.number(); }
   void set(Mode mode) { mode_ = mode; }
+  /// Makes the connection that was opened last silent for good. The others go on.
+  void silence_latest_connection() { silenced_ = accepted_.load(); }
+
+  /// What clients have sent through it, up to the first MiB.
+  std::string requests() const;
 
 private:
   void relay(const std::stop_token& stop, int target_port);
@@ -31,6 +38,11 @@ private:
   ReservedPort port_;
   OpenFd listener_;
   std::atomic<Mode> mode_ = Mode::passing;
+  /// Connections are numbered from 1.
+  std::atomic<int> accepted_ = 0;
+  std::atomic<int> silenced_ = 0;
+  mutable std::mutex noting_;
+  std::string requests_;
   std::jthread thread_;
 };
 

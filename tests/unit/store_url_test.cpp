@@ -71,5 +71,13 @@ BOOST_AUTO_TEST_CASE(a_url_that_is_shown_keeps_its_options) {
   BOOST_TEST(format_store_url(parse_store_url(text)) == text);
 }
 
+BOOST_AUTO_TEST_CASE(a_label_gets_its_password_back_only_from_the_same_store) {
+  const std::string url = "postgres://app:hunter2@127.0.0.1/app?sslmode=disable";
+  const std::string other = "postgres://app:hunter2@127.0.0.1/other?sslmode=disable";
+  const std::string label = open_backend(url, {}, runtime).label;
+  BOOST_TEST(url_with_label(label, {"", other, url}) == url);
+  BOOST_TEST(url_with_label(label, {"not a URL", other}) == label);
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace holdfast::testing

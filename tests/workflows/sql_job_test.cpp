@@ -1,4 +1,4 @@
-// The root Action on advisory locks, whose connection lives in the keeper.
+// The root Action on a plain SQL URL, where the advisory lock's connection lives in the keeper.
 #include "support/sql_servers.h"
 #include "workflows/deploy_lock.h"
 
@@ -30,13 +30,53 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_later_step_releases_it_early, Server, SqlServers
   Job job;
   Step& lock = job.uses(root_action, deploy.with({{"advisory-key", "42"}}));
   BOOST_TEST_REQUIRE(lock.run().exited(0));
-  const Words try_its_key{"run", "-n", "--advisory-key=42", "--", "true"};
+  const Words try_its_key{"run", "-n", "--advisory-key=42", "migrate", "--", "true"};
   BOOST_TEST(deploy.call(try_its_key).exited(exit_busy));
   Step& release = job.uses("release", {{"key", lock.outputs["key"]}});
   BOOST_TEST(release.run().exited(0));
   BOOST_TEST(release.outputs["released"] == "true");
   BOOST_TEST(deploy.call(try_its_key).exited(0));
   BOOST_TEST(job.finish().exited(0));
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_lock_is_passed_from_job_to_job_by_its_key, Server, SqlServers) {
+  const DeployLock deploy(Server::shared().new_database().url());
+  Job first;
+  Step& acquire = first.uses("acquire", deploy.with());
+  BOOST_TEST_REQUIRE(acquire.run().exited(0));
+  BOOST_TEST(first.finish().exited(0));
+  const Values with_key{{"store", deploy.store}, {"key", acquire.outputs["key"]}};
+
+  Job second;
+  Step& borrow = second.uses(root_action, with_key);
+  BOOST_TEST(borrow.run().exited(0));
+  BOOST_TEST(borrow.outputs["fence"] == acquire.outputs["fence"]);
+  BOOST_TEST(second.finish().exited(0));
+  BOOST_TEST(deploy.is_busy());
+
+  Job third;
+  BOOST_TEST(third.uses("release", with_key).run().exited(0));
+  BOOST_TEST(deploy.is_free());
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(post_logs_in_and_releases_when_the_keeper_was_killed, Server, SqlServers) {
+  for (const bool in_variable : {false, true}) {
+    const DeployLock deploy(Server::shared().new_database().url());
+    Job job;
+    if (in_variable) job.env["HOLDFAST_STORE"] = deploy.store;
+    Step& lock =
+        job.uses(root_action, deploy.with({{"store", in_variable ? "" : deploy.store}, {"lease", "1h"}}));
+    BOOST_TEST_REQUIRE(lock.run().exited(0));
+    kill(lock.keeper_pid(), SIGKILL);
+    BOOST_TEST_REQUIRE(eventually([&] { return !process_alive(lock.keeper_pid()); }));
+    BOOST_TEST_REQUIRE(LockClient(deploy.store + "protocol=classic").gets_soon("deploy"));
+    BOOST_TEST(deploy.is_busy());
+    // Nothing kept dblock out after the keeper had gone, so it counts as a loss.
+    const Finished post = job.finish();
+    BOOST_TEST(post.exited(exit_lost));
+    BOOST_TEST(omits(post.out, "hunter2"));
+    BOOST_TEST(deploy.is_free());
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()
