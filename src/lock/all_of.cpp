@@ -107,23 +107,23 @@ std::optional<Loss> AllOf::check(Deadline deadline) {
   return loss_from(check_all, deadline);
 }
 
-/// What closes an advisory lock's connection often puts the record out of reach too. That must not hide the
-/// loss.
+/// What ends an advisory lock often puts the record out of reach too. That must not hide the loss.
 std::optional<Loss> AllOf::loss_from(const std::function<std::optional<Loss>()>& ask, Deadline deadline) {
-  if (auto loss = announced_loss(deadline)) return loss;
+  if (auto loss = loss_of_connection(/*only_if_woken=*/true, deadline)) return loss;
   try {
     return ask();
   } catch (const Error&) {
-    if (auto loss = announced_loss(deadline)) return loss;
+    if (auto loss = loss_of_connection(/*only_if_woken=*/false, deadline)) return loss;
     throw;
   }
 }
 
-/// Asks only the parts that have something to tell.
-std::optional<Loss> AllOf::announced_loss(Deadline deadline) {
+/// Asks the parts that are held on a connection, which are those that have wakeups.
+std::optional<Loss> AllOf::loss_of_connection(bool only_if_woken, Deadline deadline) {
   for (std::size_t index = 0; index < parts_.size(); ++index) {
     Part& part = parts_[index];
-    if (part.loss || !any_set(part.lock->wakeups())) continue;
+    const Events wakeups = part.lock->wakeups();
+    if (part.loss || wakeups.empty() || (only_if_woken && !any_set(wakeups))) continue;
     if (const auto loss = part.lock->check(deadline)) return part.loss = explained(index, *loss, deadline);
   }
   return std::nullopt;

@@ -43,7 +43,7 @@ private:
 
   std::optional<Loss> renew_part(Part& part, const Renewal& renewal, Deadline deadline);
   std::optional<Loss> loss_from(const std::function<std::optional<Loss>()>& ask, Deadline deadline);
-  std::optional<Loss> announced_loss(Deadline deadline);
+  std::optional<Loss> loss_of_connection(bool only_if_woken, Deadline deadline);
   Loss explained(std::size_t lost, const Loss& loss, Deadline deadline);
   [[nodiscard]] bool is_second_half(std::size_t index) const;
   bool renew_taken(Duration ttl, Instant granted_before, Deadline deadline);

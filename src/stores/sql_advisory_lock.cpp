@@ -14,6 +14,8 @@ constexpr Duration longest_advisory_term = 24 * 24h;
 /// How long a waiter that is granted the lock has to show that it is alive.
 constexpr Duration longest_unconfirmed_grant = 60s;
 
+constexpr Duration time_to_end_a_closed_session = 3s;
+
 /// A waiter's own connection is blocked, so each look at who holds the lock costs another.
 constexpr Duration look_interval = 10s;
 constexpr int most_failed_looks = 3;
@@ -23,9 +25,10 @@ Duration look_patience(Duration ttl) { return std::clamp<Duration>(ttl / 4, 1s, 
 
 }  // namespace
 
-AdvisoryLock::AdvisoryLock(const SqlServer& server, const std::string& name, const std::string& id,
-                           const Claim& claim, const Runtime& runtime)
+AdvisoryLock::AdvisoryLock(const SqlServer& server, SharedConnection& spare, const std::string& name,
+                           const std::string& id, const Claim& claim, const Runtime& runtime)
     : server_(server),
+      spare_(spare),
       runtime_(runtime),
       request_{claim.advisory_key.value_or(advisory_key_of(name)), claim.admits_others()},
       self_{.id = id, .identity = claim.identity},
@@ -149,6 +152,10 @@ ReleaseOutcome AdvisoryLock::release(Deadline deadline) {
   }
   // Closing alone would free it too, but only some time after the caller has gone on.
   auto outcome = runtime_.clock.now() >= until_ ? ReleaseOutcome::lapsed : ReleaseOutcome::not_held;
+  if (release_unanswered_ && !connection_->is_set() && end_own_session(deadline)) {
+    disconnect();
+    return outcome == ReleaseOutcome::lapsed ? outcome : ReleaseOutcome::released;
+  }
   try {
     if (stage_ == Stage::holding) {
       connection_->settle(deadline);
@@ -157,11 +164,27 @@ ReleaseOutcome AdvisoryLock::release(Deadline deadline) {
     }
     if (connection_->receive(deadline).is_true()) outcome = ReleaseOutcome::released;
   } catch (const Error& error) {
-    const bool unanswered = error.transient() && runtime_.clock.now() >= deadline;
-    if (unanswered && !connection_->closed()) throw;
+    release_unanswered_ = error.transient() && runtime_.clock.now() >= deadline && !connection_->closed();
+    if (release_unanswered_) throw;
+    if (connection_->closed()) try_to_end_own_session(deadline);
   }
   disconnect();
   return outcome;
+}
+
+/// The server may not know that the connection has failed, and would keep the lock for the rest of the lease.
+bool AdvisoryLock::end_own_session(Deadline deadline) {
+  return spare_.use(
+      deadline, [&](SqlConnection& open) { return end_session_of_hold(server_, open, self_.id, deadline); });
+}
+
+/// Most often the server has seen the connection close too, so a failure here is not the release's.
+void AdvisoryLock::try_to_end_own_session(Deadline deadline) {
+  try {
+    end_own_session(std::min(deadline, runtime_.clock.now() + time_to_end_a_closed_session));
+  } catch (const Error& error) {
+    runtime_.log.debug(error.cause());
+  }
 }
 
 void AdvisoryLock::note_holders(SqlConnection& connection, Deadline deadline) {
@@ -202,6 +225,7 @@ StoreTime AdvisoryLock::server_time() const { return runtime_.clock.wall() + ser
 void AdvisoryLock::disconnect() {
   connection_.reset();
   stage_ = Stage::outside;
+  release_unanswered_ = false;
 }
 
 }  // namespace holdfast

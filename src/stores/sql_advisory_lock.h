@@ -2,7 +2,7 @@
 
 #include "lock/claim.h"
 #include "lock/lock.h"
-#include "stores/sql_server.h"
+#include "stores/sql_shared_connection.h"
 
 namespace holdfast {
 
@@ -10,8 +10,9 @@ namespace holdfast {
 /// connection be idle. Closing it frees the lock, so once the lock is held only `release` does that.
 class AdvisoryLock final : public Lock {
 public:
-  AdvisoryLock(const SqlServer& server, const std::string& name, const std::string& id, const Claim& claim,
-               const Runtime& runtime);
+  /// `spare` is for ending the lock's session when its own connection has failed.
+  AdvisoryLock(const SqlServer& server, SharedConnection& spare, const std::string& name,
+               const std::string& id, const Claim& claim, const Runtime& runtime);
 
   std::variant<Held, Busy> take(const Attempt& attempt, Deadline deadline) override;
   std::variant<Held, Loss> renew(const Renewal& renewal, Deadline deadline) override;
@@ -30,6 +31,8 @@ private:
   bool was_granted(const SqlResult& result) const;
   Held confirm_grant(Duration ttl, Deadline deadline);
   std::optional<Loss> heartbeat(Instant until, Deadline deadline);
+  bool end_own_session(Deadline deadline);
+  void try_to_end_own_session(Deadline deadline);
   void note_holders(SqlConnection& connection, Deadline deadline);
   bool look_around(Deadline deadline);
   [[nodiscard]] Statement signed_as_ours(Statement statement) const;
@@ -37,6 +40,7 @@ private:
   void disconnect();
 
   const SqlServer& server_;
+  SharedConnection& spare_;
   Runtime runtime_;
   AdvisoryRequest request_;
   Party self_;
@@ -49,6 +53,7 @@ private:
   Instant until_;
   Instant next_look_;
   int failed_looks_ = 0;
+  bool release_unanswered_ = false;
 };
 
 }  // namespace holdfast

@@ -73,7 +73,7 @@ public:
   std::unique_ptr<Lock> new_lock(const std::string& name, const std::string& id, const Claim& claim,
                                  Fellows /*fellows*/) override {
     if (!can_hold(claim)) return new_advisory_gate(*server_, *connection_, name, claim);
-    return std::make_unique<AdvisoryLock>(*server_, name, id, claim, runtime_);
+    return std::make_unique<AdvisoryLock>(*server_, *connection_, name, id, claim, runtime_);
   }
 
   void while_queued(const Claim& claim, Busy& busy, Deadline deadline) override {

@@ -92,6 +92,13 @@ HoldsBySession sessions_of_holds(const SqlServer& server, SqlConnection& connect
   return holds;
 }
 
+bool end_session_of_hold(const SqlServer& server, SqlConnection& connection, const std::string& id,
+                         Deadline deadline) {
+  const HoldsBySession holds = sessions_of_holds(server, connection, {id}, deadline);
+  for (const auto& [session, its_id] : holds) connection.run(server.end_session(session), deadline);
+  return !holds.empty();
+}
+
 void recognise_holds(std::vector<AdvisorySession>& sessions, const HoldsBySession& holds) {
   for (AdvisorySession& session : sessions) {
     if (const auto hold = holds.find(session.number); hold != holds.end()) session.party.id = hold->second;

@@ -36,6 +36,10 @@ using HoldsBySession = std::map<std::int64_t, std::string>;
 HoldsBySession sessions_of_holds(const SqlServer& server, SqlConnection& connection,
                                  const std::vector<std::string>& ids, Deadline deadline);
 
+/// Ends the session of the hold `id`, from another. False if it had none.
+bool end_session_of_hold(const SqlServer& server, SqlConnection& connection, const std::string& id,
+                         Deadline deadline);
+
 /// Gives each session that is of one of `holds` the id of that hold.
 void recognise_holds(std::vector<AdvisorySession>& sessions, const HoldsBySession& holds);
 

@@ -49,14 +49,23 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_closed_session_stops_its_holder_though_the_recor
   BOOST_TEST(sql.client.finds_free("deploy"));
 }
 
-BOOST_FIXTURE_TEST_CASE(a_session_that_hangs_does_not_strand_the_record, RelayedLocks<OnPostgres>) {
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_session_that_only_the_server_still_has_is_ended, Engine, SqlEngines) {
+  RelayedLocks<Engine> sql;
+  Contender holder(sql.relayed, {"--lease=1h", "deploy"});
+  BOOST_TEST_REQUIRE(holder.holds());
+  sql.relay.strand_latest_connection(TcpRelay::Client::told);
+  BOOST_TEST(holder.wait().exited(exit_lost));
+  BOOST_TEST(sql.client.gets_soon("deploy"));
+}
+
+BOOST_FIXTURE_TEST_CASE(a_session_that_hangs_strands_neither_half, RelayedLocks<OnPostgres>) {
   Contender holder(relayed, {"--lease=1h", "deploy"});
   BOOST_TEST_REQUIRE(holder.holds());
-  const LockClient queue(database.url("protocol=queue"));
-  BOOST_TEST(queue.finds_busy("deploy"));
-  relay.silence_latest_connection();
-  holder.close_input();
-  BOOST_TEST(queue.gets_soon("deploy"));
+  relay.strand_latest_connection(TcpRelay::Client::not_told);
+  const Finished ended = holder.finish();
+  BOOST_TEST(ended.exited(0));
+  BOOST_TEST(omits(ended.err, "warning"));
+  BOOST_TEST(client.finds_free("deploy"));
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(run_is_busy_behind_acquire, Engine, SqlEngines) {
@@ -142,6 +151,21 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(one_who_waits_for_dblock_is_shown_as_a_waiter, Eng
     BOOST_TEST(status["waiters"][0]["context"] == "patient");
   }
   dblock.close_input();
+  BOOST_TEST_REQUIRE(waiter.holds());
+  BOOST_TEST(waiter.finish().exited(0));
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(unlock_frees_a_classic_holder_and_spares_its_waiter, Engine, SqlEngines) {
+  const SqlLocks<Engine> sql;
+  Contender holder(sql.classic, {"deploy"});
+  BOOST_TEST_REQUIRE(holder.holds());
+  BOOST_TEST(mentions(sql.client.call({"status", "deploy"}).out, "is held"));
+  Contender waiter(sql.client, {"--context=patient", "deploy"});
+  BOOST_TEST_REQUIRE(sql.has_waiters(1));
+  const Finished unlocked = sql.client.call({"unlock", "deploy", "--force", "--now"});
+  BOOST_TEST(unlocked.exited(0));
+  BOOST_TEST(omits(unlocked.err, "patient"));
+  BOOST_TEST(holder.wait().exited(exit_lost));
   BOOST_TEST_REQUIRE(waiter.holds());
   BOOST_TEST(waiter.finish().exited(0));
 }

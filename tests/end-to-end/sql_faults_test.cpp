@@ -110,7 +110,7 @@ BOOST_AUTO_TEST_CASE(a_standby_is_refused) {
 }
 
 BOOST_FIXTURE_TEST_CASE(a_server_that_turns_read_only_stops_its_holder_and_is_refused, SqlLocks<OnMariadb>) {
-  Contender holder(client, {short_lease_option, "deploy"});
+  Contender holder(client, {"--lease=1h", "deploy"});
   BOOST_TEST_REQUIRE(holder.holds());
   database.query("SET GLOBAL read_only = 1");
   BOOST_TEST(holder.wait().exited(exit_lost));

@@ -42,8 +42,11 @@ void TcpRelay::relay(const std::stop_token& stop, int target_port) {
   std::list<RelayedPair> pairs;
   while (!stop.stop_requested()) {
     std::vector<pollfd> watched{{listener_.get(), POLLIN, 0}};
-    for (const auto& pair : pairs) {
-      if (pair.number == silenced_) continue;
+    for (auto& pair : pairs) {
+      if (pair.number == stranded_) {
+        if (closes_stranded_client_) pair.client.reset();
+        continue;
+      }
       if (mode_ != Mode::silent) watched.push_back({pair.client.get(), POLLIN, 0});
       if (mode_ == Mode::passing) watched.push_back({pair.server.get(), POLLIN, 0});
     }
@@ -60,7 +63,7 @@ void TcpRelay::relay(const std::stop_token& stop, int target_port) {
     if (requests_.size() > most_bytes_kept) requests_.resize(most_bytes_kept);
     std::string replies;
     pairs.remove_if([&](const RelayedPair& pair) {
-      if (pair.number == silenced_) return false;
+      if (pair.number == stranded_) return false;
       return mode == Mode::cutting || !pass_on(pair.client, pair.server, requests_) ||
              (mode == Mode::passing && !pass_on(pair.server, pair.client, replies));
     });

@@ -22,12 +22,17 @@ public:
     cutting,
   };
 
+  enum class Client { told, not_told };
+
   explicit TcpRelay(int target_port);
 
   int port() const { return port_.number(); }
   void set(Mode mode) { mode_ = mode; }
-  /// Makes the connection that was opened last silent for good. The others go on.
-  void silence_latest_connection() { silenced_ = accepted_.load(); }
+  /// Makes the connection that was opened last silent for good, and never tells the server. The others go on.
+  void strand_latest_connection(Client client) {
+    closes_stranded_client_ = client == Client::told;
+    stranded_ = accepted_.load();
+  }
 
   /// What clients have sent through it, up to the first MiB.
   std::string requests() const;
@@ -40,7 +45,8 @@ private:
   std::atomic<Mode> mode_ = Mode::passing;
   /// Connections are numbered from 1.
   std::atomic<int> accepted_ = 0;
-  std::atomic<int> silenced_ = 0;
+  std::atomic<int> stranded_ = 0;
+  std::atomic<bool> closes_stranded_client_ = false;
   mutable std::mutex noting_;
   std::string requests_;
   std::jthread thread_;
