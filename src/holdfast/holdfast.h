@@ -41,7 +41,7 @@ struct StoreOptions {
   std::string owner;
   /// For locks that set no `ttl`.
   std::optional<std::chrono::milliseconds> default_ttl;
-  /// Gives a name's SQL advisory key, in place of its 32-bit FNV-1a hash.
+  /// Gives a name's SQL advisory key, in place of its 32-bit FNV-1a hash. Names with one key are one lock.
   std::function<std::int64_t(const std::string& name)> key_function;
   /// Called from any thread, one call at a time. It must not call into the library.
   std::function<void(Severity, const std::string& message)> logger;
@@ -84,7 +84,7 @@ public:
   /// False once the lock is released, lost, or so near its end that work under it should stop.
   [[nodiscard]] bool held() const;
 
-  /// Of the name at `index`, in the order given. A classic lock has no fence.
+  /// Of the name at `index`, in the order given. Under `protocol=classic` there is no fence.
   [[nodiscard]] std::optional<std::uint64_t> fence(std::size_t index = 0) const;
   [[nodiscard]] std::string slot(std::size_t index = 0) const;
 
