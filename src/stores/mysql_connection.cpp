@@ -25,7 +25,7 @@ constexpr unsigned idle_session_ended = 4031;
 
 /// The library sets SIGPIPE to be ignored, and the command would inherit that.
 void start_mysql_library() {
-  struct sigaction before {};
+  struct sigaction before{};
   sigaction(SIGPIPE, nullptr, &before);
   mysql_library_init(0, nullptr, nullptr);
   sigaction(SIGPIPE, &before, nullptr);

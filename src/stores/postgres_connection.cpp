@@ -65,8 +65,7 @@ public:
   PostgresConnection(const PostgresSettings& settings, const std::string& url, Deadline deadline)
       : SqlConnection(url), handle_(begin_connecting(settings), PQfinish) {
     if (!handle_) throw std::bad_alloc();
-    PQsetNoticeProcessor(
-        handle(), [](void*, const char*) {}, nullptr);
+    PQsetNoticeProcessor(handle(), [](void*, const char*) {}, nullptr);
     if (PQstatus(handle()) == CONNECTION_BAD) throw postgres_login_failure(url, handle());
     PQsetErrorVerbosity(handle(), PQERRORS_VERBOSE);
     for (auto step = PGRES_POLLING_WRITING; step != PGRES_POLLING_OK; step = PQconnectPoll(handle())) {
