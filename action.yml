@@ -12,16 +12,18 @@ inputs:
   bucket:
     description: An S3 bucket, in place of `store`. It means s3://BUCKET?protocol=both.
   name:
-    description: The lock's name. Several, one a line, are taken all or none.
-    default: ${{ github.workflow }}/${{ github.job }}
+    description: >-
+      The lock's name. Several, one a line, are taken all or none. It is required, except with `key`,
+      `advisory-key` or `bucket`. With `bucket` the default is WORKFLOW/JOB.
+    default: (none)
   lease:
     description: >-
       How long after its last renewal a dead holder's lock frees itself. The default is 60s, or 15m with
       temporary credentials that Holdfast cannot refresh.
   expires:
     description: >-
-      A fixed end, counted from the grant. Alone, nothing is renewed and the lock stands until then even if
-      the job dies. With `lease`, renewal stops there.
+      With `lease` or `run`, a fixed end, counted from the grant, at which the work is stopped. Alone, it is
+      how long the lock stands after the runner dies, and a live job keeps it.
   timeout:
     description: How long to wait. 0 tries once. The default is `expires`, else 15m.
   timeout-poll:
@@ -43,6 +45,10 @@ inputs:
     description: >-
       What to do when `timeout` has passed. The default is fail; skip ends the step green, with the output
       `acquired` false.
+  if-lost:
+    description: >-
+      What to do when a job loses its lock. The default, stop, stops the running step; continue lets the job go
+      on, and post fails it.
   run:
     description: A script. The lock is held only while it runs, and it is stopped if the lock is lost.
   shell:
@@ -56,6 +62,11 @@ inputs:
     description: "An AWS role to assume through GitHub's OIDC. The job needs `id-token: write`."
   aws-region:
     description: The AWS region, where the store's URL gives none.
+  job-status:
+    description: >-
+      This job's status. Unless it is success, what the job started under the lock is stopped before the
+      release. Leave it at its default.
+    default: ${{ job.status }}
 
 outputs:
   key:

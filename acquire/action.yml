@@ -12,12 +12,14 @@ inputs:
   bucket:
     description: An S3 bucket, in place of `store`. It means s3://BUCKET?protocol=both.
   name:
-    description: The lock's name. Several, one a line, are taken all or none.
-    default: ${{ github.workflow }}/${{ github.job }}
+    description: >-
+      The lock's name. Several, one a line, are taken all or none. It is required, except with `bucket`, where
+      the default is WORKFLOW/JOB.
+    default: (none)
   expires:
-    description: When the lock frees itself if nobody releases it, counted from the grant. The default is 15m.
+    description: When the lock frees itself if nobody releases it, counted from the grant. The default is 6h.
   timeout:
-    description: How long to wait. 0 tries once. The default is `expires`.
+    description: How long to wait. 0 tries once. The default is `expires`, if that is given, else 15m.
   timeout-poll:
     description: The longest pause between two looks at the lock. The default is 5s.
   context:

@@ -19,6 +19,11 @@ inputs:
     description: "An AWS role to assume through GitHub's OIDC. The job needs `id-token: write`."
   aws-region:
     description: The AWS region, where the store's URL gives none.
+  job-status:
+    description: >-
+      This job's status. Unless it is success, what the job started under the lock is stopped before the
+      release. Leave it at its default.
+    default: ${{ job.status }}
 
 outputs:
   released:

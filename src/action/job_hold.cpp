@@ -27,12 +27,6 @@ std::optional<Loss> loss_shown_by(ReleaseOutcome outcome, bool renewed) {
   return std::nullopt;
 }
 
-int report_loss(const std::vector<Key>& keys, const Loss& loss, Log& log) {
-  const bool expected = loss.kind == Loss::Kind::expired;
-  log.write(expected ? Log::Level::warning : Log::Level::error, loss_message(keys, loss));
-  return expected ? 0 : exit_code::lost;
-}
-
 std::optional<Loss> leave_keys_held(LockStore& store, const std::vector<Key>& keys,
                                     const std::string& borrower) {
   const auto adopted = store.adopt(keys, {.id = borrower, .stays = false});
@@ -50,8 +44,31 @@ JobHold::JobHold(std::unique_ptr<LockStore> store, Hold hold, std::optional<std:
       summary_(std::move(summary)),
       since_(runtime_.clock.now()) {}
 
+bool JobHold::can_run_out(const std::string& id) const {
+  return runs_out_at_ != never && hold_.keys().front().id == id;
+}
+
+bool JobHold::run_out_if_due() {
+  if (loss_ || runtime_.clock.now() < runs_out_at_) return released_;
+  if (guard_) end_work_under_hold(guard_->keeper(), true, runtime_);
+  release();
+  return true;
+}
+
+void JobHold::renew_until(const Events& stop) {
+  if (!guard_) {
+    note_loss(hold_.keep({.stop = stop, .outlast_lapse = true}));
+    return;
+  }
+  JobGuard& guard = *guard_;
+  note_loss(hold_.keep({.stop = stop, .on_renewal = [&](const StopTimes& times) { guard.extend(times); }}));
+  // The hold itself knows of no loss if a renewal succeeded after the guard had acted.
+  if (guard.has_acted()) note_loss(Loss{Loss::Kind::lost, "its lease was not renewed in time"});
+  if (loss_) guard.stop_job();
+}
+
 void JobHold::keep_until(const Events& stop) {
-  if (!loss_ && !letting_go_ && !settled_) note_loss(hold_.keep({.stop = stop, .outlast_lapse = true}));
+  if (!loss_ && !letting_go_ && !settled_) renew_until(stop);
   if (loss_ && !letting_go_ && !settled_) hold_.keep_what_is_left(stop);
   runtime_.clock.sleep_until(never, stop);
 }
@@ -91,6 +108,12 @@ int JobHold::finish() {
     confirm_if_overdue();
     release();
   }
+  settled_ = true;
+  return verdict();
+}
+
+int JobHold::leave_to_lapse() {
+  conclude("left to lapse, since its work could not be stopped");
   settled_ = true;
   return verdict();
 }
@@ -151,8 +174,15 @@ void JobHold::conclude(const std::string& outcome) {
 
 int JobHold::verdict() {
   if (!loss_) return 0;
-  if (!stopped_script_) return report_loss(hold_.keys(), *loss_, runtime_.log);
-  runtime_.log.error(loss_message(hold_.keys(), *loss_) + "\n  The script was stopped.");
+  std::string message = loss_message(hold_.keys(), *loss_);
+  if (stopped_script_) message += "\n  The script was stopped.";
+  if (guard_ && loss_->kind == Loss::Kind::lost) {
+    message +=
+        "\n  A loss stops the running step. To ride out an outage, give a longer `lease`; for AWS "
+        "credentials "
+        "that expire, `role-to-assume`; to let the job go on without the lock, `if-lost: continue`.";
+  }
+  runtime_.log.error(message);
   return exit_code::lost;
 }
 

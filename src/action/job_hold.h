@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "action/job_guard.h"
 #include "action/lock_summary.h"
 #include "lock/lock_store.h"
 #include "os/command.h"
@@ -23,8 +24,17 @@ public:
   /// Whether nothing is left for post to do.
   [[nodiscard]] bool settled() const { return settled_; }
 
+  /// From now on a loss stops the job's steps.
+  void stop_job_on_loss(JobGuard guard) { guard_.emplace(std::move(guard)); }
+
+  /// From `after` the grant, the hold ends if this job asks for its name again. That is no loss.
+  void run_out_when_asked_again(Duration after) { runs_out_at_ = since_ + after; }
+  [[nodiscard]] bool can_run_out(const std::string& id) const;
+  /// Says whether it has been released.
+  bool run_out_if_due();
+
   /// Renews the lock for as long as it lasts, and returns when one of `stop` is set. A lost lock's entry
-  /// stays in the store: the job's steps cannot be stopped, so the next holder is not called in early.
+  /// stays in the store until post, so that the steps that tidy up are not overtaken sooner than must be.
   void keep_until(const Events& stop);
 
   /// Runs a script under the lock, then finishes. Gives the step's exit code.
@@ -39,10 +49,14 @@ public:
   /// Gives the lock up, or back if it is borrowed, and reports a loss. Gives the exit code for that.
   int finish();
 
+  /// In place of `finish`, while work that the lock protects is still running.
+  int leave_to_lapse();
+
   /// Empty unless there is an outcome that has not been given out yet.
   std::string take_summary();
 
 private:
+  void renew_until(const Events& stop);
   void note_loss(const std::optional<Loss>& loss);
   void confirm_if_overdue();
   void release();
@@ -56,6 +70,8 @@ private:
   std::optional<std::string> borrower_;
   LockSummary summary_;
   Instant since_;
+  Instant runs_out_at_ = never;
+  std::optional<JobGuard> guard_;
   std::optional<Loss> loss_;
   bool stopped_script_ = false;
   /// A release was begun. Even one that failed may have landed, so nothing is renewed after it.
@@ -66,9 +82,6 @@ private:
 
 /// What the answer to a release says of the hold before it.
 std::optional<Loss> loss_shown_by(ReleaseOutcome outcome, bool renewed);
-
-/// Logs a loss at the end of a job, and gives the exit code. A fixed end that came first is only a warning.
-int report_loss(const std::vector<Key>& keys, const Loss& loss, Log& log);
 
 /// Moves the keys' ends a last time and leaves them held, unless they have been lost.
 std::optional<Loss> leave_keys_held(LockStore& store, const std::vector<Key>& keys,

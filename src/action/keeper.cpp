@@ -33,6 +33,35 @@ int wait_for_keeper(int keeper_pid, LocalConnection& keeper, const Runtime& runt
   return exit_code::internal;
 }
 
+void release_early(JobHold& hold, const std::vector<Key>& keys, KeeperReply& reply) {
+  const std::vector<Key> held = hold.hold().keys();
+  for (const Key& own : held) {
+    const auto is_same_hold = [&](const Key& key) { return key.name == own.name && key.id == own.id; };
+    if (const auto key = std::ranges::find_if(keys, is_same_hold); key != keys.end())
+      reply.own_keys.push_back(*key);
+  }
+  if (reply.own_keys.empty()) return;
+  if (reply.own_keys.size() < held.size()) {
+    throw Error(Fault::usage,
+                fmt::format("This job holds {} together, but `key` is only for {}.", quote_names(held),
+                            quote_names(reply.own_keys)),
+                "Pass the whole `key` output, or take the locks in separate steps.");
+  }
+  reply.released = hold.release_early();
+}
+
+/// Gives the exit code for the step that asked.
+int act_on(const KeeperRequest& request, JobHold& hold, KeeperReply& reply) {
+  if (request.is_from_post()) return request.work_goes_on ? hold.leave_to_lapse() : hold.finish();
+  if (!request.release.empty()) {
+    release_early(hold, request.release, reply);
+  } else if (hold.can_run_out(request.in_the_way)) {
+    reply.own_keys = hold.hold().keys();
+    reply.released = hold.run_out_if_due();
+  }
+  return 0;
+}
+
 }  // namespace
 
 // Each stage gets a state file, so a process that was started with this one is part of the step.
@@ -77,35 +106,16 @@ void Keeper::serve() {
     // With the runner gone a step may still be running, so the lock is left to its lease, not released.
     if (!inbox_.is_set()) return;
 
-    const std::vector<Key>& keys = inbox_.request().release;
-    post_has_come = keys.empty();
+    const KeeperRequest& request = inbox_.request();
+    post_has_come = request.is_from_post();
     KeeperReply reply;
     if (hold_) {
-      reply.exit_code =
-          exit_code_of(log_, [&] { return post_has_come ? hold_->finish() : release_early(keys, reply); });
+      reply.exit_code = exit_code_of(log_, [&] { return act_on(request, *hold_, reply); });
       reply.summary = hold_->take_summary();
     }
     if (post_has_come || !reply.own_keys.empty()) reply.log = log_.take_kept();
     inbox_.answer(reply);
   }
-}
-
-int Keeper::release_early(const std::vector<Key>& keys, KeeperReply& reply) {
-  const std::vector<Key> held = hold_->hold().keys();
-  for (const Key& own : held) {
-    const auto is_same_hold = [&](const Key& key) { return key.name == own.name && key.id == own.id; };
-    if (const auto key = std::ranges::find_if(keys, is_same_hold); key != keys.end())
-      reply.own_keys.push_back(*key);
-  }
-  if (reply.own_keys.empty()) return 0;
-  if (reply.own_keys.size() < held.size()) {
-    throw Error(Fault::usage,
-                fmt::format("This job holds {} together, but `key` is only for {}.", quote_names(held),
-                            quote_names(reply.own_keys)),
-                "Pass the whole `key` output, or take the locks in separate steps.");
-  }
-  reply.released = hold_->release_early();
-  return 0;
 }
 
 int run_in_keeper(const Runtime& runtime, const Keeper::Work& work) {

@@ -50,10 +50,12 @@ public:
   /// Unless the hold is settled when the step ends, it is kept until post.
   JobHold& take_charge(JobHold hold) { return hold_.emplace(std::move(hold)); }
 
+  /// A guard for this keeper's job.
+  JobGuard start_guard(const StopTimes& times) { return {id_, times, {&main_, &inbox_}, job_over_}; }
+
 private:
   void end_step(int exit_code);
   void serve();
-  int release_early(const std::vector<Key>& keys, KeeperReply& reply);
 
   LocalConnection& main_;
   JobOver& job_over_;

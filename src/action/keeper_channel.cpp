@@ -2,14 +2,10 @@
 
 #include <algorithm>
 
-#include "base/text.h"
 #include "github/step_io.h"
-#include "os/system.h"
 
 namespace holdfast {
 namespace {
-
-constexpr const char* keepers_variable = "HOLDFAST_KEEPERS";
 
 /// Enough to stop a script, and then to release through a store that is slow to answer.
 constexpr Duration longest_keeper_reply = 3min;
@@ -29,16 +25,6 @@ std::optional<KeeperReply> ask_keeper(const std::string& id, const KeeperRequest
   for (const auto& [level, message] : reply->log) runtime.log.write(level, message);
   add_to_summary(reply->summary);
   return reply;
-}
-
-void announce_keeper(const std::string& id) {
-  std::vector<std::string> ids = announced_keepers();
-  ids.push_back(id);
-  export_variable(keepers_variable, join(ids, " "));
-}
-
-std::vector<std::string> announced_keepers() {
-  return split_list(environment(keepers_variable).value_or(""), " ");
 }
 
 KeeperInbox::KeeperInbox(const std::string& id) : listener_(keeper_socket_name(id)) {}

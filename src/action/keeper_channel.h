@@ -16,10 +16,6 @@ namespace holdfast {
 std::optional<KeeperReply> ask_keeper(const std::string& id, const KeeperRequest& request,
                                       const Runtime& runtime);
 
-/// Tells the later steps of this job of a keeper, and gives those that earlier steps told of.
-void announce_keeper(const std::string& id);
-std::vector<std::string> announced_keepers();
-
 /// The keeper's end. It is set while a request waits for its answer.
 class KeeperInbox final : public Event {
 public:

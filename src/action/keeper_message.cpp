@@ -12,6 +12,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Log::Level, {{Log::Level::info, "info"},
                                           {Log::Level::warning, "warning"},
                                           {Log::Level::error, "error"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LogEntry, level, message)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StopReport, stopped, left)
 
 namespace {
 
@@ -22,7 +23,9 @@ std::string encode_message(const nlohmann::json& message) {
 }  // namespace
 
 std::string encode_keeper_request(const KeeperRequest& request) {
-  return encode_message({{"release", format_keys(request.release)}});
+  return encode_message({{"release", format_keys(request.release)},
+                         {"in_the_way", request.in_the_way},
+                         {"work_goes_on", request.work_goes_on}});
 }
 
 std::string encode_keeper_reply(const KeeperReply& reply) {
@@ -33,9 +36,14 @@ std::string encode_keeper_reply(const KeeperReply& reply) {
                          {"summary", reply.summary}});
 }
 
+std::string encode_stop_report(const StopReport& report) { return encode_message(report); }
+
 std::optional<KeeperRequest> decode_keeper_request(std::string_view text) {
   try {
-    return KeeperRequest{parse_keys(parse_json(text).at("release").get<std::string>())};
+    const auto request = parse_json(text);
+    return KeeperRequest{.release = parse_keys(request.at("release").get<std::string>()),
+                         .in_the_way = request.value("in_the_way", ""),
+                         .work_goes_on = request.value("work_goes_on", false)};
   } catch (const std::exception&) {
     return std::nullopt;
   }
@@ -51,6 +59,14 @@ std::optional<KeeperReply> decode_keeper_reply(std::string_view text) {
                        .released = reply.at("released").get<bool>(),
                        .log = reply.at("log").get<std::vector<LogEntry>>(),
                        .summary = reply.at("summary").get<std::string>()};
+  } catch (const std::exception&) {
+    return std::nullopt;
+  }
+}
+
+std::optional<StopReport> decode_stop_report(std::string_view text) {
+  try {
+    return parse_json(text).get<StopReport>();
   } catch (const std::exception&) {
     return std::nullopt;
   }

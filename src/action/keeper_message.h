@@ -1,4 +1,4 @@
-// What a later step asks of a keeper, and its answer, as they travel over the socket.
+// What a later step asks of a keeper or its guard, and the answer, as they travel over the socket.
 #pragma once
 
 #include <optional>
@@ -6,19 +6,28 @@
 #include <string_view>
 #include <vector>
 
+#include "action/job_stop.h"
 #include "action/keeper_log.h"
 #include "lock/key.h"
 
 namespace holdfast {
 
 struct KeeperRequest {
-  /// What `release` wants released. Post sends none: it ends whatever the keeper is doing.
+  /// What `release` wants released.
   std::vector<Key> release;
+  /// The id of a hold of this job that a later lock step finds in its way.
+  std::string in_the_way;
+  /// From post: some of the job's work could not be stopped, so the lock must not be given up.
+  bool work_goes_on = false;
+
+  /// Post ends whatever the keeper is doing.
+  [[nodiscard]] bool is_from_post() const { return release.empty() && in_the_way.empty(); }
 };
 
 struct KeeperReply {
   int exit_code = 0;
-  /// Those of the request's keys that are this keeper's, and whether it held them until now.
+  /// Those of the request's keys that are this keeper's, or those of a hold in the way that will run out. And
+  /// whether it held them until now.
   std::vector<Key> own_keys;
   bool released = false;
   std::vector<LogEntry> log;
@@ -27,9 +36,11 @@ struct KeeperReply {
 
 std::string encode_keeper_request(const KeeperRequest& request);
 std::string encode_keeper_reply(const KeeperReply& reply);
+std::string encode_stop_report(const StopReport& report);
 
 /// Nothing for a message that is garbled or cut short.
 std::optional<KeeperRequest> decode_keeper_request(std::string_view text);
 std::optional<KeeperReply> decode_keeper_reply(std::string_view text);
+std::optional<StopReport> decode_stop_report(std::string_view text);
 
 }  // namespace holdfast

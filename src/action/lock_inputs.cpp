@@ -12,15 +12,17 @@
 namespace holdfast {
 namespace {
 
-/// The default of `key` in action.yml. With an empty default, an empty expression would look like no `key`.
+/// The defaults in action.yml. With an empty default, an empty expression would look like no input.
 constexpr std::string_view no_key = "none";
+constexpr std::string_view no_name = "(none)";
 
-std::string default_lock_name() {
+std::string name_of_this_job() {
   return environment("GITHUB_WORKFLOW").value_or("") + "/" + environment("GITHUB_JOB").value_or("");
 }
 
+/// A key comes from another job, so a name made from this one says nothing of which lock is meant.
 bool names_a_lock(const Options& inputs) {
-  return inputs.has("name") && inputs.text("name") != default_lock_name();
+  return given_name(inputs).value_or(name_of_this_job()) != name_of_this_job();
 }
 
 void refuse_other_names(const Options& inputs, const std::vector<Key>& keys) {
@@ -35,15 +37,38 @@ void refuse_other_names(const Options& inputs, const std::vector<Key>& keys) {
 
 }  // namespace
 
+std::optional<std::string> given_name(const Options& inputs) {
+  const auto name = inputs.text("name");
+  return name == no_name ? std::nullopt : name;
+}
+
 std::vector<std::string> requested_names(const Options& inputs) {
-  if (!step_input("name")) return {default_lock_name()};
-  if (const auto names = inputs.text("name")) return {*names};
+  // aws-s3-lock-action takes any text for one name, has this default, and must find the same lock.
+  const bool as_old_action = inputs.has("bucket");
+  if (const auto names = given_name(inputs)) {
+    if (!as_old_action && *names != name_of_this_job()) refuse_lists_as_names({*names}, inputs);
+    return {*names};
+  }
+  if (step_input("name") && !inputs.has("name"))
+    throw Error(Fault::usage, "`name` is empty.", "Check the expression that gives it.");
+  if (as_old_action) return {name_of_this_job()};
+  if (const auto name = name_of_advisory_key(inputs)) return {*name};
   throw Error(
-      Fault::usage, "`name` is empty.",
-      "Check the expression that gives it, or leave `name` out to use the workflow's and job's names.");
+      Fault::usage, "`name` is missing. Jobs exclude each other only if they give the same name.",
+      "Name what the lock protects, as in `name: production`. For a lock of this job alone, which was "
+      "the default before version 2, add:\n    name: ${{ github.workflow }}/${{ github.job }}");
 }
 
 bool skips_if_busy(const Options& inputs) { return inputs.chooses("if-busy", "skip", "fail"); }
+
+bool stops_if_lost(const Options& inputs) {
+  if (!inputs.chooses("if-lost", "continue", "stop")) return true;
+  if (!inputs.has("run")) return false;
+  throw Error(Fault::usage, "`if-lost` is continue, but the script in `run` is always stopped on a loss.",
+              "Leave `if-lost` out, or move the script to a later step.");
+}
+
+bool job_is_green() { return step_input("job-status") == "success"; }
 
 std::optional<Shell> requested_shell(const Options& inputs) {
   if (inputs.has("run")) return resolve_shell(inputs.text("shell"));

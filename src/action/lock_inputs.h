@@ -10,9 +10,14 @@
 
 namespace holdfast {
 
+std::optional<std::string> given_name(const Options& inputs);
 std::vector<std::string> requested_names(const Options& inputs);
 
 bool skips_if_busy(const Options& inputs);
+bool stops_if_lost(const Options& inputs);
+
+/// Whether no step has failed or been cancelled so far. In doubt, one has.
+bool job_is_green();
 
 /// The shell for `run`, if there is a script.
 std::optional<Shell> requested_shell(const Options& inputs);

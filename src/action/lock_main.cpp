@@ -3,6 +3,7 @@
 
 #include <csignal>
 
+#include "action/announcement.h"
 #include "action/inputs.h"
 #include "action/keeper.h"
 #include "action/lock_inputs.h"
@@ -64,6 +65,24 @@ int report_not_acquired(Keeper& keeper, const NotAcquired& missed, const LockSet
 /// The hold, or else the step's exit code.
 using Taken = std::variant<JobHold*, int>;
 
+/// Lets a hold of an earlier step run out, if it is one that does when the job asks again.
+std::variant<Acquired, NotAcquired> acquire_after_own_hold(LockStore& store, const LockSettings& settings,
+                                                           AcquisitionHooks hooks) {
+  bool made_way = false;
+  hooks.will_run_out = [&](const std::string& id) {
+    return std::ranges::any_of(announced_keepers(), [&](const Announcement& announced) {
+      const auto reply = ask_keeper(announced.keeper, {.in_the_way = id}, store.runtime());
+      made_way = made_way || (reply && reply->released);
+      return reply && !reply->own_keys.empty();
+    });
+  };
+  auto result = acquire(store, settings, hooks);
+  const bool only_try_came_too_soon =
+      made_way && settings.timeout == Duration::zero() && std::holds_alternative<NotAcquired>(result);
+  if (only_try_came_too_soon) return acquire(store, settings, hooks);
+  return result;
+}
+
 Taken take_lock(Keeper& keeper, const Options& inputs, HoldKind kind) {
   const LockSettings settings = read_lock_settings(inputs, requested_names(inputs), kind);
   const bool skip = skips_if_busy(inputs);
@@ -71,7 +90,7 @@ Taken take_lock(Keeper& keeper, const Options& inputs, HoldKind kind) {
   const Events cancel = keeper.abandonment() + Events{&keeper.signals()};
   const auto save_keys = [](const std::vector<Key>& keys) { save_progress(Progress::under_way, keys); };
 
-  auto result = acquire(*store, settings, {.cancel = cancel, .on_start = save_keys});
+  auto result = acquire_after_own_hold(*store, settings, {.cancel = cancel, .on_start = save_keys});
   if (const auto* missed = std::get_if<NotAcquired>(&result)) {
     return report_not_acquired(keeper, *missed, settings, skip);
   }
@@ -79,6 +98,7 @@ Taken take_lock(Keeper& keeper, const Options& inputs, HoldKind kind) {
   JobHold& held = keeper.take_charge(
       {std::move(store), std::move(hold), std::nullopt, {settings.names, waited, waited_for}});
   save_keys(held.hold().keys());
+  if (settings.runs_out_after) held.run_out_when_asked_again(*settings.runs_out_after);
   if (any_set(cancel)) {
     held.finish();
     return cancelled_exit_code(keeper);
@@ -110,10 +130,15 @@ Taken borrow_lock(Keeper& keeper, const Options& inputs, const std::vector<Key>&
   return &held;
 }
 
-void tell_later_steps(const Keeper& keeper, const Hold& hold) {
-  announce_keeper(keeper.id());
-  const std::string held_ids = describe(hold).held_ids;
-  if (!held_ids.empty()) export_variable("HOLDFAST_HELD", held_ids);
+void guard_later_steps(Keeper& keeper, JobHold& held) {
+  if (can_find_job_processes()) {
+    held.stop_job_on_loss(keeper.start_guard(held.hold().stop_times()));
+    return;
+  }
+  keeper.runtime().log.warning(
+      "Holdfast cannot see this job's processes here, so it cannot stop a step if the lock is lost.\n  Put "
+      "the "
+      "work in this step's `run` input, which is always stopped.");
 }
 
 /// For a step that leaves post nothing to do.
@@ -128,17 +153,18 @@ int hold_for_job_or_script(Keeper& keeper) {
   const std::vector<Key> keys = keys_to_keep_alive(inputs);
   std::optional<Script> script;
   if (const auto shell = requested_shell(inputs)) script.emplace(inputs.verbatim("run").value_or(""), *shell);
+  const bool stops_job = stops_if_lost(inputs);
 
-  const Taken taken =
-      keys.empty() ? take_lock(keeper, inputs, HoldKind::watched) : borrow_lock(keeper, inputs, keys);
+  const HoldKind kind = script ? HoldKind::watched : HoldKind::job_long;
+  const Taken taken = keys.empty() ? take_lock(keeper, inputs, kind) : borrow_lock(keeper, inputs, keys);
   if (const auto* code = std::get_if<int>(&taken)) return settle(*code);
   JobHold& held = *std::get<JobHold*>(taken);
   if (script) return settle(held.run(script->command(), keeper.signals(), keeper.abandonment()));
 
-  if (keys.empty()) {
-    save_progress(held.hold().term().lease ? Progress::holding_lease : Progress::holding_to_fixed_end);
-  }
-  tell_later_steps(keeper, held.hold());
+  if (keys.empty()) save_progress(Progress::holding);
+  announce_keeper(keeper.id(), held.hold().keys());
+  export_variable("HOLDFAST_HELD", describe(held.hold()).held_ids);
+  if (stops_job) guard_later_steps(keeper, held);
   return 0;
 }
 
@@ -150,6 +176,8 @@ int acquire_and_leave_held(Keeper& keeper) {
       fmt::format("The lock stays held after this job. To release it, pass the output `key` to the `release` "
                   "Action, in a step or job with `if: always()`, or to `holdfast release`. The key is:\n{}",
                   describe(held.hold()).key));
+  // For a `release` step in this same job, which must know what was started under the lock.
+  announce_keeper(keeper.id(), held.hold().keys());
   held.leave_held();
   return settle(0);
 }

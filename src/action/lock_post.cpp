@@ -1,12 +1,15 @@
-// Post reads no inputs: by now the runner may have blanked them, or swapped in another step's.
+// Post reads no input but the job's status: by now the runner may have blanked them, or swapped in another
+// step's.
 #include <fmt/core.h>
 
 #include "action/job_hold.h"
 #include "action/keeper_channel.h"
+#include "action/lock_inputs.h"
 #include "action/stages.h"
 #include "action/step_state.h"
 #include "base/error.h"
 #include "frontend/acquisition.h"
+#include "frontend/exit_code.h"
 #include "frontend/settings.h"
 
 namespace holdfast {
@@ -28,13 +31,9 @@ void take_back_leftovers(const StepState& state, const Runtime& runtime) {
 }
 
 std::optional<Loss> release_saved_keys(LockStore& store, const StepState& state) {
-  const bool renewed = state.progress == Progress::holding_lease;
   std::optional<Loss> first_loss;
   for (const Key& key : state.keys) {
-    ReleaseOutcome outcome = store.release(key);
-    // Once a fixed end has passed, the next holder removes the entry.
-    if (!renewed && outcome == ReleaseOutcome::not_held) outcome = ReleaseOutcome::lapsed;
-    const auto loss = loss_shown_by(outcome, renewed);
+    const auto loss = loss_shown_by(store.release(key), true);
     if (!loss) store.runtime().log.info(fmt::format("Released {}.", quote_names({key})));
     if (!first_loss) first_loss = loss;
   }
@@ -50,7 +49,9 @@ int finish_without_keeper(const StepState& state, const Runtime& runtime) {
   const auto loss = state.progress == Progress::keeping_key_alive
                         ? leave_keys_held(store, state.keys, state.keeper)
                         : release_saved_keys(store, state);
-  return loss ? report_loss(state.keys, *loss, runtime.log) : 0;
+  if (!loss) return 0;
+  runtime.log.error(loss_message(state.keys, *loss));
+  return exit_code::lost;
 }
 
 }  // namespace
@@ -58,7 +59,10 @@ int finish_without_keeper(const StepState& state, const Runtime& runtime) {
 int lock_post(const Runtime& runtime) {
   const StepState state = load_step_state();
   if (state.progress == Progress::settled) return 0;
-  if (const auto reply = ask_keeper(state.keeper, {}, runtime)) return reply->exit_code;
+  const bool work_goes_on = !end_work_under_hold(state.keeper, job_is_green(), runtime);
+  const auto reply = ask_keeper(state.keeper, {.work_goes_on = work_goes_on}, runtime);
+  if (reply && (reply->exit_code != 0 || !work_goes_on)) return reply->exit_code;
+  if (work_goes_on) return exit_code::unusable;
   if (state.progress != Progress::under_way) return finish_without_keeper(state, runtime);
   if (!state.keys.empty()) take_back_leftovers(state, runtime);
   return 0;

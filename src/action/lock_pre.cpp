@@ -30,7 +30,8 @@ int lock_pre(const Runtime& runtime) {
   log.info(fmt::format("Holdfast {} runs on this machine.", version()));
   const Options inputs = read_inputs(taken_by::lock_action);
   warn_if_refused(
-      log, [&] { read_lock_settings(inputs, {inputs.text("name").value_or("any")}, HoldKind::watched); });
+      log, [&] { read_lock_settings(inputs, {given_name(inputs).value_or("any")}, HoldKind::watched); });
+  warn_if_refused(log, [&] { stops_if_lost(inputs); });
   warn_if_refused(log, [&] { skips_if_busy(inputs); });
   warn_if_refused(log, [&] { keys_to_keep_alive(inputs); });
   if (inputs.has("run")) warn_if_refused(log, [&] { requested_shell(inputs); });

@@ -1,7 +1,11 @@
+#include "action/announcement.h"
 #include "action/inputs.h"
+#include "action/job_guard.h"
 #include "action/keeper_channel.h"
+#include "action/lock_inputs.h"
 #include "action/stages.h"
 #include "frontend/acquisition.h"
+#include "frontend/exit_code.h"
 #include "frontend/option_table.h"
 #include "frontend/settings.h"
 #include "github/step_io.h"
@@ -19,12 +23,18 @@ int release_main(const Runtime& runtime) {
     return 0;
   }
 
+  const std::vector<Announcement> announcements = announced_keepers();
+  for (const Announcement& announced : announcements) {
+    if (announced.is_covered_by(keys) && !end_work_under_hold(announced.keeper, job_is_green(), runtime))
+      return exit_code::unusable;
+  }
+
   // A keeper would take a release behind its back for a loss, and only it can end a hold on a connection.
   std::vector<Key> remaining = keys;
   bool released = false;
   int exit_code = 0;
-  for (const std::string& keeper : announced_keepers()) {
-    const auto reply = ask_keeper(keeper, {keys}, runtime);
+  for (const Announcement& announced : announcements) {
+    const auto reply = ask_keeper(announced.keeper, {.release = keys}, runtime);
     if (!reply) continue;
     for (const Key& key : reply->own_keys) std::erase(remaining, key);
     released = released || reply->released;

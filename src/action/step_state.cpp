@@ -11,8 +11,8 @@ namespace holdfast {
 namespace {
 
 /// In the order of `Progress`.
-constexpr std::array<std::string_view, 5> progress_names{"settled", "under-way", "holding-lease",
-                                                         "holding-to-fixed-end", "keeping-key-alive"};
+constexpr std::array<std::string_view, 4> progress_names{"settled", "under-way", "holding",
+                                                         "keeping-key-alive"};
 
 constexpr std::array store_inputs{"aws-region", "role-to-assume"};
 

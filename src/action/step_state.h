@@ -15,8 +15,7 @@ enum class Progress {
   settled,
   /// Main was cut short. Whatever it may have left in the store is of no use to anyone.
   under_way,
-  holding_lease,
-  holding_to_fixed_end,
+  holding,
   keeping_key_alive,
 };
 

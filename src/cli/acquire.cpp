@@ -8,6 +8,7 @@
 namespace holdfast {
 
 int acquire_command(const Invocation& invocation) {
+  refuse_lists_as_names(invocation.operands, invocation.options);
   const LockSettings settings =
       read_lock_settings(invocation.options, invocation.operands, HoldKind::left_held);
   LockStore store = open_store(invocation.options, invocation.runtime);

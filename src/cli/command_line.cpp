@@ -120,18 +120,27 @@ int dispatch(std::vector<std::string> arguments, TerminalLog& log) {
   const CommandEntry& command = find_command(first);
   Invocation invocation{.options = Options(Options::Source::flags), .log = log, .runtime = real_runtime(log)};
   if (!parse_arguments(command, std::move(arguments), invocation)) return print_text(command_help(command));
-  if (invocation.options.is_on("quiet")) log.show_from(Log::Level::warning);
-  if (invocation.options.is_on("verbose") || debugging_requested()) log.show_from(Log::Level::debug);
+  choose_log_level(invocation);
   return command.perform(invocation);
 }
 
 }  // namespace
 
-int run_command_line(std::vector<std::string> arguments) {
+void choose_log_level(const Invocation& invocation) {
+  if (invocation.options.is_on("quiet")) invocation.log.show_from(Log::Level::warning);
+  if (invocation.options.is_on("verbose") || debugging_requested())
+    invocation.log.show_from(Log::Level::debug);
+}
+
+int run_at_terminal(const std::function<int(TerminalLog&)>& work) {
   TerminalLog log;
-  const int code = exit_code_of(log, [&] { return dispatch(std::move(arguments), log); });
+  const int code = exit_code_of(log, [&] { return work(log); });
   if (code == exit_code::of_signal(SIGINT)) die_of_ctrl_c();
   return code;
+}
+
+int run_command_line(std::vector<std::string> arguments) {
+  return run_at_terminal([&](TerminalLog& log) { return dispatch(std::move(arguments), log); });
 }
 
 }  // namespace holdfast

@@ -4,8 +4,8 @@ namespace holdfast {
 namespace {
 
 constexpr CommandEntry all_commands[] = {
-    {"run", taken_by::run, run_command, true, "[options] [NAME...] -- COMMAND [ARG...]",
-     "Hold the lock while COMMAND runs. NAME defaults to COMMAND.",
+    {"run", taken_by::run, run_command, true, "[options] NAME... -- COMMAND [ARG...]",
+     "Hold the lock while COMMAND runs.",
      "holdfast run deploy -- ./deploy.sh production\n"
      "holdfast run --store s3://ci-locks -w 600 migrate -- rake db:migrate\n"
      "holdfast run -n backup -c 'tar cz data | upload'"},

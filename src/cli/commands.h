@@ -21,6 +21,8 @@ struct Invocation {
 };
 
 int run_command(const Invocation& invocation);
+/// `run`, with names that were not typed as operands.
+int run_under_names(const Invocation& invocation, const std::vector<std::string>& names);
 int acquire_command(const Invocation& invocation);
 int renew_command(const Invocation& invocation);
 int once_command(const Invocation& invocation);

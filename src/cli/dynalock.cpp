@@ -2,12 +2,20 @@
 
 #include "base/text.h"
 #include "cli/command_line.h"
-#include "cli/terminal_log.h"
+#include "os/system.h"
 
 namespace holdfast {
 namespace {
 
 constexpr int dynalock_usage_code = 255;
+
+/// HOLDFAST_STORE is ignored, since the old program would not follow it. Quiet, since cron mails any output.
+constexpr std::pair<const char*, const char*> dynalock_options[] = {
+    {"store", "dynamodb://locks?protocol=both"},
+    {"lease", "10s"},
+    {"nonblock", "true"},
+    {"conflict-exit-code", "253"},
+    {"quiet", "true"}};
 
 /// Ruby's `system` takes a lone argument for a command line.
 bool is_shell_line(const std::vector<std::string>& command) {
@@ -24,20 +32,17 @@ int run_dynalock(const std::vector<std::string>& command) {
     TerminalLog().error("No command was given to run.\n  Usage: dynalock COMMAND [ARG...]");
     return dynalock_usage_code;
   }
-  // HOLDFAST_STORE is ignored, since the old program would not follow it. Quiet, since cron mails any output.
-  std::vector<std::string> arguments{"run",
-                                     "--store=dynamodb://locks?protocol=both",
-                                     "--lease=10s",
-                                     "--nonblock",
-                                     "--conflict-exit-code=253",
-                                     "--quiet"};
-  if (is_shell_line(command)) {
-    arguments.insert(arguments.end(), {command.front(), "--", "/bin/sh", "-c"});
-  } else {
-    arguments.emplace_back("--");
-  }
-  arguments.insert(arguments.end(), command.begin(), command.end());
-  return run_command_line(std::move(arguments));
+  return run_at_terminal([&](TerminalLog& log) {
+    Invocation invocation{.options = Options(Options::Source::flags),
+                          .command = command,
+                          .log = log,
+                          .runtime = real_runtime(log)};
+    if (is_shell_line(command)) invocation.command.insert(invocation.command.begin(), {"/bin/sh", "-c"});
+    for (const auto& [name, value] : dynalock_options) invocation.options.set(name, value);
+    choose_log_level(invocation);
+    // The command's first word, so that its arguments do not make it another lock.
+    return run_under_names(invocation, {command.front()});
+  });
 }
 
 }  // namespace holdfast

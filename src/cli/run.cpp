@@ -22,18 +22,31 @@ Command command_to_run(const Invocation& invocation) {
               "Put -- before it, as in: holdfast run deploy -- ./deploy.sh");
 }
 
-/// The command's first word, as in dynalock, so that its arguments do not make it another lock.
-std::string default_name(const Invocation& invocation, const Command& command) {
-  if (!invocation.options.has("command")) return command.arguments.front();
-  return join(split_list(command.arguments.back(), "\r\n"), " ");
+std::vector<std::string> names_to_lock(const Invocation& invocation, const Command& command) {
+  const Options& options = invocation.options;
+  if (!invocation.operands.empty()) {
+    refuse_lists_as_names(invocation.operands, options);
+    return invocation.operands;
+  }
+  if (const auto name = name_of_advisory_key(options)) return {*name};
+  const std::string former_default = options.has("command")
+                                         ? join(split_list(command.arguments.back(), "\r\n"), " ")
+                                         : command.arguments.front();
+  throw Error(Fault::usage,
+              "No lock name was given. Callers exclude each other only if they give the same name.",
+              fmt::format("Name what the lock protects, as in: holdfast run deploy -- ./deploy.sh. Before "
+                          "version 2 the name would have been {}.",
+                          quote(former_default)));
 }
 
 }  // namespace
 
 int run_command(const Invocation& invocation) {
+  return run_under_names(invocation, names_to_lock(invocation, command_to_run(invocation)));
+}
+
+int run_under_names(const Invocation& invocation, const std::vector<std::string>& names) {
   const Command command = command_to_run(invocation);
-  const auto names =
-      invocation.operands.empty() ? std::vector{default_name(invocation, command)} : invocation.operands;
   const LockSettings settings = read_lock_settings(invocation.options, names, HoldKind::watched);
   LockStore store = open_store(invocation.options, invocation.runtime);
 

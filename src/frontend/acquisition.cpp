@@ -15,17 +15,13 @@ std::vector<std::string> ids_held_by_this_job() {
   return split_list(environment("HOLDFAST_HELD").value_or(""), " ");
 }
 
-/// A hold of this job that never expires ends only after this wait does. Another slot may still come free.
-void refuse_to_wait_for_own_hold(const LockStatus& status, const std::vector<std::string>& own_ids) {
-  const auto is_own = [&](const Party& holder) {
-    return std::ranges::find(own_ids, holder.id) != own_ids.end();
-  };
-  const auto own = static_cast<std::size_t>(std::ranges::count_if(status.holders, is_own));
-  if (own < status.slots.count) return;
-  throw Error(Fault::usage,
-              fmt::format("This job already holds {}, with no expiry, so it would wait for itself.",
-                          quote(status.name)),
-              "Take the lock once, release it before taking it again, or use another name.");
+/// A hold of this job ends only after this wait does. Another slot may still come free.
+bool would_wait_for_itself(const LockStatus& status, const AcquisitionHooks& hooks) {
+  std::vector<std::string> own = ids_held_by_this_job();
+  std::erase_if(
+      own, [&](const std::string& id) { return std::ranges::count(status.holders, id, &Party::id) == 0; });
+  if (own.size() < status.slots.count) return false;
+  return !hooks.will_run_out || std::ranges::none_of(own, hooks.will_run_out);
 }
 
 std::string timeout_message(const Busy& busy, Duration timeout, const std::string& store) {
@@ -89,10 +85,15 @@ std::variant<Acquired, NotAcquired> acquire(LockStore& store, const LockSettings
   if (hooks.on_start) hooks.on_start(keys);
 
   WaitingLog waiting_log(runtime, hooks.draw_live_line);
-  const std::vector<std::string> own_ids = ids_held_by_this_job();
   const auto on_busy = [&](const Busy& busy) {
+    const bool in_vain = would_wait_for_itself(busy.status, hooks);
     if (settings.timeout == Duration::zero()) return;
-    refuse_to_wait_for_own_hold(busy.status, own_ids);
+    if (in_vain) {
+      throw Error(
+          Fault::usage,
+          fmt::format("This job already holds {}, so it would wait for itself.", quote(busy.status.name)),
+          "Take the lock once, release it before taking it again, or use another name.");
+    }
     waiting_log.note(busy);
   };
   auto result = wait_for(std::move(lock), term, {settings.timeout, hooks.cancel, on_busy}, runtime);
@@ -118,7 +119,7 @@ HoldDescription describe(const Hold& hold) {
   for (const Grant& grant : hold.grants()) {
     if (grant.fence) fences.push_back(std::to_string(*grant.fence));
     slots.push_back(grant.slot);
-    if (!hold.term().expires) ids.push_back(grant.key.id);
+    if (std::ranges::count(ids, grant.key.id) == 0) ids.push_back(grant.key.id);
   }
   return {format_keys(hold.keys()), join(fences, "\n"), join(slots, "\n"), join(ids, " ")};
 }

@@ -32,10 +32,12 @@ struct AcquisitionHooks {
   std::function<void(const std::vector<Key>&)> on_start;
   /// If set, it is given the waiting line at each look, and an empty one at the end, to draw in place.
   std::function<void(const std::string&)> draw_live_line;
+  /// If set, it is asked at each look about each hold of this job that is in the way, by its id.
+  std::function<bool(const std::string&)> will_run_out;
 };
 
 /// Waits for the lock, and tells the log how that goes. A holder whose id is in HOLDFAST_HELD is this very
-/// job, and would be waited for in vain, so that is an error.
+/// job. Unless it will run out, it would be waited for in vain, so that is an error.
 std::variant<Acquired, NotAcquired> acquire(LockStore& store, const LockSettings& settings,
                                             const AcquisitionHooks& hooks);
 

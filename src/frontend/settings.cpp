@@ -13,7 +13,9 @@
 namespace holdfast {
 namespace {
 
-constexpr Duration default_expires = 15min;
+/// GitHub's limit for a job on its own runners, so that no job outlasts a lock that was left held for it.
+constexpr Duration default_expires = 6h;
+constexpr Duration default_timeout = 15min;
 
 Term read_term(const Options& options, HoldKind kind) {
   Term term{options.duration("lease"), options.duration("expires")};
@@ -51,7 +53,43 @@ Slots read_slots(const Options& options) {
   return {entries.size(), entries};
 }
 
+bool is_words_with_commas(const std::string& name) {
+  const auto is_one_word = [](const std::string& part) { return part.find_first_of(" \t") == part.npos; };
+  return name.find(',') != name.npos && std::ranges::all_of(split_list(name, ","), is_one_word);
+}
+
+void refuse_default_folder_where_it_excludes_nobody() {
+  const std::string fix =
+      "Name a store that all callers share, as in --store s3://BUCKET. For a lock on this "
+      "machine alone, write --store \"file://$HOME/.local/state/holdfast\".";
+  if (is_set_but_empty("HOLDFAST_STORE")) {
+    throw Error(Fault::usage, "HOLDFAST_STORE is empty, and a lock on this machine's disk excludes no other.",
+                "Check the secret or variable that gives it. " + fix);
+  }
+  if (environment("RUNNER_ENVIRONMENT") == "github-hosted") {
+    throw Error(Fault::usage, "No store was given, and no other job sees this GitHub-hosted runner's disk.",
+                fix);
+  }
+}
+
 }  // namespace
+
+void refuse_lists_as_names(const std::vector<std::string>& names, const Options& options) {
+  for (const std::string& name : split_list(join(names, "\n"), "\r\n")) {
+    if (!is_words_with_commas(name) && !name.starts_with("- ")) continue;
+    throw Error(
+        Fault::usage, fmt::format("The name {} reads as a list, but would be one lock.", quote(name)),
+        fmt::format("For several locks, write one name {}, without commas or dashes. For one, join the "
+                    "words with another character.",
+                    options.source() == Options::Source::flags ? "an argument" : "a line"));
+  }
+}
+
+std::optional<std::string> name_of_advisory_key(const Options& options) {
+  const auto key = options.integer("advisory-key", INT64_MIN, INT64_MAX);
+  if (!key) return std::nullopt;
+  return fmt::format("advisory-key={}", *key);
+}
 
 std::optional<Duration> read_timeout(const Options& options, const Term& term) {
   options.refuse_together("timeout", "wait");
@@ -60,7 +98,7 @@ std::optional<Duration> read_timeout(const Options& options, const Term& term) {
   // As in flock, -n wins over -w.
   if (options.is_on("nonblock")) timeout = 0s;
   if (timeout || options.source() == Options::Source::flags) return timeout;
-  return term.expires.value_or(default_expires);
+  return term.expires.value_or(default_timeout);
 }
 
 LockSettings read_lock_settings(const Options& options, const std::vector<std::string>& names,
@@ -72,14 +110,19 @@ LockSettings read_lock_settings(const Options& options, const std::vector<std::s
   settings.names = split_list(join(names, "\n"), "\r\n");
   refuse_bad_names(settings.names);
   settings.term = read_term(options, kind);
-  settings.timeout = read_timeout(options, settings.term);
+  settings.timeout = read_timeout(options, {.expires = options.duration("expires")});
+  if (kind == HoldKind::job_long && !settings.term.lease) {
+    // A live job keeps its lock, so `expires` alone is only how long it stands after the runner has died.
+    settings.term = {.lease = settings.term.expires};
+    if (settings.names.size() == 1) settings.runs_out_after = settings.term.lease;
+  }
 
   options.refuse_together("shared", "exclusive");
   Claim& claim = settings.claim;
   claim.identity = own_identity(options.text("context").value_or(""));
   claim.slots = read_slots(options);
   claim.shared = options.is_on("shared");
-  claim.watched = kind == HoldKind::watched;
+  claim.watched = kind != HoldKind::left_held;
   claim.longest_poll = options.duration("timeout-poll").value_or(claim.longest_poll);
   claim.advisory_key = options.integer("advisory-key", INT64_MIN, INT64_MAX);
   refuse_bad_claim(claim);
@@ -91,18 +134,16 @@ std::string chosen_store_url(const Options& options) {
   if (const auto store = options.text("store")) return *store;
   if (const auto bucket = options.text("bucket")) return bucket_url(*bucket);
   if (const auto store = environment("HOLDFAST_STORE")) return *store;
-  if (options.source() == Options::Source::flags) return default_local_url();
+  if (options.source() == Options::Source::flags) {
+    refuse_default_folder_where_it_excludes_nobody();
+    return default_local_url();
+  }
   throw Error(Fault::usage, "No store was given, and a lock on this runner's own disk would protect nothing.",
               "Set `store` (such as s3://my-bucket) or `bucket` on this step, or HOLDFAST_STORE in `env`.");
 }
 
 Backend open_chosen_backend(const Options& options, const Runtime& runtime) {
   const StoreSettings settings{options.text("aws-region"), options.text("role-to-assume")};
-  if (!options.has("store") && options.source() == Options::Source::flags &&
-      is_set_but_empty("HOLDFAST_STORE")) {
-    runtime.log.warning(
-        "HOLDFAST_STORE is empty, so this uses a local folder, which excludes no other machine.");
-  }
   return open_backend(chosen_store_url(options), settings, runtime);
 }
 

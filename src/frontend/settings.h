@@ -11,8 +11,10 @@
 namespace holdfast {
 
 enum class HoldKind {
-  /// A process stays with the lock: `run`, and the root Action.
+  /// A process stays with the lock while one command or script runs.
   watched,
+  /// A keeper stays with the lock until the job ends.
+  job_long,
   /// The lock is left standing: `acquire`.
   left_held,
 };
@@ -24,7 +26,15 @@ struct LockSettings {
   /// Empty if the caller set neither part: the default lease depends on the store's credentials.
   Term term;
   std::optional<Duration> timeout;
+  /// For a job-long hold with only `expires`: from this long after the grant, the job may take it anew.
+  std::optional<Duration> runs_out_after;
 };
+
+/// Refuses what reads as a list of names, which as one name would keep nobody from any of them.
+void refuse_lists_as_names(const std::vector<std::string>& names, const Options& options);
+
+/// An `advisory-key` says by itself which lock is meant, and so needs no name.
+std::optional<std::string> name_of_advisory_key(const Options& options);
 
 /// Checks every lock option, and touches no store. Each of `names` may hold several, one a line.
 LockSettings read_lock_settings(const Options& options, const std::vector<std::string>& names, HoldKind kind);

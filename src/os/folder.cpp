@@ -73,6 +73,25 @@ std::string file_version(const struct stat& status, std::string_view bytes) {
                      std::hash<std::string_view>{}(bytes));
 }
 
+/// False on failure, with `errno` set. What root makes inside another user's folder becomes that user's, who
+/// could otherwise not lock there after one call under `sudo`.
+bool create_folders(const std::filesystem::path& path) {
+  std::filesystem::path made;
+  for (const auto& part : path) {
+    struct stat parent{};
+    const bool gives_away = geteuid() == 0 && stat(made.c_str(), &parent) == 0 && parent.st_uid != 0;
+    made /= part;
+    if (access(made.c_str(), F_OK) == 0) continue;
+    if (mkdir(made.c_str(), 0777) != 0) {
+      if (errno == EEXIST) continue;
+      return false;
+    }
+    // A file system without owners refuses.
+    if (gives_away) std::ignore = lchown(made.c_str(), parent.st_uid, parent.st_gid);
+  }
+  return true;
+}
+
 /// A new file that is removed again unless it has been renamed.
 class StagedFile {
 public:
@@ -165,10 +184,8 @@ std::optional<std::string> Folder::replace(const std::string& name, std::string_
 }
 
 Descriptor Folder::open_or_create() const {
-  std::error_code failure;
-  std::filesystem::create_directories(path_, failure);
-  errno = failure.value();
-  if (failure) throw file_failure("create the folder", path_);
+  if (access(path_.c_str(), F_OK) != 0 && !create_folders(path_))
+    throw file_failure("create the folder", path_);
   Descriptor folder(open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (!folder) throw file_failure("open", path_);
   return folder;

@@ -191,19 +191,10 @@ GuardReport guard_command(const GuardPlan& plan, ChannelToHoldfast& channel) {
 
 }  // namespace
 
-void become_guard(const GuardPlan& plan, Descriptor socket) {
-  // What kills Holdfast by its group or its name must miss the guard.
-  setpgid(0, 0);
-  prctl(PR_SET_NAME, "lock-guard");
+void live_as_guard(const GuardPlan& plan, Descriptor socket) {
   prctl(PR_SET_CHILD_SUBREAPER, 1);
-  try {
-    ChannelToHoldfast channel(std::move(socket));
-    channel.send(guard_command(plan, channel));
-  } catch (...) {
-    // Holdfast's callers are on this stack too, and must not run twice. It sees the socket close.
-    _exit(EXIT_FAILURE);
-  }
-  _exit(EXIT_SUCCESS);
+  ChannelToHoldfast channel(std::move(socket));
+  channel.send(guard_command(plan, channel));
 }
 
 }  // namespace holdfast

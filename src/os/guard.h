@@ -14,9 +14,8 @@ struct GuardPlan {
   bool in_foreground;
 };
 
-/// The whole life of the guard, a process forked with every signal blocked. It is the command's parent, and
-/// stops it and its descendants on time whether Holdfast is busy, frozen or dead. It keeps the descriptors
-/// that it was forked with, so a lock that rests on a connection lasts until the command is gone.
-[[noreturn]] void become_guard(const GuardPlan& plan, Descriptor socket);
+/// The whole life of a command's guard. It is the command's parent, and stops it and its descendants on time
+/// whether Holdfast is busy, frozen or dead.
+void live_as_guard(const GuardPlan& plan, Descriptor socket);
 
 }  // namespace holdfast

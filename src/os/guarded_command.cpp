@@ -3,14 +3,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
-
+#include "os/guard_fork.h"
 #include "os/process_table.h"
 #include "os/system.h"
 
 namespace holdfast {
 
-GuardedCommand::GuardedCommand(const GuardPlan& plan) : channel_(fork_guard(plan)) {
+GuardedCommand::GuardedCommand(const GuardPlan& plan) : channel_(start_guard(plan)) {
   // The first report names the group, without which no signal could be passed on.
   real_clock().sleep_until(never, {&channel_});
   is_set();
@@ -21,19 +20,10 @@ GuardedCommand::~GuardedCommand() {
   waitpid(guard_, nullptr, 0);
 }
 
-Descriptor GuardedCommand::fork_guard(const GuardPlan& plan) {
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    throw system_failure(Fault::unusable, "make a socket to watch the command");
-  }
-  Descriptor ours(ends[0]);
-  Descriptor guards(ends[1]);
-  const BlockedSignals blocked(every_signal());
-  guard_ = fork();
-  if (guard_ < 0) throw system_failure(Fault::unusable, "start a process to watch the command");
-  if (guard_ > 0) return ours;
-  ours = Descriptor();
-  become_guard(plan, std::move(guards));
+Descriptor GuardedCommand::start_guard(const GuardPlan& plan) {
+  GuardFork guard = fork_guard([&](Descriptor socket) { live_as_guard(plan, std::move(socket)); });
+  guard_ = guard.id;
+  return std::move(guard.socket);
 }
 
 bool GuardedCommand::is_set() {

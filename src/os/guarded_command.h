@@ -35,7 +35,7 @@ public:
   [[nodiscard]] bool lost_guard() const { return lost_guard_; }
 
 private:
-  Descriptor fork_guard(const GuardPlan& plan);
+  Descriptor start_guard(const GuardPlan& plan);
   void note(const GuardReport& report);
   void kill_group() const;
 

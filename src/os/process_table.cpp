@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <csignal>
@@ -10,6 +11,7 @@
 
 #include "base/text.h"
 #include "os/descriptor.h"
+#include "os/system.h"
 
 namespace holdfast {
 namespace {
@@ -30,14 +32,28 @@ std::string read_process_file(pid_t id, std::string_view name) {
   return read_all(file.get(), std::size_t{8} << 20).value_or("");
 }
 
+bool signal_if_running(const ProcessEntry& process, int signal) {
+  const auto now = read_process(process.id);
+  return now && !now->ended && now->start_time == process.start_time && kill(process.id, signal) == 0;
+}
+
 }  // namespace
 
 std::optional<ProcessEntry> read_process(pid_t id) {
   // As in proc(5), counted from after the name, which may hold any character.
-  enum Field { state = 0, parent = 1, group = 2, session = 3, threads = 17, start_time = 19 };
+  enum Field {
+    state = 0,
+    parent = 1,
+    group = 2,
+    session = 3,
+    threads = 17,
+    start_time = 19,
+    ignored = 30,
+    caught = 31
+  };
   const std::string line = read_process_file(id, "stat");
   const auto fields = split_list(line.substr(line.rfind(')') + 1), " ");
-  if (fields.size() <= start_time) return std::nullopt;
+  if (fields.size() <= caught) return std::nullopt;
   const auto number = [&](Field field) { return static_cast<int>(parse_integer(fields[field]).value_or(0)); };
   // A process also shows as a zombie when only its first thread has ended.
   const bool ended = fields[state] == "Z" && number(threads) <= 1;
@@ -48,12 +64,28 @@ std::optional<ProcessEntry> read_process(pid_t id) {
                       .session = number(session),
                       .stoppable = !ended && (kill(id, 0) == 0 || errno != EPERM),
                       .ended = ended,
+                      .handles_stop = ((number(ignored) | number(caught)) & (1 << (SIGTERM - 1))) != 0,
                       .program = line.substr(name, line.rfind(')') - name),
                       .start_time = parse_integer(fields[start_time]).value_or(0)};
 }
 
+int own_process_id() { return getpid(); }
+
+std::int64_t start_time_now() {
+  return real_clock().now().time_since_epoch() / (Duration(1s) / sysconf(_SC_CLK_TCK));
+}
+
+std::vector<std::string> process_arguments(pid_t id) {
+  return split_list(read_process_file(id, "cmdline"), std::string_view("\0", 1));
+}
+
 std::vector<std::string> starting_environment(pid_t id) {
   return split(read_process_file(id, "environ"), std::string_view("\0", 1));
+}
+
+bool was_started_with_our(const std::string& variable, pid_t id) {
+  const auto value = environment(variable);
+  return value && std::ranges::count(starting_environment(id), variable + "=" + *value) > 0;
 }
 
 std::vector<ProcessEntry> list_processes() {
@@ -82,6 +114,15 @@ std::vector<ProcessEntry> list_descendants(pid_t ancestor) {
   }
   return descendants;
 }
+
+bool ask_to_stop(const ProcessEntry& process) {
+  if (!signal_if_running(process, SIGTERM)) return false;
+  // One that is suspended would not act on it.
+  signal_if_running(process, SIGCONT);
+  return true;
+}
+
+bool force_to_stop(const ProcessEntry& process) { return signal_if_running(process, SIGKILL); }
 
 std::vector<int> list_descriptors() {
   auto descriptors = numbered_entries("/proc/self/fd");

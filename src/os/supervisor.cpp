@@ -4,8 +4,6 @@
 
 #include <array>
 
-#include "os/system.h"
-
 namespace holdfast {
 namespace {
 
@@ -14,15 +12,10 @@ bool is_shell(const ProcessEntry& process) {
   return std::ranges::find(shells, process.program) != shells.end();
 }
 
-bool was_started_with_our(const std::string& variable, const ProcessEntry& process) {
-  const auto value = environment(variable);
-  return value && std::ranges::count(starting_environment(process.id), variable + "=" + *value) > 0;
-}
-
 }  // namespace
 
 SupervisorGone::SupervisorGone(const std::string& marker) : supervisor_(read_process(getppid())) {
-  while (supervisor_ && (is_shell(*supervisor_) || was_started_with_our(marker, *supervisor_))) {
+  while (supervisor_ && (is_shell(*supervisor_) || was_started_with_our(marker, supervisor_->id))) {
     supervisor_ = read_process(supervisor_->parent);
   }
 }

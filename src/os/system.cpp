@@ -47,6 +47,15 @@ public:
   }
 };
 
+std::optional<std::string> of_account(char* passwd::* field) {
+  passwd entry{};
+  passwd* found = nullptr;
+  std::array<char, 4096> strings{};
+  getpwuid_r(geteuid(), &entry, strings.data(), strings.size(), &found);
+  if (found == nullptr) return std::nullopt;
+  return found->*field;
+}
+
 }  // namespace
 
 // Neither is ever destroyed, since a program's static guard releases its lock during exit.
@@ -70,13 +79,18 @@ bool is_set_but_empty(const std::string& variable) {
   return std::getenv(variable.c_str()) != nullptr && !environment(variable);
 }
 
-std::string user_name() {
-  passwd entry{};
-  passwd* found = nullptr;
-  std::array<char, 4096> strings{};
-  getpwuid_r(geteuid(), &entry, strings.data(), strings.size(), &found);
-  return found != nullptr ? found->pw_name : fmt::format("uid {}", geteuid());
+std::vector<std::string> variables_named_like(std::string_view prefix) {
+  std::vector<std::string> names;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text(*entry);
+    if (text.starts_with(prefix)) names.emplace_back(text.substr(0, text.find('=')));
+  }
+  return names;
 }
+
+std::string user_name() { return of_account(&passwd::pw_name).value_or(fmt::format("uid {}", geteuid())); }
+
+std::optional<std::string> account_home() { return of_account(&passwd::pw_dir); }
 
 std::string host_name() {
   std::array<char, 256> name{};

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/error.h"
 #include "base/runtime.h"
@@ -21,7 +22,12 @@ std::optional<std::string> environment(const std::string& name);
 
 bool is_set_but_empty(const std::string& variable);
 
+/// The names of all variables that start with `prefix`.
+std::vector<std::string> variables_named_like(std::string_view prefix);
+
 std::string user_name();
+/// The home folder that the system has for this user, whatever HOME says.
+std::optional<std::string> account_home();
 std::string host_name();
 
 /// "Could not `action`: " and the text of `errno`.

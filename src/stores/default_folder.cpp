@@ -8,15 +8,14 @@
 
 namespace holdfast {
 
+// XDG_STATE_HOME is ignored: a login shell has it and cron does not, so they would lock in two folders.
 std::string default_local_url() {
-  // The XDG specification says to ignore a relative path. It would also give each directory locks of its own.
-  for (const auto& [variable, below] : {std::pair{"XDG_STATE_HOME", ""}, {"HOME", "/.local/state"}}) {
-    const auto base = environment(variable).value_or("");
-    if (base.starts_with('/')) return fmt::format("file://{}{}/holdfast", url_escape_path(base), below);
-  }
-  throw Error(Fault::usage,
-              "There is no default store, since neither XDG_STATE_HOME nor HOME is a full path.",
-              "Set one of them, or name a store, as in --store file:///var/lib/locks.");
+  const auto given = environment("HOME");
+  const std::string home = given ? *given : account_home().value_or("");
+  // A relative path would give each directory locks of its own.
+  if (home.starts_with('/')) return fmt::format("file://{}/.local/state/holdfast", url_escape_path(home));
+  throw Error(Fault::usage, "There is no default store, since this user has no home folder with a full path.",
+              "Set HOME, or name a store, as in --store file:///var/lib/locks.");
 }
 
 }  // namespace holdfast

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+
 #include "aws/settings.h"
 #include "base/error.h"
 #include "base/text.h"
@@ -55,6 +58,29 @@ HttpUrl bucket_root_at(HttpUrl endpoint, const S3Location& location) {
     endpoint.path += location.bucket + "/";
   }
   return endpoint;
+}
+
+/// A server of one's own may have any name, so only the services' forms count.
+bool is_buckets_own_host(const std::string& host, const std::string& bucket) {
+  const auto lower = to_lower(host);
+  if (!lower.starts_with(to_lower(bucket) + ".")) return false;
+  const auto service = lower.substr(bucket.size() + 1);
+  constexpr std::array domains{".digitaloceanspaces.com", ".r2.cloudflarestorage.com", ".linodeobjects.com",
+                               "storage.googleapis.com"};
+  return service.starts_with("s3.") || service.starts_with("s3-") ||
+         std::ranges::any_of(domains, [&](const char* domain) { return service.ends_with(domain); });
+}
+
+/// The server would take the bucket's name, which is added again, for a folder.
+void refuse_endpoint_with_bucket(const HttpUrl& endpoint, const std::string& bucket) {
+  if (!endpoint.path.ends_with("/" + bucket + "/") && !is_buckets_own_host(endpoint.host_name(), bucket))
+    return;
+  throw Error(
+      Fault::usage,
+      fmt::format("The endpoint {} has the bucket's name in it, so the lock would be another one than "
+                  "that of callers who leave it out.",
+                  quote(endpoint.host + endpoint.path)),
+      fmt::format("Drop {} from the endpoint, for every caller at once.", quote(bucket)));
 }
 
 HttpHeaders encryption_headers(const StoreUrl& url) {
@@ -129,6 +155,7 @@ S3Location find_s3_location(const StoreUrl& url, const StoreSettings& settings) 
   // A guess is safe: a bucket is in one region, and S3 names it when it is asked in another.
   const auto region = find_region(given_region ? given_region : settings.aws_region).value_or("us-east-1");
   const auto custom = find_custom_endpoint(s3_service, url.option("endpoint"));
+  if (custom) refuse_endpoint_with_bucket(*custom, url.authority);
   S3Location location{.bucket = url.authority,
                       .prefix = checked_prefix(url.path),
                       .region = region,

@@ -1,0 +1,27 @@
+// How a lock step tells the later steps of its job about its keeper: with a variable of its own. Whatever
+// those steps start inherits it, so it also marks the processes that work under the lock.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "lock/key.h"
+
+namespace holdfast {
+
+struct Announcement {
+  std::string keeper;
+  std::vector<std::string> hold_ids;
+
+  /// Whether `keys` are for all of its hold.
+  [[nodiscard]] bool is_covered_by(const std::vector<Key>& keys) const;
+};
+
+std::string announcing_variable(std::string keeper);
+
+void announce_keeper(const std::string& keeper, const std::vector<Key>& keys);
+
+/// Those that earlier steps told of.
+std::vector<Announcement> announced_keepers();
+
+}  // namespace holdfast

@@ -1,0 +1,48 @@
+// Finds what a job has started since it was granted a lock. Whatever is not provably that is left out.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "os/process_table.h"
+
+namespace holdfast {
+
+struct JobProcess : ProcessEntry {
+  /// The process that it descends from, or is, whose exit code is a step's. 0 once it has lost its parents.
+  int step = 0;
+
+  [[nodiscard]] bool is_step() const { return id == step; }
+};
+
+/// False where /proc is missing or is another namespace's, or where later steps cannot be marked.
+bool can_find_job_processes();
+
+class JobProcesses {
+public:
+  /// To be made inside a step of the job. `granted` is a `start_time`, if that of the grant is known.
+  JobProcesses(const std::string& keeper, std::optional<std::int64_t> granted);
+
+  /// Parents come before their children. One that was found once is found for as long as it lives.
+  std::vector<JobProcess> find();
+
+private:
+  [[nodiscard]] std::vector<ProcessEntry> candidates() const;
+  [[nodiscard]] bool is_marked(const ProcessEntry& process) const;
+  [[nodiscard]] bool is_started_by_runner(const ProcessEntry& process) const;
+
+  /// The start of the environment entry that every later step of the job has, and no other process.
+  std::string mark_;
+  std::optional<std::int64_t> granted_;
+  /// The parent of this job's steps, and its arguments. In a job container it is out of sight, and 0.
+  int runner_ = 0;
+  std::vector<std::string> runner_arguments_;
+  /// Only GitHub's runner has a process for each job, so that all its children are this job's.
+  bool runner_is_this_jobs_ = false;
+  std::set<std::pair<int, std::int64_t>> found_before_;
+};
+
+}  // namespace holdfast

@@ -1,0 +1,86 @@
+#include "action/job_stop.h"
+
+#include <fmt/core.h>
+
+#include <fstream>
+
+#include "base/text.h"
+
+namespace holdfast {
+namespace {
+
+/// Nothing tells of a process that is not a child, so this is also how long a new step can run.
+constexpr Duration process_poll = 15ms;
+constexpr Duration patience_after_kill = 5s;
+
+std::string process_label(const ProcessEntry& process) {
+  return fmt::format("{} ({})", printable(process.program), process.id);
+}
+
+/// GitHub's runner fails a step whose state file has a line that is no record, and shows that line. So the
+/// step says why it ended, and fails even if it catches TERM and exits 0. Other runners would go on to the
+/// next.
+bool have_runner_fail(const JobProcess& step) {
+  constexpr std::string_view variable = "GITHUB_STATE=";
+  for (const std::string& entry : starting_environment(step.id)) {
+    if (!entry.starts_with(variable) || entry.find("/_runner_file_commands/") == entry.npos) continue;
+    std::ofstream state(entry.substr(variable.size()), std::ios::app);
+    state
+        << "\nHoldfast stopped this step, since the job has lost its lock. The lock's post step says why.\n";
+    return state.flush().good();
+  }
+  return false;
+}
+
+}  // namespace
+
+JobStop::JobStop(JobProcesses& processes, Instant force, Clock& clock)
+    : processes_(processes), force_(force), clock_(clock) {
+  // Parents first, or a script would go on to its next line when its child ends.
+  for (const JobProcess& process : processes_.find()) stop(process, false);
+  first_steps_ = stopped_steps_;
+}
+
+Instant JobStop::enforce() {
+  const auto processes = targets();
+  for (const JobProcess& process : processes) {
+    const bool in_new_step = process.step != 0 && !first_steps_.contains(process.step);
+    if (in_new_step || clock_.now() >= force_) stop(process, true);
+  }
+  if (step_has_failed_ && std::ranges::none_of(processes, &JobProcess::stoppable)) return never;
+  return clock_.now() + process_poll;
+}
+
+void JobStop::finish(StopReport& report) {
+  const Instant give_up = std::max(force_, clock_.now()) + patience_after_kill;
+  while (!targets().empty() && clock_.now() < give_up) {
+    enforce();
+    clock_.sleep_until(clock_.now() + process_poll, {});
+  }
+  report.left.clear();
+  for (const JobProcess& process : targets()) {
+    report.left.push_back(process_label(process));
+    signalled_.erase(report.left.back());
+  }
+  report.stopped.insert(report.stopped.end(), signalled_.begin(), signalled_.end());
+}
+
+std::vector<JobProcess> JobStop::targets() {
+  auto processes = processes_.find();
+  // After a failure the runner starts only the steps that ask for that, as with `if: always()`.
+  std::erase_if(processes, [&](const JobProcess& process) {
+    return step_has_failed_ && process.step != 0 && !stopped_steps_.contains(process.step);
+  });
+  return processes;
+}
+
+void JobStop::stop(const JobProcess& process, bool by_force) {
+  // Before the signal, since the runner reads the file as soon as the step has ended.
+  const bool runner_fails_it =
+      process.is_step() && stopped_steps_.insert(process.id).second && have_runner_fail(process);
+  if (!(by_force ? force_to_stop(process) : ask_to_stop(process))) return;
+  signalled_.insert(process_label(process));
+  if (process.is_step() && (runner_fails_it || by_force || !process.handles_stop)) step_has_failed_ = true;
+}
+
+}  // namespace holdfast
