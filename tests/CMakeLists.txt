@@ -79,7 +79,8 @@ endif()
 
 # The slowest come first, so that a parallel run ends evenly.
 add_suites(stores *_fixture.cpp)
-add_suites(workflows *_test.cpp ${CMAKE_CURRENT_SOURCE_DIR}/workflows/loopback-only)
+add_suites(workflows *_test.cpp ${CMAKE_CURRENT_SOURCE_DIR}/workflows/loopback-only
+           ${CMAKE_CURRENT_SOURCE_DIR}/workflows/own-processes)
 foreach(folder chaos end-to-end simulation stores unit fuzz)
   add_suites(${folder} *_test.cpp)
 endforeach()

@@ -20,12 +20,12 @@ BOOST_AUTO_TEST_CASE(with_no_configuration_it_uses_the_state_folder_and_says_so)
 }
 
 BOOST_AUTO_TEST_CASE(the_flag_beats_the_variable_which_beats_the_default) {
-  EnvChanges env{{"XDG_STATE_HOME", folder / "state"}};
+  EnvChanges env{{"HOME", folder.path()}};
   BOOST_TEST(run_holdfast({"acquire", "a"}, {.env = env}).exited(0));
   env["HOLDFAST_STORE"] = url + "/variable";
   BOOST_TEST(run_holdfast({"acquire", "b"}, {.env = env}).exited(0));
   BOOST_TEST(run_holdfast({"acquire", "--store", url + "/flag", "c"}, {.env = env}).exited(0));
-  BOOST_TEST(folder.has("state/holdfast/a@holdfast"));
+  BOOST_TEST(folder.has(".local/state/holdfast/a@holdfast"));
   BOOST_TEST(folder.has("variable/b@holdfast"));
   BOOST_TEST(folder.has("flag/c@holdfast"));
 }
@@ -46,12 +46,6 @@ BOOST_AUTO_TEST_CASE(the_command_is_given_its_key_fence_and_slot) {
       client.call({"run", "deploy", "-c", "echo $HOLDFAST_KEY $HOLDFAST_FENCE $HOLDFAST_SLOT"});
   BOOST_TEST(std::regex_match(result.out, std::regex(R"(deploy\.\d+\.[0-9a-f-]{36}\.\d+ \d+ 0\n)")),
              result.out);
-}
-
-BOOST_AUTO_TEST_CASE(the_name_defaults_to_the_command) {
-  client.acquire({"true"});
-  BOOST_TEST(client.call({"run", "-n", "--", "true"}).exited(exit_busy));
-  BOOST_TEST(client.call({"run", "-n", "--", "echo"}).exited(0));
 }
 
 BOOST_AUTO_TEST_CASE(the_exit_code_is_the_commands_own) {
@@ -91,7 +85,7 @@ BOOST_AUTO_TEST_CASE(a_bare_number_after_w_is_seconds) {
 }
 
 BOOST_AUTO_TEST_CASE(durations_are_read_as_people_write_them) {
-  const std::vector<std::pair<Words, std::chrono::milliseconds>> holds{{{}, 15min},
+  const std::vector<std::pair<Words, std::chrono::milliseconds>> holds{{{}, 6h},
                                                                        {{"--expires=1H30m"}, 90min},
                                                                        {{"--expires=1.5h"}, 90min},
                                                                        {{"--expires", "1 h 30 min"}, 90min},

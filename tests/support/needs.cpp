@@ -60,6 +60,12 @@ Need needs_folder(const std::filesystem::path& folder) {
   return {is_directory(folder), folder.string() + " is absent"};
 }
 
+Need needs_other_users() {
+  constexpr uid_t nobody = 65534;
+  const bool permitted = geteuid() == 0 && seteuid(nobody) == 0 && seteuid(0) == 0;
+  return {permitted, "only root can act as another user"};
+}
+
 Need needs_that(bool met, const std::string& otherwise) { return {met || in_ci(), otherwise}; }
 
 }  // namespace holdfast::testing

@@ -31,6 +31,9 @@ Need needs(const std::string& program);
 /// Skips the case when `folder` is absent, in CI too, since no script can install it.
 Need needs_folder(const std::filesystem::path& folder);
 
+/// Skips the case unless this process may act as another user, in CI too, where that is seldom so.
+Need needs_other_users();
+
 /// Skips the case unless `met`. With CI=true the case runs anyway.
 Need needs_that(bool met, const std::string& otherwise);
 

@@ -29,29 +29,11 @@ Words environment_with(const EnvChanges& changes) {
   return entries;
 }
 
-std::vector<char*> null_terminated(const Words& words) {
-  std::vector<char*> pointers;
-  for (const auto& word : words) pointers.push_back(const_cast<char*>(word.c_str()));
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
 std::string locate_program(const std::string& name) {
   if (contains(name, "/")) return name;
   const auto found = find_program(name);
   if (!found) throw std::runtime_error(name + " is not on PATH; scripts/test installs it");
   return found->string();
-}
-
-int open_capture(const std::filesystem::path& file) {
-  return must_succeed(open(file.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600), "open");
-}
-
-void restore_default_signals() {
-  for (int number = 1; number < NSIG; ++number) std::signal(number, SIG_DFL);
-  sigset_t none;
-  sigemptyset(&none);
-  sigprocmask(SIG_SETMASK, &none, nullptr);
 }
 
 std::string both_streams(const std::string& out, const std::string& err) {
@@ -72,12 +54,16 @@ boost::test_tools::assertion_result Finished::exited(int expected) const {
 }
 
 Process::Process(const Words& command, const ProcessOptions& options)
-    : program_(locate_program(command.at(0))) {
-  const auto environment = environment_with(options.env);
-  const auto argv = null_terminated(command);
-  const auto envp = null_terminated(environment);
-  const std::array streams{OpenFd(open_input(options)), OpenFd(open_capture(files_ / "out")),
-                           OpenFd(open_capture(files_ / "err"))};
+    : program_(locate_program(command.at(0))), parent_(options.parent) {
+  const Launch launch{program_, command, environment_with(options.env), options.cwd};
+  const OpenFd in(open_input(options));
+  if (parent_ != nullptr) {
+    pid_ = parent_->start(launch, files_);
+    return;
+  }
+  const OpenFd out(open_capture(files_ / "out"));
+  const OpenFd err(open_capture(files_ / "err"));
+  const ReadyLaunch ready(launch);
   const bool on_main_thread = gettid() == getpid();
 
   pid_ = must_succeed(fork(), "fork");
@@ -85,18 +71,12 @@ Process::Process(const Words& command, const ProcessOptions& options)
   setsid();
   // A crashed test leaves no server behind. The signal follows the thread, which must outlive the child.
   if (on_main_thread) prctl(PR_SET_PDEATHSIG, SIGKILL);
-  restore_default_signals();
-  for (int fd = 0; const auto& stream : streams) dup2(stream.get(), fd++);
-  // A client library in this process may be opening a socket that it does not mark.
-  closefrom(3);
-  if (options.cwd.empty() || chdir(options.cwd.c_str()) == 0)
-    execve(program_.c_str(), argv.data(), envp.data());
-  perror(program_.c_str());
-  _exit(127);
+  ready.become({in.get(), out.get(), err.get()});
 }
 
 Process::~Process() {
-  if (!running()) return;
+  // A worker ends its own children.
+  if (parent_ != nullptr || !running()) return;
   kill(-pid_, SIGKILL);
   kill(pid_, SIGKILL);  // It may not have made its group yet.
   waitpid(pid_, nullptr, 0);
@@ -115,8 +95,11 @@ int Process::open_input(const ProcessOptions& options) {
 
 bool Process::running() {
   int status = 0;
-  if (!exit_code_ && waitpid(pid_, &status, WNOHANG) == pid_) {
-    exit_code_ = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  if (exit_code_) return false;
+  if (parent_ != nullptr) {
+    exit_code_ = parent_->exit_code_of(pid_);
+  } else if (waitpid(pid_, &status, WNOHANG) == pid_) {
+    exit_code_ = exit_code_in(status);
   }
   return !exit_code_;
 }

@@ -17,6 +17,7 @@
 #include "support/descriptor.h"
 #include "support/eventually.h"
 #include "support/scratch_dir.h"
+#include "support/worker.h"
 
 namespace holdfast::testing {
 
@@ -32,6 +33,8 @@ struct ProcessOptions {
   std::string input;
   /// Makes stdin a pipe, for `send` and `close_input`, in place of `input`.
   bool keep_input_open = false;
+  /// Makes it a child of this worker, in the worker's session. It does not go with `keep_input_open`.
+  Worker* parent = nullptr;
 };
 
 struct Finished {
@@ -77,6 +80,7 @@ private:
   ScratchDir files_;
   std::string program_;
   OpenFd input_;
+  Worker* parent_;
   pid_t pid_ = 0;
   std::optional<int> exit_code_;
 };

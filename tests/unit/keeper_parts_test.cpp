@@ -5,6 +5,7 @@
 #include "action/keeper_log.h"
 #include "github/actions_log.h"
 #include "os/system.h"
+#include "support/needs.h"
 
 namespace holdfast::testing {
 
@@ -17,14 +18,7 @@ BOOST_FIXTURE_TEST_SUITE(keeper_parts, KeeperSurroundings)
 
 constexpr uid_t nobody = 65534;
 
-boost::test_tools::assertion_result can_change_user(boost::unit_test::test_unit_id /*test*/) {
-  boost::test_tools::assertion_result result(geteuid() == 0 && seteuid(nobody) == 0 && seteuid(0) == 0);
-  result.message() << "only root can act as another user";
-  return result;
-}
-
-BOOST_AUTO_TEST_CASE(neither_end_of_the_socket_talks_to_another_user,
-                     *boost::unit_test::precondition(can_change_user)) {
+BOOST_AUTO_TEST_CASE(neither_end_of_the_socket_talks_to_another_user, *needs_other_users()) {
   LocalListener listener(id);
   BOOST_TEST_REQUIRE(seteuid(nobody) == 0);
   const bool connected = LocalConnection::to(id).has_value();

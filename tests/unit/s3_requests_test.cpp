@@ -35,6 +35,17 @@ auto has_fault(Fault fault) {
   return [fault](const Error& error) { return error.fault() == fault; };
 }
 
+BOOST_AUTO_TEST_CASE(a_buckets_own_host_is_no_endpoint_but_a_server_of_that_name_is) {
+  // Opening sends nothing.
+  const auto open_at = [&](const std::string& host) {
+    open_backend("s3://locks?endpoint=https://" + host, {}, log.runtime);
+  };
+  for (const char* host : {"locks.s3.eu-west-1.amazonaws.com", "locks.nyc3.digitaloceanspaces.com"})
+    BOOST_CHECK_EXCEPTION(open_at(host), Error, has_fault(Fault::usage));
+  BOOST_CHECK_NO_THROW(open_at("locks.example.test"));
+  BOOST_CHECK_NO_THROW(open_at("example.test/old-locks"));
+}
+
 BOOST_AUTO_TEST_CASE(only_the_current_version_can_be_replaced) {
   BOOST_TEST(!read().bytes);
   const auto first = write("1", "").version;

@@ -33,7 +33,7 @@ Words act_command(const std::string& workflow) {
           "--no-cache-server",
           "--secret=GITHUB_TOKEN=dummy",
           "--env=GITHUB_API_URL=http://127.0.0.1:9",
-          "--local-repository=acme/holdfast@v1=" + staged_release().string()};
+          "--local-repository=acme/holdfast@v2=" + staged_release().string()};
 }
 
 EnvChanges act_environment(EnvChanges env, const std::string& store, const ScratchDir& home,

@@ -1,4 +1,5 @@
-// Runs the workflows in yaml/ under nektos/act, where `acme/holdfast@v1` is the staged release.
+// Runs a workflow, in yaml/ or by its full path, under nektos/act, where `acme/holdfast@v2` is the staged
+// release.
 #pragma once
 
 #include <string>

@@ -17,7 +17,7 @@ struct BareContainer {
     return concat({"unshare", "-rm", "sh", "-ec", hide_roots, "sh"}, command);
   }
 
-  Step& lock() { return job.uses(root_action, {{"store", bucket.store_url()}}); }
+  Step& lock() { return job.uses(root_action, {{"store", bucket.store_url()}, {"name", "deploy"}}); }
 
   SelfSigned certificate;
   Minio minio{certificate.folder.path()};
@@ -47,7 +47,8 @@ BOOST_AUTO_TEST_CASE(an_action_still_refuses_an_unknown_authority) {
 }
 
 BOOST_AUTO_TEST_CASE(the_command_says_what_to_set) {
-  const Words command = inside({holdfast_binary(), "run", "--store", bucket.store_url(), "--", "true"});
+  const Words command =
+      inside({holdfast_binary(), "run", "--store", bucket.store_url(), "deploy", "--", "true"});
   const Finished refused = run_process(command);
   BOOST_TEST(refused.exited(78));
   for (const char* part : {"no root certificates", "SSL_CERT_FILE"}) BOOST_TEST(mentions(refused.err, part));

@@ -30,6 +30,14 @@ BOOST_AUTO_TEST_CASE(a_job_waits_for_the_old_action_and_then_keeps_it_out) {
   BOOST_TEST(bucket.list("deploy.").empty());
 }
 
+BOOST_AUTO_TEST_CASE(names_are_the_old_actions_own) {
+  BOOST_TEST(add(job, root_action, {}).run().exited(0));
+  BOOST_TEST(bucket.list("Deploy/ship.").size() == 1U);
+  BOOST_TEST(add(job, root_action, {{"name", "staging, db"}}).run().exited(0));
+  BOOST_TEST(bucket.list("staging, db.").size() == 1U);
+  BOOST_TEST(add(job, root_action, {{"name", ""}}).run().exited(exit_usage));
+}
+
 BOOST_AUTO_TEST_CASE(a_job_takes_its_own_lock_again_once_that_has_expired) {
   BOOST_TEST(add(job, root_action, {{"name", "deploy"}, {"expires", "5s"}}).run().exited(0));
   BOOST_TEST(add(job, root_action, {{"name", "deploy"}, {"timeout", "10s"}}).run().exited(0));

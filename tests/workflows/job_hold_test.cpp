@@ -32,10 +32,10 @@ BOOST_AUTO_TEST_CASE(the_lock_is_held_from_main_until_post) {
 }
 
 BOOST_AUTO_TEST_CASE(main_sets_every_declared_output) {
-  Step& lock = job.uses(root_action, {{"store", deploy.store}, {"pool", "red, green"}});
+  Step& lock = job.uses(root_action, deploy.with({{"pool", "red, green"}}));
   BOOST_TEST_REQUIRE(lock.run().exited(0));
   for (const auto& name : read_definition(root_action).outputs) BOOST_TEST(lock.outputs.contains(name), name);
-  BOOST_TEST(parse_keys(lock.outputs["key"]).at(0).name == "Deploy/ship");
+  BOOST_TEST(parse_keys(lock.outputs["key"]).at(0).name == "deploy");
   BOOST_TEST(lock.outputs["acquired"] == "true");
   BOOST_TEST(lock.outputs["slot"] == "red");
   BOOST_TEST(std::stoll(lock.outputs["fence"]) > 0);
@@ -139,9 +139,10 @@ BOOST_AUTO_TEST_CASE(a_lost_lease_fails_post_and_leaves_the_new_holder_alone) {
   BOOST_TEST(deploy.is_busy());
 }
 
-BOOST_FIXTURE_TEST_CASE(an_outage_longer_than_the_lease_is_no_loss_if_nobody_came, S3Lock, *needs("minio")) {
+BOOST_FIXTURE_TEST_CASE(with_if_lost_continue_an_outage_is_no_loss_if_nobody_came, S3Lock, *needs("minio")) {
   FaultProxy proxy(bucket.endpoint());
-  const Values inputs = deploy.with({{"store", bucket.store_url_via(proxy.url())}, {"lease", "2s"}});
+  const Values inputs =
+      deploy.with({{"store", bucket.store_url_via(proxy.url())}, {"lease", "2s"}, {"if-lost", "continue"}});
   BOOST_TEST_REQUIRE(job.uses(root_action, inputs).run().exited(0));
   proxy.answer(any_request(), {.status = 503}, FaultProxy::always);
   const auto lapsed = std::chrono::steady_clock::now() + 4s;
@@ -184,15 +185,6 @@ BOOST_AUTO_TEST_CASE(a_job_that_loses_one_name_keeps_its_others) {
       LockClient(deploy.store).call({"run", "--timeout=7s", "deploy", "--", "true"}).exited(exit_busy));
   BOOST_TEST(job.finish().exited(exit_lost));
   BOOST_TEST(deploy.is_free());
-}
-
-BOOST_AUTO_TEST_CASE(a_fixed_end_that_came_first_is_a_warning) {
-  BOOST_TEST_REQUIRE(job.uses(root_action, deploy.with({{"expires", "2s"}})).run().exited(0));
-  deploy.take();
-  const Finished post = job.finish();
-  BOOST_TEST(post.exited(0));
-  BOOST_TEST(mentions(post.out, "::warning::"));
-  BOOST_TEST(deploy.is_busy());
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -31,7 +31,7 @@ BOOST_FIXTURE_TEST_SUITE(launcher, SourceCheckout, *needs("node"))
 BOOST_AUTO_TEST_CASE(with_no_binary_it_says_which_tag_to_use_or_how_to_build) {
   const Finished pre = job.uses(root_action, deploy.with()).pre;
   BOOST_TEST(pre.exited(1));
-  for (const char* part : {"::error::", "@v1", "scripts/build"}) BOOST_TEST(mentions(pre.out, part));
+  for (const char* part : {"::error::", "@v2", "scripts/build"}) BOOST_TEST(mentions(pre.out, part));
 }
 
 BOOST_AUTO_TEST_CASE(a_source_checkout_runs_its_own_build) {

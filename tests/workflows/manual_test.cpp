@@ -6,11 +6,13 @@
 
 #include "cli/command_table.h"
 #include "frontend/option_table.h"
+#include "support/cache_stand_in.h"
 #include "support/needs.h"
 #include "support/process.h"
 #include "support/project_paths.h"
 #include "support/text.h"
-#include "workflows/action_files.h"
+#include "workflows/act.h"
+#include "workflows/deploy_lock.h"
 
 namespace holdfast::testing {
 
@@ -44,7 +46,6 @@ std::string nested(const std::string& heading, const std::string& yaml) {
   return text;
 }
 
-/// With our Actions as local ones, whose inputs and outputs actionlint then checks.
 std::string whole_workflow(std::string yaml) {
   const auto has_top_level = [&](const char* field) {
     return contains("\n" + yaml, fmt::format("\n{}:", field));
@@ -53,7 +54,12 @@ std::string whole_workflow(std::string yaml) {
   if (!has_top_level("jobs") && !has_top_level("runs-on")) yaml = "runs-on: ubuntu-latest\n" + yaml;
   if (!has_top_level("jobs")) yaml = nested("jobs:", nested("example:", yaml));
   if (!has_top_level("on")) yaml = "on: push\n" + yaml;
-  return std::regex_replace(yaml, std::regex("OWNER/holdfast/?([a-z-]*)@v1"), "./$1");
+  return yaml;
+}
+
+/// So that actionlint checks their inputs and outputs.
+std::string with_local_actions(const std::string& yaml) {
+  return std::regex_replace(yaml, std::regex("OWNER/holdfast/?([a-z-]*)@v2"), "./$1");
 }
 
 Finished lint_workflows(const std::map<std::string, std::string>& workflows) {
@@ -61,7 +67,7 @@ Finished lint_workflows(const std::map<std::string, std::string>& workflows) {
   copy_actions_to(repository);
   for (const char* folder : {".git", ".github/workflows"}) fs::create_directories(repository.path() / folder);
   for (const auto& [name, yaml] : workflows)
-    repository.write(".github/workflows/" + name + ".yml", whole_workflow(yaml));
+    repository.write(".github/workflows/" + name + ".yml", with_local_actions(whole_workflow(yaml)));
   return run_process({"actionlint", "-no-color"}, {.cwd = repository.path()});
 }
 
@@ -75,8 +81,34 @@ BOOST_AUTO_TEST_CASE(every_snippet_is_a_valid_workflow_with_inputs_that_exist, *
   BOOST_TEST(snippets.size() >= 8U);
   BOOST_TEST(lint_workflows(snippets).exited(0));
   BOOST_TEST(
-      mentions(lint_workflows({{"wrong", "- uses: OWNER/holdfast/acquire@v1\n  with:\n    lease: 1m\n"}}).out,
+      mentions(lint_workflows({{"wrong", "- uses: OWNER/holdfast/acquire@v2\n  with:\n    lease: 1m\n"}}).out,
                "input \"lease\" is not defined"));
+}
+
+BOOST_FIXTURE_TEST_CASE(the_readmes_workflows_pass_under_act, S3Lock, *needs_act() * needs("minio")) {
+  const CacheStandIn cache;
+  const ScratchDir files;
+  // They stand for a repository's own programs, and note what is held while they run.
+  files.write(
+      "deploy.sh",
+      R"("$HOLDFAST" status --json --store "$BUCKET" | grep -oE 'production|staging' >"$SCRATCH/trace")");
+  files.write("make", R"(mkdir "$1" && echo "made $1" | tee "$1/app" >"$SCRATCH/trace")");
+  for (const char* program : {"deploy.sh", "make"}) permissions(files / program, fs::perms::owner_all);
+  EnvChanges env{{"AWS_ENDPOINT_URL", bucket.endpoint()},
+                 {"BUCKET", deploy.store},
+                 {"HOLDFAST_STORE", std::nullopt},
+                 {"PATH", files.path().string() + ":" + std::getenv("PATH")}};
+  for (const auto& [name, value] : cache.variables()) env[name] = value;
+
+  Words seen;
+  for (std::string yaml : between(read_file(source_dir() / "README.md"), "```yaml\n", "```")) {
+    const Values ours{{"OWNER", "acme"}, {"ci-locks", bucket.name()}, {R"(\./deploy)", "deploy"}};
+    for (const auto& [theirs, own] : ours) yaml = std::regex_replace(yaml, std::regex(theirs), own);
+    files.write("readme.yml", whole_workflow(yaml));
+    seen.push_back(Act(files / "readme.yml", deploy.store, env).trace().at(0));
+  }
+  BOOST_TEST(seen == Words({"production", "staging", "made dist"}), boost::test_tools::per_element());
+  for (const char* name : {"production", "staging"}) BOOST_TEST(deploy.is_free(name));
 }
 
 BOOST_AUTO_TEST_CASE(the_reference_lists_each_option_and_who_takes_it) {

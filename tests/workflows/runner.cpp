@@ -12,7 +12,12 @@ namespace {
 
 constexpr std::array file_commands{"GITHUB_OUTPUT", "GITHUB_STATE", "GITHUB_ENV", "GITHUB_STEP_SUMMARY"};
 
-Values parse_file_command(const std::vector<std::string>& lines) {
+struct RefusedRecord : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+Values parse_file_command(const std::filesystem::path& file) {
+  const std::vector<std::string> lines = split(read_file(file), '\n');
   Values values;
   for (auto line = lines.begin(); line != lines.end(); ++line) {
     const auto equals = line->find('=');
@@ -22,7 +27,7 @@ Values parse_file_command(const std::vector<std::string>& lines) {
     } else if (!line->empty()) {
       const auto end = heredoc == std::string::npos ? lines.end()
                                                     : std::find(line, lines.end(), line->substr(heredoc + 2));
-      if (end == lines.end()) throw std::runtime_error("the runner would refuse this record: " + *line);
+      if (end == lines.end()) throw RefusedRecord("Invalid format '" + *line + "'");
       values[line->substr(0, heredoc)] = fmt::format("{}", fmt::join(line + 1, end, "\n"));
       line = end;
     }
@@ -30,9 +35,10 @@ Values parse_file_command(const std::vector<std::string>& lines) {
   return values;
 }
 
-/// Knows only `${{ github.NAME }}`, which it takes from GITHUB_NAME.
-std::string evaluate(std::string text, const EnvChanges& env) {
-  for (const auto& [variable, value] : env) {
+/// Knows only `${{ job.status }}`, and `${{ github.NAME }}`, which it takes from GITHUB_NAME.
+std::string evaluate(std::string text, const Job& job) {
+  if (text == "${{ job.status }}") return job.status;
+  for (const auto& [variable, value] : job.env) {
     if (!variable.starts_with("GITHUB_")) continue;
     const std::string expression = "${{ github." + to_lower(variable.substr(variable.find('_') + 1)) + " }}";
     if (const auto at = text.find(expression); at != std::string::npos) {
@@ -52,25 +58,29 @@ Values merged(const Values& first, Values more) {
 Step::Step(Job& job, const std::string& action, Values with)
     : inputs(std::move(with)), job_(job), action_(action), definition_(read_definition(action)) {}
 
-Step::~Step() {
-  const auto keeper = state.find("keeper-pid");
-  if (keeper == state.end()) return;
-  // The id may be another process's by now, and only this job's have its folder in their environment.
-  const std::string environment = read_file("/proc/" + keeper->second + "/environ");
-  if (contains(environment, job_.temp.path().string())) kill(std::atoi(keeper->second.c_str()), SIGKILL);
+Step::Step(Job& job, const std::string& script)
+    : job_(job), script_(job.temp / fmt::format("step-{}.sh", job.steps_.size())) {
+  job.temp.write(script_, script);
 }
 
 Finished Step::run() { return run_stage("main"); }
 
 Process& Step::start() { return start_stage("main"); }
 
-Finished Step::wait() {
-  Finished finished = processes_.back().wait();
-  move_on();
+Finished Step::wait(std::chrono::milliseconds bound) {
+  Finished finished = processes_.back().wait(bound);
+  try {
+    move_on();
+  } catch (const RefusedRecord& refusal) {
+    finished.out += refusal.what();
+    finished.exit_code = std::max(finished.exit_code, 1);
+  }
+  if (finished.exit_code != 0 && job_.status == "success") job_.status = "failure";
   return finished;
 }
 
 Finished Step::cancel() {
+  job_.status = "cancelled";
   Process& main = processes_.back();
   for (const auto& [signal, grace] : {std::pair{SIGINT, 7500ms}, {SIGTERM, 2500ms}, {SIGKILL, patience}}) {
     main.signal(signal);
@@ -80,11 +90,15 @@ Finished Step::cancel() {
 }
 
 void Step::move_on() {
-  const ScratchDir& files = files_.back();
-  outputs = merged(outputs, parse_file_command(files.lines("GITHUB_OUTPUT")));
-  state = merged(state, parse_file_command(files.lines("GITHUB_STATE")));
-  for (const auto& [name, value] : parse_file_command(files.lines("GITHUB_ENV"))) job_.env[name] = value;
-  job_.summary += files.read("GITHUB_STEP_SUMMARY");
+  const auto written_to = [&](const char* file) { return parse_file_command(file_of_last_stage(file)); };
+  outputs = merged(outputs, written_to("GITHUB_OUTPUT"));
+  for (const auto& [name, value] : written_to("GITHUB_ENV")) job_.env[name] = value;
+  job_.summary += read_file(file_of_last_stage("GITHUB_STEP_SUMMARY"));
+  state = merged(state, written_to("GITHUB_STATE"));
+}
+
+std::filesystem::path Step::file_of_last_stage(const std::string& variable) const {
+  return files_.back() / job_.command_folder / variable;
 }
 
 Finished Step::run_stage(const std::string& stage) {
@@ -95,27 +109,33 @@ Finished Step::run_stage(const std::string& stage) {
 Process& Step::start_stage(const std::string& stage) {
   register_post();
   const ScratchDir& files = files_.emplace_back();
-  EnvChanges env = stage_environment();
+  EnvChanges variables = stage_environment();
   for (const char* name : file_commands) {
-    files.write(name);
-    env[name] = files / name;
+    files.write(file_of_last_stage(name));
+    variables[name] = file_of_last_stage(name);
   }
-  const auto entry = job_.actions / action_ / definition_.stages.at(stage);
-  return processes_.emplace_back(concat(job_.node, {entry}),
-                                 ProcessOptions{.env = env, .cwd = job_.workspace.path()});
+  return processes_.emplace_back(
+      concat(job_.container, command_for(stage)),
+      ProcessOptions{.env = variables, .cwd = job_.workspace.path(), .parent = &job_.worker});
+}
+
+Words Step::command_for(const std::string& stage) const {
+  if (!script_.empty()) return {"bash", "-e", script_};
+  return concat(job_.node, {job_.actions / action_ / definition_.stages.at(stage)});
 }
 
 EnvChanges Step::stage_environment() const {
-  EnvChanges env = job_.env;
+  EnvChanges variables = env;
+  variables.insert(job_.env.begin(), job_.env.end());
   for (const auto& [name, fallback] : definition_.inputs) {
-    env["INPUT_" + to_upper(name)] = evaluate(fallback.value_or(""), job_.env);
+    variables["INPUT_" + to_upper(name)] = evaluate(fallback.value_or(""), job_);
   }
   for (const auto& [name, value] : inputs) {
     if (!definition_.inputs.contains(name)) throw std::runtime_error("there is no input " + name);
-    env["INPUT_" + to_upper(name)] = value;
+    variables["INPUT_" + to_upper(name)] = value;
   }
-  for (const auto& [name, value] : state) env["STATE_" + name] = value;
-  return env;
+  for (const auto& [name, value] : state) variables["STATE_" + name] = value;
+  return variables;
 }
 
 // At the start of pre or main, whichever is first.
@@ -135,10 +155,22 @@ Job::Job()
           {"GITHUB_REPOSITORY", "acme/shop"},
           {"GITHUB_SERVER_URL", "https://github.test"},
           {"GITHUB_API_URL", "http://127.0.0.1:9"},
-          {"ACTIONS_RUNTIME_TOKEN", "dummy-runtime-token"},
-          {"RUNNER_TRACKING_ID", "github_stand_in"}} {
+          {"ACTIONS_RUNTIME_TOKEN", "dummy-runtime-token"}},
+      tracking_id_("github_stand_in_" + temp.path().filename().string()) {
   env["RUNNER_TEMP"] = temp.path();
+  env["RUNNER_TRACKING_ID"] = tracking_id_;
 }
+
+Job::~Job() {
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc", ignored)) {
+    const pid_t id = std::atoi(entry.path().filename().c_str());
+    if (id > 0 && contains(read_file(entry.path() / "environ"), "RUNNER_TRACKING_ID=" + tracking_id_))
+      kill(id, SIGKILL);
+  }
+}
+
+Step& Job::runs(const std::string& script) { return steps_.emplace_back(*this, script); }
 
 Step& Job::uses(const std::string& action, Values with) {
   Step& step = steps_.emplace_back(*this, action, std::move(with));

@@ -1,4 +1,5 @@
-// A stand-in for GitHub's runner, for what `act` does otherwise: the order of posts, and cancellation.
+// A stand-in for GitHub's runner, for what `act` does otherwise: the order of posts, cancellation, and a
+// worker for each job that starts its steps.
 //   Job job;
 //   Step& lock = job.uses(root_action, {{"store", url}});
 //   BOOST_TEST(lock.run().exited(0));
@@ -27,8 +28,8 @@ class Job;
 class Step {
 public:
   Step(Job& job, const std::string& action, Values with);
-  /// Like the runner at the end of a job, it kills a keeper that is still there.
-  ~Step();
+  /// A `run:` step.
+  Step(Job& job, const std::string& script);
   Step(const Step&) = delete;
   Step& operator=(const Step&) = delete;
 
@@ -37,7 +38,7 @@ public:
 
   /// Starts main. One of the next three then ends the step.
   Process& start();
-  Finished wait();
+  Finished wait(std::chrono::milliseconds bound = patience);
   /// INT, then TERM, then KILL, each only to the step's own process.
   Finished cancel();
   /// As in a job container, where signals do not arrive: the step is over, and main lives on.
@@ -50,6 +51,8 @@ public:
   Values inputs;
   Values outputs;
   Values state;
+  /// The step's own `env:`.
+  EnvChanges env;
   /// What pre printed.
   Finished pre;
 
@@ -59,10 +62,14 @@ private:
   Process& start_stage(const std::string& stage);
   EnvChanges stage_environment() const;
   void register_post();
+  Words command_for(const std::string& stage) const;
+  std::filesystem::path file_of_last_stage(const std::string& variable) const;
 
   Job& job_;
   std::string action_;
   ActionDefinition definition_;
+  /// For a `run:` step.
+  std::filesystem::path script_;
   bool post_registered_ = false;
   /// One of each for every stage that has been started.
   std::list<ScratchDir> files_;
@@ -72,9 +79,16 @@ private:
 class Job {
 public:
   Job();
+  /// As the runner does, it kills every process that has the job's tracking id.
+  ~Job();
+  Job(const Job&) = delete;
+  Job& operator=(const Job&) = delete;
 
   /// Adds a step, and runs its pre.
   Step& uses(const std::string& action, Values with);
+
+  /// Adds a `run:` step. Whether it should start, given `status`, is for the test to say.
+  Step& runs(const std::string& script);
 
   /// A step that works like aws-actions/configure-aws-credentials: its post blanks the AWS variables.
   void configure_aws_credentials();
@@ -89,10 +103,18 @@ public:
   ScratchDir workspace;
   ScratchDir temp;
   std::string summary;
+  /// As `job.status`: success, failure or cancelled.
+  std::string status = "success";
+  /// The words in front of every step, as `docker exec` is for a job container.
+  Words container;
+  /// The folder of the files that steps write to the runner, whose name is GitHub's own.
+  std::string command_folder = "_runner_file_commands";
+  Worker worker;
 
 private:
   friend class Step;
 
+  std::string tracking_id_;
   std::list<Step> steps_;
   std::vector<std::function<Finished()>> posts_;
 };

@@ -30,8 +30,9 @@ BOOST_AUTO_TEST_CASE(the_definitions_match_the_option_table) {
 }
 
 BOOST_AUTO_TEST_CASE(a_bad_input_is_a_warning_in_pre_and_an_error_in_main, *needs("node")) {
-  const Values bad{{"expires", "1h30"}, {"if-busy", "wait"},  {"shared", "maybe"},
-                   {"slots", "many"},   {"key", "notes.txt"}, {"store", "ftp://127.0.0.1"}};
+  const Values bad{{"expires", "1h30"},  {"if-busy", "wait"},  {"shared", "maybe"},
+                   {"slots", "many"},    {"key", "notes.txt"}, {"store", "ftp://127.0.0.1"},
+                   {"if-lost", "ignore"}};
   for (const auto& [name, value] : bad) {
     BOOST_TEST_INFO_SCOPE(name);
     Step& lock = job.uses(root_action, deploy.with({{name, value}}));
@@ -54,7 +55,7 @@ BOOST_AUTO_TEST_CASE(pre_is_silent_about_inputs_that_a_later_step_provides, *nee
 }
 
 BOOST_AUTO_TEST_CASE(there_is_no_default_store_and_no_empty_name, *needs("node")) {
-  const Finished no_store = job.uses(root_action, {}).run();
+  const Finished no_store = job.uses(root_action, {{"name", "deploy"}}).run();
   BOOST_TEST(no_store.exited(exit_usage));
   BOOST_TEST(mentions(no_store.out, "HOLDFAST_STORE"));
 
@@ -62,6 +63,34 @@ BOOST_AUTO_TEST_CASE(there_is_no_default_store_and_no_empty_name, *needs("node")
   BOOST_TEST(job.uses(root_action, {{"name", " "}}).run().exited(exit_usage));
   BOOST_TEST(job.uses(root_action, {{"name", "deploy"}}).run().exited(0));
   BOOST_TEST(deploy.is_busy());
+}
+
+BOOST_AUTO_TEST_CASE(a_name_is_required_and_the_error_has_the_line_to_paste, *needs("node")) {
+  for (const char* action : {root_action, "acquire"}) {
+    const Finished unnamed = job.uses(action, {{"store", deploy.store}}).run();
+    BOOST_TEST(unnamed.exited(exit_usage));
+    BOOST_TEST(mentions(unnamed.out, "name: ${{ github.workflow }}/${{ github.job }}"));
+  }
+  BOOST_TEST(deploy.is_free("Deploy/ship"));
+
+  job.env["GITHUB_WORKFLOW"] = "Lint, test";
+  BOOST_TEST(job.uses(root_action, deploy.with({{"name", "Lint, test/ship"}})).run().exited(0));
+}
+
+BOOST_AUTO_TEST_CASE(a_list_that_would_be_one_name_is_refused, *needs("node")) {
+  for (const char* list : {"staging, db", "staging,db", "staging,\ndb", "[staging, db]", "- staging\n- db"}) {
+    const Finished main = job.uses(root_action, deploy.with({{"name", list}})).run();
+    BOOST_TEST(main.exited(exit_usage));
+    BOOST_TEST(mentions(main.out, "one name a line"));
+  }
+  BOOST_TEST(job.uses(root_action, deploy.with({{"name", "Build, test and deploy"}})).run().exited(0));
+}
+
+BOOST_AUTO_TEST_CASE(a_script_cannot_be_told_to_go_on_without_its_lock, *needs("node")) {
+  const Finished main =
+      job.uses(root_action, deploy.with({{"run", "touch ran"}, {"if-lost", "continue"}})).run();
+  BOOST_TEST(main.exited(exit_usage));
+  BOOST_TEST(!job.workspace.has("ran"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

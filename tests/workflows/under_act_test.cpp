@@ -5,11 +5,11 @@
 
 #include "support/needs.h"
 #include "workflows/act.h"
-#include "workflows/deploy_lock.h"
+#include "workflows/job_work.h"
 
 namespace holdfast::testing {
 
-BOOST_FIXTURE_TEST_SUITE(under_act, S3Lock, *needs_act() * needs("minio"))
+BOOST_FIXTURE_TEST_SUITE(under_act, S3Lock, *needs_act() * needs("minio") * needs_own_processes())
 
 using boost::test_tools::per_element;
 
@@ -70,6 +70,37 @@ BOOST_AUTO_TEST_CASE(a_dead_runners_lock_frees_itself) {
   // The step may still be running, so the lock is left to its lease.
   BOOST_TEST(mentions(deploy.record(), "long job"));
   BOOST_TEST(deploy.gets_soon("deploy"));
+}
+
+BOOST_AUTO_TEST_CASE(of_two_jobs_only_the_one_that_lost_its_lock_is_stopped) {
+  const JobWork work;
+  EnvChanges env;
+  work.offer_to(env);
+  Act act("lost-lock.yml", deploy.store, env);
+  for (const char* name : {"daemon", "child", "step", "neighbour"})
+    BOOST_TEST_REQUIRE(work.starts(name), name);
+  BOOST_TEST(deploy.call({"unlock", "deploy", "--force"}).exited(0));
+  deploy.take();
+  for (const char* name : {"child", "step"}) BOOST_TEST_REQUIRE(!work.is_running(name), name);
+  BOOST_TEST(act.process().prints("Lost the lock"));
+  for (const char* name : {"daemon", "neighbour"}) BOOST_TEST(work.is_running(name), name);
+
+  act.scratch().write("done");
+  BOOST_TEST(act.process().wait().exited(1));
+  BOOST_TEST(act.scratch().lines("trace") == Words({"tidied up after failure", "the neighbour finished"}),
+             per_element());
+}
+
+BOOST_AUTO_TEST_CASE(post_stops_what_a_failed_job_left_and_not_what_a_green_one_did) {
+  const JobWork work;
+  for (const int code : {0, 1}) {
+    const std::string name = std::to_string(code);
+    EnvChanges env{{"NAME", name}, {"CODE", name}};
+    work.offer_to(env);
+    BOOST_TEST(Act("leftovers.yml", deploy.store, env).process().wait().exited(code));
+    BOOST_TEST(work.is_running(name) == (code == 0));
+    BOOST_TEST(deploy.is_free());
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -57,7 +57,7 @@ module.exports = function launch(action, stage) {
   }
   const binary = [packaged, 'build/holdfast'].map((file) => path.join(root, file)).find(fs.existsSync);
   if (!binary) {
-    const fix = 'Use a release tag, such as @v1, in `uses:`. In a source checkout, run scripts/build first.';
+    const fix = 'Use a release tag, such as @v2, in `uses:`. In a source checkout, run scripts/build first.';
     report('error', `This copy of Holdfast has neither ${packaged} nor build/holdfast.\n  ${fix}`);
     return;
   }

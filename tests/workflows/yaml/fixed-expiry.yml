@@ -3,12 +3,12 @@ jobs:
   twice:
     runs-on: ubuntu-latest
     steps:
-      - uses: acme/holdfast@v1
+      - uses: acme/holdfast@v2
         with:
           name: deploy
           expires: 5s
       - id: second
-        uses: acme/holdfast@v1
+        uses: acme/holdfast@v2
         with:
           name: deploy
           timeout: 10s
@@ -18,7 +18,7 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - id: lock
-        uses: acme/holdfast@v1
+        uses: acme/holdfast@v2
         with:
           name: deploy
           timeout: 0s

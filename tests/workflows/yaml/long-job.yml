@@ -3,7 +3,7 @@ jobs:
   deploy:
     runs-on: ubuntu-latest
     steps:
-      - uses: acme/holdfast@v1
+      - uses: acme/holdfast@v2
         with:
           name: deploy
           context: long job

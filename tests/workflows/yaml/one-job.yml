@@ -4,7 +4,7 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - id: lock
-        uses: acme/holdfast@v1
+        uses: acme/holdfast@v2
         with:
           name: deploy
       - run: |

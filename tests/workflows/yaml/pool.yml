@@ -12,7 +12,7 @@ jobs:
           touch "$SCRATCH/ready-${{ matrix.leg }}"
           timeout 100 sh -c 'until [ "$(find "$SCRATCH" -name "ready-*" | wc -l)" = 6 ]; do sleep 0.1; done'
       - id: lock
-        uses: acme/holdfast@v1
+        uses: acme/holdfast@v2
         with:
           name: deploy
           pool: blue, green

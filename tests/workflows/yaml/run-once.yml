@@ -12,7 +12,7 @@ jobs:
           touch "$SCRATCH/ready-${{ matrix.leg }}"
           timeout 100 sh -c 'until [ "$(find "$SCRATCH" -name "ready-*" | wc -l)" = 4 ]; do sleep 0.1; done'
       - id: build
-        uses: acme/holdfast/run-once@v1
+        uses: acme/holdfast/run-once@v2
         with:
           key: build-${{ github.run_id }}
           path: dist
