@@ -91,11 +91,11 @@ public:
   }
 
   std::unique_ptr<Lock> adopt(const Key& key) override {
-    return new_foreign_advisory_lock(*server_, *connection_, key, /*recorded=*/false, runtime_.log);
+    return new_foreign_advisory_lock(*server_, *connection_, key, /*recorded=*/false);
   }
 
   std::unique_ptr<Lock> adopt_half(const Key& key) override {
-    return new_foreign_advisory_lock(*server_, *connection_, key, /*recorded=*/true, runtime_.log);
+    return new_foreign_advisory_lock(*server_, *connection_, key, /*recorded=*/true);
   }
 
   LockStatus inspect(const std::string& name, Deadline deadline) override {

@@ -10,8 +10,8 @@ namespace {
 
 class ForeignAdvisoryLock final : public Lock {
 public:
-  ForeignAdvisoryLock(const SqlServer& server, SharedConnection& connection, Key key, bool recorded, Log& log)
-      : server_(server), connection_(connection), key_(std::move(key)), recorded_(recorded), log_(log) {}
+  ForeignAdvisoryLock(const SqlServer& server, SharedConnection& connection, Key key, bool recorded)
+      : server_(server), connection_(connection), key_(std::move(key)), recorded_(recorded) {}
 
   std::variant<Held, Busy> take(const Attempt& /*attempt*/, Deadline /*deadline*/) override {
     throw refusal();
@@ -23,30 +23,25 @@ public:
   [[nodiscard]] std::vector<Grant> grants() const override { return {{.key = key_}}; }
 
   ReleaseOutcome release(Deadline deadline) override {
-    if (const auto session = find_session(deadline)) {
-      if (!recorded_) throw refusal();
-      ended_session_ = true;
-      connection_.use(deadline,
-                      [&](SqlConnection& open) { open.run(server_.end_session(*session), deadline); });
+    if (!recorded_) {
+      if (has_session(deadline)) throw refusal();
+      return ReleaseOutcome::not_held;
     }
-    if (ended_session_) return ReleaseOutcome::released;
-    if (!recorded_) return ReleaseOutcome::not_held;
-    log_.info(
-        fmt::format("The advisory lock of {} had ended with its holder's connection. Only its record was "
-                    "left to release.",
-                    quote(key_.name)));
-    return ReleaseOutcome::lapsed;
+    connection_.use(deadline,
+                    [&](SqlConnection& open) { end_session_of_hold(server_, open, key_.id, deadline); });
+    // A dead holder's session is gone already. Only the record can say whether it still held the lock.
+    return ReleaseOutcome::released;
   }
 
 private:
-  std::optional<std::int64_t> find_session(Deadline deadline) {
-    const auto sessions = connection_.use(
-        deadline, [&](SqlConnection& open) { return sessions_of_holds(server_, open, {key_.id}, deadline); });
-    return sessions.empty() ? std::nullopt : std::optional(sessions.begin()->first);
+  bool has_session(Deadline deadline) {
+    return connection_.use(deadline, [&](SqlConnection& open) {
+      return !sessions_of_holds(server_, open, {key_.id}, deadline).empty();
+    });
   }
 
   Loss loss_or_refusal(Deadline deadline) {
-    if (find_session(deadline)) throw refusal();
+    if (has_session(deadline)) throw refusal();
     return {Loss::Kind::lost, "it was released or unlocked, or it ran out"};
   }
 
@@ -63,16 +58,13 @@ private:
   SharedConnection& connection_;
   Key key_;
   bool recorded_;
-  Log& log_;
-  /// Set before the request leaves, since its reply may be lost.
-  bool ended_session_ = false;
 };
 
 }  // namespace
 
 std::unique_ptr<Lock> new_foreign_advisory_lock(const SqlServer& server, SharedConnection& connection,
-                                                const Key& key, bool recorded, Log& log) {
-  return std::make_unique<ForeignAdvisoryLock>(server, connection, key, recorded, log);
+                                                const Key& key, bool recorded) {
+  return std::make_unique<ForeignAdvisoryLock>(server, connection, key, recorded);
 }
 
 }  // namespace holdfast

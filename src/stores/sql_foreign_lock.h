@@ -11,6 +11,6 @@ namespace holdfast {
 /// is `recorded`, a release ends that connection. If not, a key can only show that the hold is over.
 /// The lock must not outlive `server` or `connection`.
 std::unique_ptr<Lock> new_foreign_advisory_lock(const SqlServer& server, SharedConnection& connection,
-                                                const Key& key, bool recorded, Log& log);
+                                                const Key& key, bool recorded);
 
 }  // namespace holdfast

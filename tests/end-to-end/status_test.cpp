@@ -99,8 +99,9 @@ BOOST_AUTO_TEST_CASE(an_unset_shell_variable_never_chooses_a_default) {
     BOOST_TEST(mentions(client.call(concat({"acquire"}, arguments)).err, "is empty"));
   }
   BOOST_TEST(client.finds_free("deploy"));
-  BOOST_TEST(
-      mentions(run_holdfast({"status", "-q"}, {.env = {{"HOLDFAST_STORE", ""}}}).err, "no other machine"));
+  const Finished without_store = run_holdfast({"status", "-q"}, {.env = {{"HOLDFAST_STORE", ""}}});
+  BOOST_TEST(without_store.exited(exit_usage));
+  BOOST_TEST(mentions(without_store.err, "HOLDFAST_STORE is empty"));
 }
 
 BOOST_AUTO_TEST_CASE(a_command_that_asks_for_its_own_lock_is_told_at_once) {

@@ -69,14 +69,24 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(post_logs_in_and_releases_when_the_keeper_was_kill
     BOOST_TEST_REQUIRE(lock.run().exited(0));
     kill(lock.keeper_pid(), SIGKILL);
     BOOST_TEST_REQUIRE(eventually([&] { return !process_alive(lock.keeper_pid()); }));
-    BOOST_TEST_REQUIRE(LockClient(deploy.store + "protocol=classic").gets_soon("deploy"));
     BOOST_TEST(deploy.is_busy());
-    // Nothing kept dblock out after the keeper had gone, so it counts as a loss.
     const Finished post = job.finish();
-    BOOST_TEST(post.exited(exit_lost));
+    BOOST_TEST(post.exited(0));
     BOOST_TEST(omits(post.out, "hunter2"));
     BOOST_TEST(deploy.is_free());
   }
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_job_whose_session_is_ended_fails_and_then_frees_the_record, Server,
+                              SqlServers) {
+  const TestDatabase database = Server::shared().new_database();
+  const DeployLock deploy(database.url());
+  Job job;
+  BOOST_TEST_REQUIRE(job.uses(root_action, deploy.with({{"lease", "1h"}})).run().exited(0));
+  database.query(Server::end_advisory_sessions);
+  BOOST_TEST(deploy.is_busy());
+  BOOST_TEST(job.finish().exited(exit_lost));
+  BOOST_TEST(deploy.is_free());
 }
 
 BOOST_AUTO_TEST_SUITE_END()
