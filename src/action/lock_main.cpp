@@ -133,7 +133,10 @@ int hold_for_job_or_script(Keeper& keeper) {
       keys.empty() ? take_lock(keeper, inputs, HoldKind::watched) : borrow_lock(keeper, inputs, keys);
   if (const auto* code = std::get_if<int>(&taken)) return settle(*code);
   JobHold& held = *std::get<JobHold*>(taken);
-  if (script) return settle(held.run(script->command(), keeper.signals(), keeper.abandonment()));
+  if (script) {
+    const Command command = script->command(input_names(taken_by::lock_action));
+    return settle(held.run(command, keeper.signals(), keeper.abandonment()));
+  }
 
   if (keys.empty()) {
     save_progress(held.hold().term().lease ? Progress::holding_lease : Progress::holding_to_fixed_end);

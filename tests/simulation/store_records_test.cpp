@@ -42,7 +42,7 @@ struct RecordWorld {
     Result result = results.claim();
     result.state = Result::State::finished;
     result.exit_code = exit_code;
-    results.publish(result);
+    results.publish(result, [] {});
     hold.release();
   }
 

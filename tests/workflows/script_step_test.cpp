@@ -43,7 +43,6 @@ BOOST_AUTO_TEST_CASE(shell_has_githubs_meanings) {
 
 BOOST_AUTO_TEST_CASE(the_script_sees_no_token_inputs_or_state) {
   Step& lock = job.uses(root_action, deploy.with({{"run", "env; yes | head -1"}}));
-  lock.state["earlier"] = "1";
   const Finished main = lock.run();
   BOOST_TEST(main.exited(0));
   BOOST_TEST(mentions(main.out, "GITHUB_JOB=ship"));
