@@ -15,7 +15,7 @@ inputs:
     description: How long to wait for another job's result, in seconds or with a unit. It does not limit the script.
     default: "600"
   shell:
-    description: The shell, with the meanings that it has on a `run` step. Without it the script runs as bash -c.
+    description: The shell, with the meanings that it has on a `run` step. Without it the script stops at its first failing command.
   working-directory:
     description: Where the script runs, and what `path` is relative to.
   path:
@@ -23,7 +23,7 @@ inputs:
   on-abandon:
     description: What waiters do when the winner is cancelled or dies. The default is fail; retry elects another.
   store:
-    description: Where the result is kept, such as s3://bucket/prefix. Without it, the Actions cache is used.
+    description: Where the result is kept, such as s3://bucket/prefix. Without it, the Actions cache is used, which takes no secrets.
   role-to-assume:
     description: "An AWS role to assume through GitHub's OIDC. The job needs `id-token: write`."
   aws-region:

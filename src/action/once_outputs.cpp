@@ -42,16 +42,9 @@ void set_checked_output(const std::string& name, const std::string& value, Log& 
 void complete_step_result(const RecordedRun& recorded, const OutputFile& outputs, Result& result, Log& log) {
   // The runner would not see a command of ours in the middle of a line.
   if (recorded.left_line_open) write_all(STDOUT_FILENO, "\n");
-  // Once before the outputs too, since reading them may throw.
-  conceal(result, recorded.masks);
+  result.output = blank_mask_commands(result.output);
   result.outputs =
       parse_outputs(as_output_text("What the script wrote to $GITHUB_OUTPUT", outputs.read(), log));
-  conceal(result, recorded.masks);
-  if (result.masks.empty()) return;
-  log.warning(
-      "A value that the script masked is in its stdout or outputs, and so is stored with the result. Other "
-      "jobs mask it too, but whoever can read the cache or store can read it.\n  To keep it out, print it "
-      "only to stderr.");
 }
 
 void replay_in_step(const Result& result) {
@@ -66,7 +59,9 @@ void set_once_outputs(const OnceOutcome& outcome, Log& log) {
   set_output("winner", outcome.winner ? "true" : "false");
   if (!outcome.result) return;
   const Result& result = *outcome.result;
-  for (const auto& [name, value] : result.outputs) {
+  const std::string output = as_output_text("The script's stdout", result.output, log);
+  const NamedOutputs outputs = with_printed_outputs(output, result.outputs);
+  for (const auto& [name, value] : outputs) {
     if (std::ranges::count(own_output_names, to_lower(name)) == 0) {
       set_checked_output(name, value, log);
     } else {
@@ -75,8 +70,8 @@ void set_once_outputs(const OnceOutcome& outcome, Log& log) {
           quote(name)));
     }
   }
-  set_checked_output("output", as_output_text("The script's stdout", result.output, log), log);
-  set_output("outputs", nlohmann::json(result.outputs).dump());
+  set_checked_output("output", output, log);
+  set_output("outputs", nlohmann::json(outputs).dump());
   set_output("exit-code", std::to_string(result.exit_code));
 }
 

@@ -5,7 +5,7 @@
 
 namespace holdfast {
 
-/// For the winner: adds the named outputs, and takes masked values out of what nobody asked to share.
+/// For the winner: adds the named outputs, and blanks the values in `add-mask` commands.
 void complete_step_result(const RecordedRun& recorded, const OutputFile& outputs, Result& result, Log& log);
 
 /// Has the runner mask what the winner masked, and then prints its stdout as plain text.

@@ -66,13 +66,16 @@ int run_once_step(Keeper& keeper) {
   const OnceSettings settings = read_once_settings(inputs, inputs.text("key").value_or(""));
   const auto text = inputs.verbatim("run");
   if (!text) throw Error(Fault::usage, "`run` is empty.", "Give it the script to run once.");
-  std::optional<Script> script;
-  if (inputs.has("shell")) script.emplace(*text, resolve_shell(inputs.text("shell")));
+  const Script script(*text, resolve_shell(inputs.text("shell")));
 
   const OutputFile outputs;
-  OnceWork work{.command = script ? script->command() : step_command({"bash", "-c", *text}),
-                .complete = [&](const RecordedRun& recorded,
-                                Result& result) { complete_step_result(recorded, outputs, result, log); },
+  bool script_failed = false;
+  const auto complete = [&](const RecordedRun& recorded, Result& result) {
+    script_failed = result.exit_code != 0;
+    complete_step_result(recorded, outputs, result, log);
+  };
+  OnceWork work{.command = script.command(input_names(taken_by::once_action)),
+                .complete = complete,
                 .replay = replay_in_step,
                 .abandon = keeper.abandonment(),
                 .timeout_exit_code = exit_code::busy};
@@ -83,8 +86,11 @@ int run_once_step(Keeper& keeper) {
       (inputs.has("store") ? once_in_store : once_in_cache)(keeper, inputs, settings, work);
   set_once_outputs(outcome, log);
   if (outcome.winner && outcome.result && !outcome.result->succeeded()) {
-    log.error(fmt::format("{} failed with exit code {}. A re-run will try it again.",
-                          quote(settings.candidate.key), outcome.result->exit_code));
+    const char* advice =
+        "\n  A script stops at its first failing command. To have it go on, set `shell: bash {0}`.";
+    log.error(fmt::format("{} failed with exit code {}. A re-run will try it again.{}",
+                          quote(settings.candidate.key), outcome.result->exit_code,
+                          script_failed && !inputs.has("shell") ? advice : ""));
   }
   // A winner that failed may not have been able to say so, which leaves that to post.
   if (!outcome.winner || outcome.exit_code == 0) save_progress(Progress::settled);

@@ -6,9 +6,11 @@
 
 namespace holdfast {
 
-SharedFiles share_files(ResultStore& store, const SharedPaths& paths, const Pulse& pulse);
+/// Unless the store is private, it throws and sends nothing if a file holds one of `secrets`.
+SharedFiles share_files(ResultStore& store, const SharedPaths& paths, const KnownSecrets& secrets,
+                        const Pulse& pulse);
 
-/// Gives the number of files, folders and links that it wrote.
+/// Gives the number of files, folders and links that it restored. Throws unless each of `paths` was shared.
 std::size_t restore_files(ResultStore& store, const Result& result, const SharedPaths& paths,
                           const Pulse& pulse);
 

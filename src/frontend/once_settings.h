@@ -16,7 +16,7 @@ struct OnceSettings {
   std::optional<Duration> timeout;
   /// Of the lock on a record store.
   std::optional<Duration> lease;
-  /// How long a success stands.
+  /// How long a success stands, counted from its start.
   std::optional<Duration> lifetime;
   SharedPaths paths;
 };

@@ -12,7 +12,7 @@ struct RecordedRun {
   /// Empty if `output_bytes` is over the limit.
   std::string output;
   std::uint64_t output_bytes = 0;
-  /// Its end.
+  /// The end of its stderr.
   std::string errors;
   Masks masks;
   /// Its last line on stdout has no line feed.

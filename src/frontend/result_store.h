@@ -9,6 +9,10 @@
 
 namespace holdfast {
 
+inline constexpr const char* secrets_need_a_store =
+    "Pull requests from forks can read the Actions cache, so to share a secret set `store`, such as "
+    "s3://my-bucket.";
+
 /// Where the winner of one key is decided and its result is kept. Each call retries as it sees fit.
 class ResultStore {
 public:
@@ -21,7 +25,13 @@ public:
 
   /// For the winner.
   [[nodiscard]] virtual const Result& claim() const = 0;
-  virtual void publish(Result result) = 0;
+  virtual void publish(Result result, const Pulse& pulse) = 0;
+
+  /// Whether its owner decides who can read it. Otherwise it gets neither secrets nor stderr.
+  [[nodiscard]] virtual bool is_private() const = 0;
+
+  /// Its folder, if it is one on this machine.
+  [[nodiscard]] virtual std::optional<std::string> folder() const = 0;
 
   /// The most bytes that an encoded result may have.
   [[nodiscard]] virtual std::size_t capacity() const = 0;
@@ -43,7 +53,8 @@ LockStore open_store_for_once(const Options& options, const Runtime& runtime);
 std::unique_ptr<ResultStore> results_in_store(LockStore& store, const OnceSettings& settings,
                                               AcquisitionHooks hooks);
 
-/// `on_win` is told the number of the attempt. The first three must outlive it.
+/// Refuses a key that holds a secret. `on_win` is told the number of the attempt. The first three must
+/// outlive it.
 std::unique_ptr<ResultStore> results_in_cache(CacheEntries& entries, JobApi& jobs,
                                               const OnceSettings& settings, std::function<void(int)> on_win,
                                               const Runtime& runtime);

@@ -35,11 +35,13 @@ public:
 
   [[nodiscard]] const Result& claim() const override { return *election_.claim(); }
 
-  void publish(Result result) override {
+  void publish(Result result, const Pulse& /*pulse*/) override {
     result.time = runtime_.clock.wall();
     entries_.publish(election_.attempt(), result);
   }
 
+  [[nodiscard]] bool is_private() const override { return false; }
+  [[nodiscard]] std::optional<std::string> folder() const override { return std::nullopt; }
   [[nodiscard]] std::size_t capacity() const override { return CacheEntries::capacity; }
 
   void put_files(const std::string& id, const Source& archive, const Pulse& pulse) override {
@@ -61,7 +63,11 @@ private:
         "`timeout-seconds`.",
         format_duration(settings_.timeout.value_or(0s) + election_.overtime()), quote(busy.status.name),
         describe_holders(busy.status));
-    if (!election_.lookup_fault().empty()) {
+    if (election_.awaits_other_action()) {
+      message +=
+          " That Action does not say which job it is. If the job was cancelled or died, its reservation "
+          "stays, so change the `key`.";
+    } else if (!election_.lookup_fault().empty()) {
       message += " The last look at the cache failed. " + election_.lookup_fault();
     } else if (election_.awaits_lagging_entry()) {
       message +=
@@ -88,6 +94,13 @@ private:
 std::unique_ptr<ResultStore> results_in_cache(CacheEntries& entries, JobApi& jobs,
                                               const OnceSettings& settings, std::function<void(int)> on_win,
                                               const Runtime& runtime) {
+  const KnownSecrets secrets(Masks{});
+  if (const auto secret =
+          secrets.find_in(join(settings.paths.patterns(), "\n") + "\n" + settings.candidate.key)) {
+    throw Error(Fault::usage,
+                fmt::format("`key` or `path` holds {}, and the Actions cache would show it.", *secret),
+                fmt::format("Leave it out, or use a hash of it. {}", secrets_need_a_store));
+  }
   return std::make_unique<ResultsInCache>(entries, jobs, settings, std::move(on_win), runtime);
 }
 

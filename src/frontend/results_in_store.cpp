@@ -57,21 +57,31 @@ public:
 
   [[nodiscard]] const Result& claim() const override { return claim_; }
 
-  void publish(Result result) override {
-    record_.read(result_patience);
-    result.time = record_.now();
-    const bool still_ours = record_.result() && record_.result()->id == claim_.id;
-    if (still_ours && record_.replace(result, result_patience)) return;
+  void publish(Result result, const Pulse& pulse) override {
+    result.started = claim_.time;
+    const bool stored = retry(runtime_, storing_patience_, [&](Deadline /*unused*/) {
+      pulse();
+      return try_to_publish(result);
+    });
+    if (stored) return;
     discard(result.files);
     throw Error(Fault::unusable, "Another caller took over while this one's lock had lapsed.",
                 "Its result will stand, so check what running the work twice did.");
   }
 
+  [[nodiscard]] bool is_private() const override { return true; }
+
+  [[nodiscard]] std::optional<std::string> folder() const override {
+    return store_.backend().blobs ? blobs().folder() : std::nullopt;
+  }
+
   [[nodiscard]] std::size_t capacity() const override { return store_.backend().records->capacity(); }
 
   void put_files(const std::string& id, const Source& archive, const Pulse& pulse) override {
-    retry(runtime_, result_patience,
-          [&](Deadline /*unused*/) { blobs().put({candidate_.key, id}, archive, pulse); });
+    retry(runtime_, storing_patience_, [&](Deadline /*unused*/) {
+      pulse();
+      blobs().put({candidate_.key, id}, archive, pulse);
+    });
   }
 
   bool get_files(const Result& result, const std::function<Sink()>& start_download,
@@ -88,6 +98,21 @@ public:
 private:
   [[nodiscard]] BlobStore& blobs() const { return *store_.backend().blobs; }
 
+  /// False if another caller has claimed the work. An earlier try that got no reply may land at any time.
+  bool try_to_publish(Result& result) {
+    const auto is_ours = [&] { return record_.result() && record_.result()->id == claim_.id; };
+    record_.read_once(runtime_.clock.now() + longest_request);
+    if (!is_ours() || record_.result()->state != Result::State::running) return is_ours();
+    result.time = record_.now();
+    return record_.replace_once(result, runtime_.clock.now() + longest_request) ||
+           (is_ours() && record_.result()->state != Result::State::running);
+  }
+
+  /// Counted from the start, so that the length of the work does not put off the next run.
+  [[nodiscard]] bool has_outlived_period(const Result& result) const {
+    return settings_.lifetime && record_.now() - result.started.value_or(result.time) >= *settings_.lifetime;
+  }
+
   /// Outside a workflow run, a race is made of those who were there before its end.
   [[nodiscard]] bool raced_with(const Result& result, bool saw_it_end) const {
     const JobRef& own = candidate_.caller.job;
@@ -98,7 +123,7 @@ private:
     const auto& result = record_.result();
     if (!result) return std::nullopt;
     const bool is_new = record_.version() != first_seen_;
-    const bool lapsed = !is_new && settings_.lifetime && record_.now() - result->time >= *settings_.lifetime;
+    const bool lapsed = !is_new && has_outlived_period(*result);
     if (!lapsed && settles(*result, raced_with(*result, is_new), candidate_.on_abandon)) return result;
     auto earlier = earlier_failure(*result, candidate_.caller.job);
     return earlier && settles(*earlier, true, candidate_.on_abandon) ? earlier : std::nullopt;
@@ -139,6 +164,7 @@ private:
       if (runtime_.clock.now() >= acquired.hold.stop_times().ask) return std::nullopt;
       if (auto result = answer_from_dead_claim(!acquired.waited_for.empty())) return std::move(*result);
     } while (!write_claim());
+    storing_patience_ = std::max(result_patience, acquired.hold.term().first_ttl());
     return std::move(acquired.hold);
   }
 
@@ -179,6 +205,9 @@ private:
   ResultRecord record_;
   Version first_seen_;
   Result claim_;
+  /// Nobody else can run the work while the lease lasts, so until then it is not too late to store its
+  /// result.
+  Duration storing_patience_ = result_patience;
 };
 
 }  // namespace

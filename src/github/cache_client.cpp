@@ -61,6 +61,8 @@ Source part_of(const Source& whole, std::uint64_t start, std::uint64_t most) {
 }  // namespace
 
 CacheAccess find_cache_access() {
+  // Forgejo's runner sets this too.
+  if (environment("GITEA_ACTIONS") == "true") throw cache_for_each_runner();
   const auto token = environment("ACTIONS_RUNTIME_TOKEN");
   if (!token) throw no_cache_token();
   const auto service = parse_http_url(environment("ACTIONS_RESULTS_URL").value_or(""));

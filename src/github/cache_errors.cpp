@@ -41,6 +41,18 @@ Error no_cache_version_2(std::string_view evidence) {
           use_a_store};
 }
 
+Error cache_for_each_runner() {
+  return {Fault::unusable,
+          "On Gitea and Forgejo each runner has a cache of its own by default, so jobs on different runners "
+          "would all run the script.",
+          use_a_store};
+}
+
+Error cache_reserves_twice() {
+  return {Fault::unusable, "This cache server lets a key be reserved twice, so it cannot keep jobs apart.",
+          use_a_store};
+}
+
 Error not_a_cache_service(std::string_view evidence) {
   return {Fault::unreachable, fmt::format("What answered is not the Actions cache. {}", evidence),
           "Check the runner's proxy settings, and try again."};

@@ -9,6 +9,8 @@ namespace holdfast {
 
 Error no_cache_token();
 Error no_cache_version_2(std::string_view evidence);
+Error cache_for_each_runner();
+Error cache_reserves_twice();
 Error not_a_cache_service(std::string_view evidence);
 Error cache_not_readable();
 Error cache_not_writable();

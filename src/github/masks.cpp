@@ -1,51 +1,15 @@
 #include "github/masks.h"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <optional>
 #include <vector>
 
 #include "base/text.h"
-#include "net/url.h"
+#include "github/workflow_commands.h"
 
 namespace holdfast {
 namespace {
 
 constexpr std::size_t longest_scanned_line = std::size_t{1} << 20;
-constexpr std::size_t shortest_likely_secret = 8;
-constexpr std::string_view line_ends = "\r\n";
-
-/// Where the value starts, if the line is an `add-mask` command in the current or the older form.
-std::optional<std::size_t> find_masked_value(std::string_view line) {
-  if (line.find("::") == line.npos && line.find("##[") == line.npos) return std::nullopt;
-  const std::string lower = to_lower(line);
-  const auto after = [&](std::size_t start, std::string_view end) -> std::optional<std::size_t> {
-    const auto at = start == lower.npos ? start : lower.find(end, start + end.size());
-    if (at == lower.npos) return std::nullopt;
-    return at + end.size();
-  };
-  if (trim(lower).starts_with("::add-mask")) return after(lower.find("::"), "::");
-  return after(lower.find("##[add-mask"), "]");
-}
-
-/// Only these escapes are the runner's. Any other percent sign stands for itself.
-std::string unescape_command_data(std::string_view data) {
-  std::string value;
-  while (!data.empty()) {
-    const std::string_view escape = data.substr(0, 3);
-    const bool known = escape == "%25" || escape == "%0D" || escape == "%0A";
-    value += known ? url_unescape(escape) : std::string(1, data.front());
-    data.remove_prefix(known ? escape.size() : 1);
-  }
-  return value;
-}
-
-bool is_named_like_a_secret(std::string_view name) {
-  const std::string lower = to_lower(name);
-  const auto has = [&](const char* word) { return lower.find(word) != lower.npos; };
-  return has("token") || has("secret") || has("password") || (lower.ends_with("key") && lower != "input_key");
-}
 
 }  // namespace
 
@@ -65,37 +29,30 @@ Masks MaskFinder::finish() {
 }
 
 void MaskFinder::end_line() {
-  if (const auto start = find_masked_value(line_)) {
-    for (auto& part : split_list(unescape_command_data(line_.substr(*start)), line_ends)) {
-      masks_.insert(std::move(part));
-    }
+  if (const auto command = find_command(line_, "add-mask")) {
+    for (auto& part : split_list(command->data(), "\r\n")) masks_.insert(std::move(part));
   }
   line_.clear();
 }
 
-Masks likely_secrets() {
-  Masks secrets;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view variable(*entry);
-    const auto equals = variable.find('=');
-    if (equals == variable.npos || !is_named_like_a_secret(variable.substr(0, equals))) continue;
-    for (auto& part : split_list(variable.substr(equals + 1), line_ends)) {
-      if (part.size() >= shortest_likely_secret) secrets.insert(std::move(part));
-    }
-  }
-  return secrets;
-}
-
 std::string blank_mask_commands(std::string_view text) {
   std::string blanked;
-  while (!text.empty()) {
-    const std::string_view line = text.substr(0, text.find_first_of(line_ends));
-    const auto start = find_masked_value(line);
-    blanked.append(line.substr(0, start.value_or(line.npos))).append(start ? "***" : "");
-    blanked.append(text.substr(line.size(), 1));
-    text.remove_prefix(std::min(text.size(), line.size() + 1));
-  }
+  for_each_log_line(text, [&](std::string_view line, std::string_view end) {
+    const auto command = find_command(line, "add-mask");
+    if (command) line.remove_suffix(command->escaped_data.size());
+    blanked.append(line).append(command ? "***" : "").append(end);
+  });
   return blanked;
+}
+
+std::string without_mask_commands(std::string_view text) {
+  std::string rest;
+  for_each_log_line(text, [&](std::string_view line, std::string_view end) {
+    if (const auto command = find_command(line, "add-mask"))
+      line = line.substr(0, command->older_form ? line.find("##[") : 0);
+    rest.append(line).append(end);
+  });
+  return rest;
 }
 
 std::string apply_masks(std::string_view text, const Masks& masks) {

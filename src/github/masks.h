@@ -25,12 +25,11 @@ private:
   Masks masks_;
 };
 
-/// The values of this process's variables whose names have TOKEN, SECRET or PASSWORD in them, or end in KEY.
-/// The runner does not tell an Action which of them came from `secrets`.
-Masks likely_secrets();
-
 /// With `***` as the value of each `add-mask` command.
 std::string blank_mask_commands(std::string_view text);
+
+/// What is left when the `add-mask` commands are cut out.
+std::string without_mask_commands(std::string_view text);
 
 /// With `***` wherever one of `masks` stood.
 std::string apply_masks(std::string_view text, const Masks& masks);

@@ -9,6 +9,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "github/workflow_commands.h"
 #include "os/spool_file.h"
 #include "os/system.h"
 
@@ -22,10 +23,24 @@ Error bad_output_line(std::ptrdiff_t index, std::string_view problem) {
           "Write NAME=VALUE, or for several lines NAME<<END, then the lines, then END."};
 }
 
+/// Names are the same whatever their letter case. The first spelling stays, with the last value.
+class OutputCollector {
+public:
+  void set(const std::string& name, std::string value) {
+    outputs_[spellings_.try_emplace(to_lower(name), name).first->second] = std::move(value);
+  }
+
+  NamedOutputs finish() { return std::move(outputs_); }
+
+private:
+  std::map<std::string, std::string> spellings_;
+  NamedOutputs outputs_;
+};
+
 }  // namespace
 
 NamedOutputs parse_outputs(std::string_view text) {
-  NamedOutputs outputs;
+  OutputCollector outputs;
   const std::vector<std::string> lines = split(text, "\n");
   for (auto line = lines.begin(); line != lines.end(); ++line) {
     if (line->empty()) continue;
@@ -35,16 +50,27 @@ NamedOutputs parse_outputs(std::string_view text) {
     if (marker == line->npos || !is_output_name(name))
       throw bad_output_line(line - lines.begin(), "is no output");
     if (marker == equals) {
-      outputs[name] = line->substr(marker + 1);
+      outputs.set(name, line->substr(marker + 1));
       continue;
     }
     const std::string delimiter = line->substr(marker + 2);
     const auto end = delimiter.empty() ? lines.end() : std::find(line + 1, lines.end(), delimiter);
     if (end == lines.end()) throw bad_output_line(line - lines.begin(), "starts a value that never ends");
-    outputs[name] = join({line + 1, end}, "\n");
+    outputs.set(name, join({line + 1, end}, "\n"));
     line = end;
   }
-  return outputs;
+  return outputs.finish();
+}
+
+NamedOutputs with_printed_outputs(std::string_view printed, const NamedOutputs& written) {
+  OutputCollector outputs;
+  for_each_log_line(printed, [&](std::string_view line, std::string_view /*end*/) {
+    const auto command = find_command(line, "set-output");
+    if (!command) return;
+    if (const auto name = command->property("name"); is_output_name(name)) outputs.set(name, command->data());
+  });
+  for (const auto& [name, value] : written) outputs.set(name, value);
+  return outputs.finish();
 }
 
 bool is_output_name(std::string_view name) {

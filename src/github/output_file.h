@@ -11,6 +11,9 @@ using NamedOutputs = std::map<std::string, std::string>;
 /// Reads text as the runner reads $GITHUB_OUTPUT, and throws a usage error where that would fail the step.
 NamedOutputs parse_outputs(std::string_view text);
 
+/// Adds the outputs of the `set-output` commands in `printed`. As with the runner, those `written` win.
+NamedOutputs with_printed_outputs(std::string_view printed, const NamedOutputs& written);
+
 /// Whether `set_output` can write this name without it being read as something else.
 bool is_output_name(std::string_view name);
 

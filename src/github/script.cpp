@@ -6,8 +6,10 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 #include "base/text.h"
+#include "github/step_io.h"
 #include "os/descriptor.h"
 #include "os/system.h"
 
@@ -23,20 +25,24 @@ bool is_on_path(const std::string& program) {
                              });
 }
 
-/// Splits at blanks outside double quotes, as the runner does.
-std::vector<std::string> shell_words(std::string_view line) {
-  std::vector<std::string> words(1);
-  bool quoted = false;
-  for (const char byte : line) {
-    if (byte == '"') {
-      quoted = !quoted;
-    } else if (quoted || (byte != ' ' && byte != '\t')) {
-      words.back() += byte;
-    } else if (!words.back().empty()) {
-      words.emplace_back();
+/// The runner reads `shell` as a format string, in which a doubled brace stands for one. It refuses other
+/// braces, which are kept here, so that ${A:-${B}} stays whole.
+std::string with_script_path(std::string_view word, const std::string& path) {
+  std::string filled;
+  int open_braces = 0;
+  while (!word.empty()) {
+    if (word.starts_with(script_placeholder)) {
+      filled += path;
+      word.remove_prefix(script_placeholder.size());
+      continue;
     }
+    const bool doubled = word.starts_with("{{") || (open_braces == 0 && word.starts_with("}}"));
+    if (!doubled && word.front() == '{') ++open_braces;
+    if (open_braces > 0 && word.front() == '}') --open_braces;
+    filled += word.front();
+    word.remove_prefix(doubled ? 2 : 1);
   }
-  return words;
+  return filled;
 }
 
 std::string shell_command_line(const std::optional<std::string>& shell) {
@@ -54,9 +60,40 @@ std::string shell_command_line(const std::optional<std::string>& shell) {
 
 }  // namespace
 
+std::vector<std::string> shell_words(std::string_view line) {
+  std::vector<std::string> words;
+  bool in_word = false;
+  bool quoted = false;
+  std::size_t backslashes = 0;
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    const char byte = line[at];
+    const std::size_t escapes = std::exchange(backslashes, byte == '\\' ? backslashes + 1 : 0);
+    const bool separates = !quoted && (byte == ' ' || byte == '\t');
+    if (!separates && !in_word) words.emplace_back();
+    in_word = !separates;
+    if (separates) continue;
+
+    std::string& word = words.back();
+    if (byte != '"') {
+      word += byte;
+      continue;
+    }
+    // Before a quote mark, each pair of backslashes stands for one, and an odd one escapes the mark.
+    word.resize(word.size() - (escapes + 1) / 2);
+    if (escapes % 2 == 1) {
+      word += '"';
+    } else if (quoted && line.substr(at + 1).starts_with('"')) {
+      word += line[++at];
+    } else {
+      quoted = !quoted;
+    }
+  }
+  return words;
+}
+
 Shell resolve_shell(const std::optional<std::string>& shell) {
   Shell resolved{.arguments = shell_words(shell_command_line(shell))};
-  const std::string& program = resolved.arguments.front();
+  const std::string program = to_lower(resolved.arguments.front());
   if (program == "bash" || program == "sh") resolved.extension = ".sh";
   if (program == "python") resolved.extension = ".py";
   if (program == "pwsh") {
@@ -65,19 +102,6 @@ Shell resolve_shell(const std::optional<std::string>& shell) {
     resolved.after = "\nif (Test-Path -LiteralPath variable:\\LASTEXITCODE) { exit $LASTEXITCODE }";
   }
   return resolved;
-}
-
-Command step_command(std::vector<std::string> arguments) {
-  Command command{.arguments = std::move(arguments)};
-  command.environment["ACTIONS_RUNTIME_TOKEN"] = std::nullopt;
-  command.environment["GITHUB_STATE"] = std::nullopt;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view variable(*entry);
-    if (variable.starts_with("INPUT_") || variable.starts_with("STATE_")) {
-      command.environment[std::string(variable.substr(0, variable.find('=')))] = std::nullopt;
-    }
-  }
-  return command;
 }
 
 Script::Script(std::string_view text, Shell shell)
@@ -93,15 +117,12 @@ Script::Script(std::string_view text, Shell shell)
 
 Script::~Script() { unlink(path_.c_str()); }
 
-Command Script::command() const {
-  std::vector<std::string> arguments = shell_.arguments;
-  for (std::string& argument : arguments) {
-    for (std::size_t at = 0; (at = argument.find(script_placeholder, at)) != std::string::npos;
-         at += path_.size()) {
-      argument.replace(at, script_placeholder.size(), path_);
-    }
-  }
-  return step_command(std::move(arguments));
+// Saved state needs no removing: main saves it, and only post gets it as variables.
+Command Script::command(const std::vector<std::string_view>& inputs) const {
+  Command command{.environment = {{"ACTIONS_RUNTIME_TOKEN", std::nullopt}, {"GITHUB_STATE", std::nullopt}}};
+  for (const std::string& word : shell_.arguments) command.arguments.push_back(with_script_path(word, path_));
+  for (const std::string_view input : inputs) command.environment[input_variable(input)] = std::nullopt;
+  return command;
 }
 
 }  // namespace holdfast

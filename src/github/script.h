@@ -19,11 +19,12 @@ struct Shell {
   std::string after;
 };
 
+/// Splits a `shell:` line as the runner does, by the rules of .NET. Double quotes group words, and a quote
+/// mark itself is written \" or, inside quotes, "". Single quotes mean nothing.
+std::vector<std::string> shell_words(std::string_view line);
+
 /// What `shell:` means on a `run:` step, also when it is left out. Throws a usage error for anything else.
 Shell resolve_shell(const std::optional<std::string>& shell);
-
-/// A command that sees what a `run:` step would: none of an Action's token, inputs or state.
-Command step_command(std::vector<std::string> arguments);
 
 /// A script in a private file, which lasts as long as this does.
 class Script {
@@ -33,7 +34,8 @@ public:
   Script& operator=(const Script&) = delete;
   ~Script();
 
-  [[nodiscard]] Command command() const;
+  /// The script sees what a `run:` step would, and so neither the Action's token nor its `inputs`.
+  [[nodiscard]] Command command(const std::vector<std::string_view>& inputs) const;
 
 private:
   Shell shell_;

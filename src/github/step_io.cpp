@@ -37,10 +37,14 @@ std::string name_value_record(std::string_view name, std::string_view value) {
   return fmt::format("{0}<<{1}\n{2}\n{1}\n", name, delimiter, value);
 }
 
-std::optional<std::string> step_input(std::string_view name) {
+std::string input_variable(std::string_view name) {
   std::string variable = "INPUT_";
   for (const unsigned char letter : name) variable += static_cast<char>(std::toupper(letter));
-  const char* value = std::getenv(variable.c_str());
+  return variable;
+}
+
+std::optional<std::string> step_input(std::string_view name) {
+  const char* value = std::getenv(input_variable(name).c_str());
   if (value == nullptr) return std::nullopt;
   return value;
 }

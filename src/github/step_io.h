@@ -7,6 +7,9 @@
 
 namespace holdfast {
 
+/// The variable in which the runner passes an input.
+std::string input_variable(std::string_view name);
+
 /// Exactly as given. Unlike other variables, an input can be present and empty.
 std::optional<std::string> step_input(std::string_view name);
 

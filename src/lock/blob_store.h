@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "base/stream.h"
@@ -25,6 +26,9 @@ public:
 
   /// An absent blob is no error.
   virtual void remove(const BlobId& id) = 0;
+
+  /// The folder that holds the blobs and the records, if they are on this machine.
+  [[nodiscard]] virtual std::optional<std::string> folder() const { return std::nullopt; }
 };
 
 }  // namespace holdfast

@@ -8,7 +8,6 @@
 #include "base/retry.h"
 #include "base/text.h"
 #include "net/digest.h"
-#include "once/result_format.h"
 
 namespace holdfast {
 namespace {
@@ -35,7 +34,10 @@ CacheEntries::CacheEntries(CacheClient& cache, std::string key, std::string ref,
       ref_(std::move(ref)),
       prefix_(fmt::format("holdfast-once/{}/", shown_in_cache(key_))),
       version_(to_hex(sha256(fmt::format("holdfast-once\n{}\n{}", ref_, trim(key_))))),
-      runtime_(runtime) {}
+      runtime_(runtime) {
+  if (const auto classic = classic_key())
+    classic_.emplace(EntryWriter(cache_, named("classic")), EntryWriter(cache_, *classic));
+}
 
 CacheKey CacheEntries::named(std::string_view suffix) const {
   return {prefix_ + std::string(suffix), version_};
@@ -70,11 +72,15 @@ std::optional<Result> CacheEntries::look(int attempt, bool for_claim, Deadline d
   return decode_result(read(*hit), "the Actions cache entry " + quote(hit->key));
 }
 
-std::optional<Result> CacheEntries::look_for_classic_success(Deadline deadline) {
+std::optional<ClassicResult> CacheEntries::look_for_classic_result(Deadline deadline) {
   const auto key = classic_key();
   const auto hit = key ? cache_.look_up({key->key}, key->version, deadline) : std::nullopt;
   if (!hit) return std::nullopt;
   return decode_classic_result(read(*hit), ref_);
+}
+
+ClassicReservation::Owner CacheEntries::reserve_classic_entry(Deadline deadline) {
+  return classic_ ? classic_->reserve(deadline) : ClassicReservation::Owner::this_job;
 }
 
 std::string CacheEntries::describe_all() const {
@@ -109,32 +115,47 @@ bool CacheEntries::write_patiently(Publication publication, const Source& body, 
 
 void CacheEntries::publish(int attempt, const Result& outcome) {
   const Source encoded = source_of(encode_result(outcome));
-  if (!write_patiently(result(attempt, Publication::InDoubt::try_again), encoded)) {
-    runtime_.log.warning("Another job had taken this one for dead, so the script may run again.");
+  const bool ended_attempt = write_patiently(result(attempt, Publication::InDoubt::try_again), encoded);
+  const bool advertised = outcome.succeeded() && advertise_success(encoded);
+  if (outcome.succeeded() && !ended_attempt && !advertised) {
+    throw Error(Fault::unusable, "Another job took this one for dead, and ended its attempt.",
+                "That job's result will stand, so check what running the work twice did.");
   }
-  if (outcome.succeeded()) advertise_success(outcome, encoded);
+  if (!ended_attempt)
+    runtime_.log.warning("Another job had taken this one for dead, so the script may run again.");
+  finish_classic_entry(outcome);
 }
 
-void CacheEntries::advertise_success(const Result& result, const Source& encoded) {
+/// A newcomer finds this copy in one lookup, even after the earlier attempts have been evicted.
+bool CacheEntries::advertise_success(const Source& encoded) {
   try {
-    // A newcomer finds this in one lookup, even after the earlier attempts have been evicted.
-    write_patiently({cache_, named("success/"), Publication::InDoubt::try_again}, encoded);
-    const auto key = classic_key();
-    auto classic = encode_classic_result(result, ref_);
-    if (!key || !classic) return;
-    EntryWriter writer(cache_, *key);
-    const Source body = source_of(std::move(*classic));
+    return write_patiently({cache_, named("success/"), Publication::InDoubt::try_again}, encoded);
+  } catch (const Error& error) {
+    runtime_.log.warning(fmt::format("Could not store a second copy of the result. {}", error.what()));
+    return false;
+  }
+}
+
+void CacheEntries::finish_classic_entry(const Result& outcome) {
+  if (!classic_ || !classic_->is_ours()) return;
+  const Source body = source_of(encode_classic_result(outcome, ref_));
+  try {
     retry(runtime_, cache_extra_patience,
-          [&](Deadline /*unused*/) { writer.write(body, runtime_.clock, longest_request); });
+          [&](Deadline /*unused*/) { classic_->finish(body, runtime_.clock); });
   } catch (const Error& error) {
     runtime_.log.warning(
-        fmt::format("The result is stored, but a further copy of it is not. {}", error.what()));
+        fmt::format("Could not store a copy of the result for cnuss/actions-run-once. {}", error.what()));
   }
 }
 
 void CacheEntries::put_files(const std::string& id, const Source& archive, const Pulse& pulse) {
-  write_patiently({cache_, named(fmt::format("files/{}/", id)), Publication::InDoubt::try_again}, archive,
-                  pulse);
+  const CacheKey prefix = named(fmt::format("files/{}/", id));
+  if (write_patiently({cache_, prefix, Publication::InDoubt::try_again}, archive, pulse)) return;
+  throw Error(
+      Fault::unusable,
+      fmt::format("The files could not be shared: the Actions cache says that {} is reserved already.",
+                  quote(prefix.key)),
+      "Re-run the job. If it happens again, check that no proxy sends requests twice.");
 }
 
 bool CacheEntries::get_files(const Result& result, Duration pause,

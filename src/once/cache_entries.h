@@ -3,8 +3,9 @@
 #include <optional>
 #include <string>
 
+#include "once/classic_reservation.h"
 #include "once/entry_writer.h"
-#include "once/result.h"
+#include "once/result_format.h"
 
 namespace holdfast {
 
@@ -33,12 +34,15 @@ public:
   /// wanted.
   std::optional<Result> look(int attempt, bool for_claim, Deadline deadline);
 
-  /// One lookup, for a success under the key that cnuss/actions-run-once uses.
-  std::optional<Result> look_for_classic_success(Deadline deadline);
+  /// One lookup, of the entry that cnuss/actions-run-once uses.
+  std::optional<ClassicResult> look_for_classic_result(Deadline deadline);
+
+  /// Keeps cnuss/actions-run-once from running the script, and has it wait for `publish`.
+  ClassicReservation::Owner reserve_classic_entry(Deadline deadline);
 
   // These take as many requests as they need.
 
-  /// For the winner of `attempt`.
+  /// For the winner of `attempt`. Throws if others will not get this result.
   void publish(int attempt, const Result& result);
   void put_files(const std::string& id, const Source& archive, const Pulse& pulse);
   /// Waits out the lag of lookups, with `pause` between them. `start_download` is called before each try.
@@ -51,7 +55,8 @@ private:
   [[nodiscard]] std::optional<CacheKey> classic_key() const;
   std::string read(const CacheHit& hit);
   bool write_patiently(Publication publication, const Source& body, const Pulse& pulse = {});
-  void advertise_success(const Result& result, const Source& encoded);
+  bool advertise_success(const Source& encoded);
+  void finish_classic_entry(const Result& outcome);
 
   CacheClient& cache_;
   std::string key_;
@@ -59,6 +64,8 @@ private:
   std::string prefix_;
   std::string version_;
   Runtime runtime_;
+  /// None if the key is too long for that Action.
+  std::optional<ClassicReservation> classic_;
 };
 
 }  // namespace holdfast

@@ -64,12 +64,13 @@ WaitResult Election::wait(Waiting waiting) {
 }
 
 Election::Round Election::new_round(int number) const {
-  return {
-      .number = number,
-      .claim = entries_.claim(number),
-      .gate = entries_.gate(number),
-      .own_claim = {.id = runtime_.random.uuid(), .winner = candidate_.caller, .time = runtime_.clock.wall()},
-      .due = runtime_.clock.now() + candidate_.pace.turn()};
+  // Apart from the rest, because GCC 12 destroys a nested aggregate twice if a later initializer throws.
+  Result own_claim{.id = runtime_.random.uuid(), .winner = candidate_.caller, .time = runtime_.clock.wall()};
+  return {.number = number,
+          .claim = entries_.claim(number),
+          .gate = entries_.gate(number),
+          .own_claim = std::move(own_claim),
+          .due = runtime_.clock.now() + candidate_.pace.turn()};
 }
 
 void Election::move_to(Stage stage, Duration delay) {
@@ -91,7 +92,7 @@ std::variant<Held, Busy> Election::take(const Attempt& attempt, Deadline deadlin
     round_.due = std::min(round_.due, clock.now() + std::max<Duration>(give_up_ - clock.now(), 0s) / 2);
   }
   if (clock.now() >= next_look_ && !round_.claim.reserved()) {
-    look(deadline);
+    awaits_other_action() ? look_before_claiming(deadline) : look(deadline);
   } else if (clock.now() >= round_.due && !waits_for_a_look()) {
     act(deadline);
   }
@@ -110,6 +111,9 @@ Busy Election::busy() const {
     result.status.holders.push_back({.id = claim->id,
                                      .identity = claim->winner.identity,
                                      .since = std::min(claim->time, result.status.now)});
+  } else if (awaits_other_action()) {
+    result.status.holders.push_back(
+        {.id = "classic", .identity = {.context = "a job of cnuss/actions-run-once"}});
   } else if (round_.stage != Stage::open) {
     result.status.holders.push_back(
         {.id = "unseen", .identity = {.context = "a job that the cache does not show yet"}});
@@ -153,11 +157,17 @@ void Election::note_claim(Result claim) {
 }
 
 void Election::conclude(Result result) {
-  if (settles(result, in_same_run_attempt(result.winner.job, candidate_.caller.job), candidate_.on_abandon)) {
+  const bool raced = in_same_run_attempt(result.winner.job, candidate_.caller.job);
+  if (settles(result, raced, candidate_.on_abandon)) {
     answer_ = std::move(result);
     return;
   }
+  if (result.deferred) {
+    const bool is_ours = raced || result.id == round_.own_claim.id;
+    deferral_ = std::max(deferral_, is_ours ? Deferral::by_this_run : Deferral::by_another_run);
+  }
   if (result.state != Result::State::unused) {
+    deferral_ = Deferral::none;
     runtime_.log.info(fmt::format("Attempt {}, by {}, {}. Trying again.", round_.number,
                                   describe(result.winner.identity),
                                   result.state == Result::State::finished ? "failed" : "was abandoned"));
@@ -171,11 +181,15 @@ void Election::act(Deadline deadline) {
   const Duration each_request = deadline - runtime_.clock.now();
   switch (round_.stage) {
     case Stage::open:
-      return begin_claiming(deadline);
+      return look_before_claiming(deadline);
     case Stage::claiming:
       return write_claim(each_request);
     case Stage::entering:
       return enter(deadline);
+    case Stage::testing_server:
+      return test_server(deadline);
+    case Stage::reserving_classic:
+      return reserve_classic(deadline);
     case Stage::unseen:
       return probe(deadline);
     case Stage::watching:
@@ -185,12 +199,22 @@ void Election::act(Deadline deadline) {
     case Stage::overdue:
       return close(Result::State::abandoned, entries_.lapse(round_.number), true);
     case Stage::won:
+    case Stage::deferring:
       return;
   }
 }
 
-void Election::begin_claiming(Deadline deadline) {
-  answer_ = entries_.look_for_classic_success(deadline);
+void Election::look_before_claiming(Deadline deadline) {
+  if (awaits_other_action()) plan_next_look();
+  if (auto seen = entries_.look_for_classic_result(deadline)) classic_result_ = std::move(seen);
+  if (!classic_result_ && deferral_ == Deferral::by_this_run) {
+    round_.stage = Stage::deferring;
+    round_.due = never;
+    return;
+  }
+  // A lookup falls back on the default branch. A deferral proves that this ref has an entry of its own.
+  if (classic_result_ && (classic_result_->is_from_this_ref || deferral_ != Deferral::none))
+    answer_ = classic_result_->success;
   round_.own_claim.time = runtime_.clock.wall();
   move_to(Stage::claiming);
 }
@@ -212,7 +236,24 @@ void Election::enter(Deadline deadline) {
   // Only the claim's owner can run, so it may call the attempt unused whoever has the gate.
   if (round_.gate.reserve(deadline) != EntryOutcome::ours) return close_unused();
   round_.seen_claim = round_.own_claim;
-  move_to(Stage::won);
+  move_to(Stage::testing_server);
+}
+
+void Election::test_server(Deadline deadline) {
+  round_.gate.check_that_reserving_excludes(deadline);
+  move_to(Stage::reserving_classic);
+}
+
+void Election::reserve_classic(Deadline deadline) {
+  using Owner = ClassicReservation::Owner;
+  const Owner owner = entries_.reserve_classic_entry(deadline);
+  const bool has_failed = classic_result_ && !classic_result_->success;
+  // Without a sign of the other Action, a doubt must not block the key for those who use only Holdfast.
+  const bool is_other_actions = owner == Owner::other_action || deferral_ != Deferral::none ||
+                                (owner == Owner::unknown && classic_result_);
+  if (owner == Owner::this_job || has_failed || !is_other_actions) return move_to(Stage::won);
+  close_unused();
+  round_.ending.deferred = true;
 }
 
 void Election::probe(Deadline deadline) {

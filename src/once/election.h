@@ -4,6 +4,9 @@
 // job must reserve its claim, finalize that so that others can see who it is, and then reserve its gate.
 // Anyone who doubts the claim may take the gate first, which proves that nobody ever runs in that attempt.
 //
+// The job that has the gate then reserves the entry of cnuss/actions-run-once. If that Action has it, the job
+// ends its attempt as deferred, and all wait for that Action's result.
+//
 // Two things are assumed: a finalized entry comes into sight within `longest_cache_lag` and is not evicted
 // while it is in use, and a job that GitHub calls completed has stopped.
 #pragma once
@@ -53,6 +56,9 @@ public:
     return round_.stage == Stage::unseen || round_.stage == Stage::overdue;
   }
 
+  /// Whether the wait is for a job of cnuss/actions-run-once.
+  [[nodiscard]] bool awaits_other_action() const { return round_.stage == Stage::deferring; }
+
 private:
   class AsLock;
 
@@ -62,7 +68,13 @@ private:
     claiming,
     /// The claim is ours, and the gate is next.
     entering,
+    /// The gate is ours. Reserving it again shows whether this server keeps jobs apart.
+    testing_server,
+    /// The entry of cnuss/actions-run-once is next.
+    reserving_classic,
     won,
+    /// Waiting for cnuss/actions-run-once to finalize its entry.
+    deferring,
     /// The claim is reserved but not in sight, and may be nobody's. When due, its gate is tried.
     unseen,
     watching,
@@ -71,6 +83,10 @@ private:
     /// A claim or result should be in sight by `due`. Otherwise its writer is dead.
     overdue,
   };
+
+  /// Who found the key reserved by cnuss/actions-run-once, in the attempts since a script last ran. A job of
+  /// another run tries for itself, because that Action's entry may have been evicted since.
+  enum class Deferral { none, by_another_run, by_this_run };
 
   struct Round {
     int number;
@@ -103,9 +119,11 @@ private:
   void conclude(Result result);
 
   void act(Deadline deadline);
-  void begin_claiming(Deadline deadline);
+  void look_before_claiming(Deadline deadline);
   void write_claim(Duration each_request);
   void enter(Deadline deadline);
+  void test_server(Deadline deadline);
+  void reserve_classic(Deadline deadline);
   void probe(Deadline deadline);
   void check_on_winner(Deadline deadline);
   void close(Result::State state, Publication publication, bool certain);
@@ -124,6 +142,9 @@ private:
   std::string lookup_fault_;
   Duration overtime_{};
   Round round_;
+  Deferral deferral_ = Deferral::none;
+  /// What the entry of cnuss/actions-run-once was last seen to hold.
+  std::optional<ClassicResult> classic_result_;
   std::optional<Result> answer_;
 };
 

@@ -1,6 +1,7 @@
 #include "once/entry_writer.h"
 
 #include "base/error.h"
+#include "github/cache_errors.h"
 
 namespace holdfast {
 namespace {
@@ -20,6 +21,10 @@ EntryOutcome EntryWriter::reserve(Deadline deadline) {
   }
   if (signed_url_) return EntryOutcome::ours;
   return unanswered_ ? EntryOutcome::in_doubt : EntryOutcome::taken;
+}
+
+void EntryWriter::check_that_reserving_excludes(Deadline deadline) {
+  if (cache_->reserve(key_, deadline)) throw cache_reserves_twice();
 }
 
 EntryOutcome EntryWriter::write(const Source& body, Clock& clock, Duration each_request, const Pulse& pulse) {

@@ -26,6 +26,9 @@ public:
 
   EntryOutcome reserve(Deadline deadline);
 
+  /// Asks for the reservation again, and throws if the server grants it or does not answer as GitHub's does.
+  void check_that_reserving_excludes(Deadline deadline);
+
   /// Reserves, uploads and finalizes. Each short request ends within `each_request`.
   EntryOutcome write(const Source& body, Clock& clock, Duration each_request, const Pulse& pulse = {});
 

@@ -1,11 +1,16 @@
 #include "once/result.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+
+#include "base/text.h"
 
 namespace holdfast {
 namespace {
 
 constexpr std::ptrdiff_t most_kept_failures = 16;
+constexpr std::size_t most_named_withholdings = 5;
 
 }  // namespace
 
@@ -41,17 +46,28 @@ std::optional<Result> earlier_failure(const Result& latest, const JobRef& job) {
   return std::nullopt;
 }
 
-void conceal(Result& result, const Masks& masks) {
-  if (masks.empty()) return;
-  result.output = blank_mask_commands(result.output);
-  for (const std::string& mask : masks) {
-    const auto holds_mask = [&](const std::string& text) { return text.find(mask) != text.npos; };
-    const auto is_in_output = [&](const auto& output) {
-      return holds_mask(output.first) || holds_mask(output.second);
-    };
-    if (holds_mask(result.output) || std::ranges::any_of(result.outputs, is_in_output))
-      result.masks.insert(mask);
+void note_secrets(Result& result, const KnownSecrets& secrets) {
+  result.masks.merge(secrets.all_in(result.output));
+  for (const auto& [name, value] : result.outputs) result.masks.merge(secrets.all_in(name + "\n" + value));
+}
+
+void withhold_secrets(Result& result, const KnownSecrets& secrets) {
+  std::vector<std::string> reasons;
+  if (const auto secret = secrets.find_in(without_mask_commands(result.output))) {
+    reasons.push_back(fmt::format("Its stdout holds {}.", *secret));
+    result.output.clear();
   }
+  std::erase_if(result.outputs, [&](const auto& output) {
+    const auto secret = secrets.find_in(output.first + "\n" + output.second);
+    if (secret && reasons.size() < most_named_withholdings)
+      reasons.push_back(
+          fmt::format("Its output {} holds {}.", quote(secrets.hide_in(output.first)), *secret));
+    return secret.has_value();
+  });
+  if (reasons.empty()) return;
+  if (!result.omission.empty()) reasons.push_back(result.omission);
+  result.omission = join(reasons, " ");
+  result.withheld = true;
 }
 
 }  // namespace holdfast

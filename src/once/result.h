@@ -10,6 +10,7 @@
 #include "github/masks.h"
 #include "github/output_file.h"
 #include "lock/identity.h"
+#include "once/secrets.h"
 
 namespace holdfast {
 
@@ -23,6 +24,8 @@ struct SharedFiles {
   std::string id;
   std::uint64_t size = 0;
   std::string sha256;
+  /// The paths that the winner was given. Empty if the result does not say.
+  std::vector<std::string> paths;
 };
 
 struct FailedAttempt {
@@ -49,17 +52,23 @@ struct Result {
   Caller winner;
   /// When it came to this state.
   StoreTime time;
+  /// When a finished attempt was claimed.
+  std::optional<StoreTime> started;
+  /// The attempt is unused because cnuss/actions-run-once had reserved the key.
+  bool deferred = false;
 
   int exit_code = 0;
   std::string output;
-  /// The end of stderr, after a failure.
+  /// After a failure: the end of stderr, on a store, and then Holdfast's own reason, if it had one.
   std::string errors;
   NamedOutputs outputs;
-  /// The masked values that `output` or `outputs` contain.
+  /// The secrets that `output` or `outputs` contain, for other jobs to mask.
   Masks masks;
   std::optional<SharedFiles> files;
-  /// If the output was left out for its size, a sentence that says so.
+  /// If an output was left out, sentences that say why.
   std::string omission;
+  /// It was left out because it holds a secret, and not for its size.
+  bool withheld = false;
   /// On a store, which keeps only the latest attempt: how earlier workflow runs failed, oldest first.
   std::vector<FailedAttempt> failures;
 
@@ -80,7 +89,10 @@ std::vector<FailedAttempt> failures_up_to(const Result& last);
 /// How the run attempt of `job` failed before `latest` began, if it did. Its output is not kept.
 std::optional<Result> earlier_failure(const Result& latest, const JobRef& job);
 
-/// Blanks the commands that named `masks`, and notes those of them that remain in the outputs.
-void conceal(Result& result, const Masks& masks);
+/// For a private store: notes the secrets that the outputs hold, so that other jobs mask them.
+void note_secrets(Result& result, const KnownSecrets& secrets);
+
+/// For the Actions cache: leaves out each output that holds a secret, and says so in `omission`.
+void withhold_secrets(Result& result, const KnownSecrets& secrets);
 
 }  // namespace holdfast

@@ -45,7 +45,9 @@ json result_to_json(const Result& result) {
     if (exit_code) failure["exit"] = *exit_code;
     object["failures"].push_back(std::move(failure));
   }
+  if (result.deferred) object["deferred"] = true;
   if (result.state != Result::State::finished) return object;
+  if (result.started) object["started"] = to_milliseconds(result.started->time_since_epoch());
   object["exit"] = result.exit_code;
   if (is_plain_text(result.output)) {
     object["output"] = result.output;
@@ -55,9 +57,11 @@ json result_to_json(const Result& result) {
   if (!result.errors.empty()) object["errors"] = result.errors;
   if (!result.outputs.empty()) object["outputs"] = result.outputs;
   if (!result.omission.empty()) object["omission"] = result.omission;
+  if (result.withheld) object["withheld"] = true;
   for (const std::string& mask : result.masks) object["masks_base64"].push_back(to_base64(mask));
   if (const auto& files = result.files) {
     object["files"] = {{"id", files->id}, {"size", files->size}, {"sha256", files->sha256}};
+    if (!files->paths.empty()) object["files"]["paths"] = files->paths;
   }
   return object;
 }
@@ -79,6 +83,10 @@ std::int64_t result_number(const json& object, const char* name, std::int64_t mo
                          object.at(name).get<std::uint64_t>() <= static_cast<std::uint64_t>(most),
                      name);
   return object.at(name);
+}
+
+StoreTime result_time(const json& object, const char* name) {
+  return StoreTime(std::chrono::milliseconds(result_number(object, name, latest_result_time)));
 }
 
 std::string bytes_of_base64(const json& text, const char* name) {
@@ -106,6 +114,8 @@ void decode_work(const json& object, Result& result) {
   result.output = object.contains("output_base64")
                       ? bytes_of_base64(object.at("output_base64"), "output_base64")
                       : object.at("output").get<std::string>();
+  if (object.contains("started")) result.started = result_time(object, "started");
+  result.withheld = object.value("withheld", false);
   result.errors = object.value("errors", "");
   result.omission = object.value("omission", "");
   result.outputs = object.value("outputs", NamedOutputs{});
@@ -116,18 +126,18 @@ void decode_work(const json& object, Result& result) {
   }
   if (const auto files = object.find("files"); files != object.end()) {
     result.files = SharedFiles{files->at("id"), static_cast<std::uint64_t>(result_number(*files, "size")),
-                               files->at("sha256")};
+                               files->at("sha256"), files->value("paths", std::vector<std::string>())};
   }
 }
 
 Result result_from_json(const json& object) {
   const auto* const state = std::ranges::find(state_names, object.value("state", ""));
   check_result_field(state != state_names.end(), "state");
-  Result result{
-      .state = static_cast<Result::State>(state - state_names.begin()),
-      .id = object.at("id"),
-      .winner = decode_caller(object.at("winner")),
-      .time = StoreTime(std::chrono::milliseconds(result_number(object, "time", latest_result_time)))};
+  Result result{.state = static_cast<Result::State>(state - state_names.begin()),
+                .id = object.at("id"),
+                .winner = decode_caller(object.at("winner")),
+                .time = result_time(object, "time"),
+                .deferred = object.value("deferred", false)};
   if (object.contains("failures")) {
     for (const json& failure : object.at("failures")) result.failures.push_back(decode_failure(failure));
   }
@@ -168,43 +178,50 @@ Result decode_result(std::string_view bytes, std::string_view location) {
 void fit_result(Result& result, std::size_t capacity) {
   const std::size_t size = encode_result(result).size();
   if (size <= capacity) return;
-  result.omission =
-      fmt::format("Its output takes {} bytes to store, and the limit of this store is {}.", size, capacity);
+  result.omission += fmt::format("{}Its output takes {} bytes to store, and the limit of this store is {}.",
+                                 result.omission.empty() ? "" : " ", size, capacity);
   result.output.clear();
   if (encode_result(result).size() <= capacity) return;
   result.outputs.clear();
   result.masks.clear();
 }
 
-std::optional<std::string> encode_classic_result(const Result& result, const std::string& ref) {
-  if (!result.succeeded() || !is_plain_text(result.output) || !result.masks.empty() ||
-      !result.omission.empty()) {
-    return std::nullopt;
-  }
+std::string encode_classic_result(const Result& result, const std::string& ref) {
   json object = result_to_json(result);
   object["v"] = classic_result_format;
   object["ref"] = ref;
+  // That Action takes a missing exit code for 0, and a missing output for an empty one.
+  if (result.state != Result::State::finished) {
+    object["exit"] = 1;
+    object["output"] = "The Holdfast job that had this key was cancelled.\n";
+  } else if (!result.omission.empty()) {
+    object["exit"] = std::max(result.exit_code, 1);
+    object["output"] = fmt::format("Holdfast did not store the script's output. {}\n", result.omission);
+  } else {
+    object["output"] = result.output;
+  }
   return dump_result(object);
 }
 
-std::optional<Result> decode_classic_result(std::string_view bytes, const std::string& ref) {
+std::optional<ClassicResult> decode_classic_result(std::string_view bytes, const std::string& ref) {
   const json object = parse_json(bytes);
   const auto has = [&](const char* name, const json& value) {
     return object.contains(name) && object.at(name) == value;
   };
-  if (!has("v", classic_result_format) || !has("exit", 0)) return std::nullopt;
-  if (object.contains("ref")) {
-    if (!has("ref", ref)) return std::nullopt;
-    return decode_result(bytes, "the Actions cache");
-  }
-  if (!object.contains("output") || !object.at("output").is_string()) return std::nullopt;
+  const bool is_copy = object.contains("ref");
+  if (is_copy && !has("ref", ref)) return std::nullopt;
+  if (!has("v", classic_result_format) || !has("exit", 0)) return ClassicResult{};
+  if (is_copy) return ClassicResult{decode_result(bytes, "the Actions cache"), true};
+  if (!object.contains("output") || !object.at("output").is_string()) return ClassicResult{};
+
+  const auto& output = object.at("output").get_ref<const std::string&>();
+  MaskFinder finder;
+  finder.scan(output);
   Result result{.state = Result::State::finished,
                 .winner = {.identity = {.context = "a job that used cnuss/actions-run-once"}},
-                .output = object.at("output")};
-  MaskFinder finder;
-  finder.scan(result.output);
-  conceal(result, finder.finish());
-  return result;
+                .output = blank_mask_commands(output)};
+  note_secrets(result, KnownSecrets(finder.finish()));
+  return ClassicResult{std::move(result)};
 }
 
 }  // namespace holdfast

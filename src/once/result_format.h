@@ -17,10 +17,18 @@ Result decode_result(std::string_view bytes, std::string_view location);
 /// Leaves out stdout, and then the named outputs, until the encoded result is within `capacity`.
 void fit_result(Result& result, std::size_t capacity);
 
-/// A success as cnuss/actions-run-once reads it, or nothing if that Action would show it wrongly or unmasked.
-std::optional<std::string> encode_classic_result(const Result& result, const std::string& ref);
+/// How an attempt ended, as cnuss/actions-run-once reads it. Whatever that Action cannot show is a failure.
+std::string encode_classic_result(const Result& result, const std::string& ref);
 
-/// Nothing unless it is a success, either of that Action or of Holdfast on `ref`.
-std::optional<Result> decode_classic_result(std::string_view bytes, const std::string& ref);
+/// What the entry of cnuss/actions-run-once holds once its writer is done.
+struct ClassicResult {
+  /// Nothing after a failure.
+  std::optional<Result> success;
+  /// Only Holdfast's copies say which ref they are from. Any other entry may be the default branch's.
+  bool is_from_this_ref = false;
+};
+
+/// Nothing if it is known to be from another ref than `ref`.
+std::optional<ClassicResult> decode_classic_result(std::string_view bytes, const std::string& ref);
 
 }  // namespace holdfast

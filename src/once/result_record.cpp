@@ -19,22 +19,23 @@ void ResultRecord::read_once(Deadline deadline) {
 }
 
 bool ResultRecord::replace(const Result& result, Duration patience) {
+  return retry(runtime_, patience, [&](Deadline deadline) { return replace_once(result, deadline); });
+}
+
+bool ResultRecord::replace_once(const Result& result, Deadline deadline) {
   const std::string bytes = encode_result(result);
   const Version seen = snapshot_.version;
-  return retry(runtime_, patience, [&](Deadline deadline) {
-    const WriteResult written = store_.write(id_, bytes, seen, deadline);
-    if (written.outcome == WriteOutcome::applied) {
-      snapshot_.bytes = bytes;
-      snapshot_.version = written.version;
-      result_ = result;
-      return true;
-    }
-    // The conflict may be with an earlier copy of this very write.
-    read_once(deadline);
-    if (snapshot_.version != seen) return snapshot_.bytes == bytes;
-    throw Error(Fault::unreachable, fmt::format("Could not write {}.", printable(store_.locate(id_))),
-                "Try again later.");
-  });
+  const WriteResult written = store_.write(id_, bytes, seen, deadline);
+  if (written.outcome == WriteOutcome::applied) {
+    snapshot_ = {.bytes = bytes, .version = written.version, .now = snapshot_.now};
+    result_ = result;
+    return true;
+  }
+  // The conflict may be with an earlier copy of this very write.
+  read_once(deadline);
+  if (snapshot_.version != seen) return snapshot_.bytes == bytes;
+  throw Error(Fault::unreachable, fmt::format("Could not write {}.", printable(store_.locate(id_))),
+              "Try again later.");
 }
 
 }  // namespace holdfast

@@ -9,16 +9,18 @@
 
 namespace holdfast {
 
-/// The latest attempt at a key, as one record of a store. Both calls retry for `patience`.
+/// The latest attempt at a key, as one record of a store. A call retries for its `patience`.
 class ResultRecord {
 public:
   ResultRecord(RecordStore& store, const std::string& key, const Runtime& runtime)
       : store_(store), id_{RecordKind::result, key}, runtime_(runtime) {}
 
   void read(Duration patience);
+  void read_once(Deadline deadline);
 
   /// Compare-and-swap on the record as it was last read or written. If that fails, it has been read again.
   [[nodiscard]] bool replace(const Result& result, Duration patience);
+  [[nodiscard]] bool replace_once(const Result& result, Deadline deadline);
 
   [[nodiscard]] const std::optional<Result>& result() const { return result_; }
   [[nodiscard]] const Version& version() const { return snapshot_.version; }
@@ -28,8 +30,6 @@ public:
   [[nodiscard]] StoreTime now() const { return snapshot_.now; }
 
 private:
-  void read_once(Deadline deadline);
-
   RecordStore& store_;
   RecordId id_;
   Runtime runtime_;

@@ -6,10 +6,10 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <set>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "stores/file_store.h"
 
 namespace holdfast {
 namespace {
@@ -86,21 +86,25 @@ void refuse_linked_parents(const fs::path& name, const fs::path& directory) {
     throw Error(
         Fault::usage,
         fmt::format("The path {} leads through the link {}.", quote(name.string()), quote(parent.string())),
-        "Copy the files to a real folder, and share that.");
+        "Share the link itself, which gives the files that it leads to, or copy them to a real folder.");
   }
 }
 
-void add_tree(const fs::path& name, const fs::path& directory, std::set<std::string>& names) {
-  refuse_linked_parents(name, directory);
-  if (name != ".") names.insert(name);
-  if (!fs::is_directory(fs::symlink_status(directory / name))) return;
-  for (fs::recursive_directory_iterator entry(directory / name), end; entry != end; ++entry) {
-    if (entry->path().filename() == ".git") {
-      entry.disable_recursion_pending();
-    } else {
-      names.insert(entry->path().lexically_normal().lexically_relative(directory));
-    }
-  }
+/// The first parts of `name`, if `pattern` matches them.
+std::optional<std::string> root_under(const std::string& pattern, const std::string& name) {
+  if (is_in_unnamed_git(name, pattern)) return std::nullopt;
+  if (pattern == "." || (name + "/").starts_with(pattern + "/")) return pattern;
+  std::vector<std::string> parts = split(name, "/");
+  parts.resize(std::min<std::size_t>(parts.size(), std::ranges::count(pattern, '/') + 1));
+  std::string root = join(parts, "/");
+  if (fnmatch(pattern.c_str(), root.c_str(), FNM_PATHNAME) != 0) return std::nullopt;
+  return root;
+}
+
+Error path_in_store(const std::string& name) {
+  return {Fault::usage,
+          fmt::format("The path {} leads into the store's folder, which is never shared.", quote(name)),
+          "Leave it out, or keep the store somewhere else."};
 }
 
 }  // namespace
@@ -115,25 +119,91 @@ SharedPaths::SharedPaths(std::string_view list, const std::string& directory)
     patterns_.push_back(relative_pattern(line, directory_));
 }
 
-std::vector<std::string> SharedPaths::expand() const {
-  std::set<std::string> names;
+void SharedPaths::leave_out_store(const std::string& folder) {
+  store_ = StoreFolder(folder, directory_);
+  for (const std::string& pattern : patterns_) {
+    std::error_code failure;
+    if (store_.holds(fs::weakly_canonical(fs::path(directory_) / pattern, failure)))
+      throw path_in_store(pattern);
+  }
+}
+
+SharedEntries SharedPaths::expand() const {
+  SharedEntries entries;
   try {
+    const fs::path real_directory = fs::canonical(directory_);
+    std::vector<std::pair<std::string, bool>> links;
     for (const std::string& pattern : patterns_) {
-      for (const fs::path& match : matches_of(pattern, directory_)) add_tree(match, directory_, names);
+      for (const fs::path& match : matches_of(pattern, directory_)) {
+        refuse_linked_parents(match, directory_);
+        const fs::path source = match == "." ? real_directory : real_directory / match;
+        add_tree(match, source, false, entries);
+        if (fs::is_symlink(source)) links.emplace_back(match, match == pattern);
+      }
     }
+    for (const auto& [name, is_named] : links) follow_link(name, is_named, entries);
   } catch (const fs::filesystem_error& error) {
     throw Error(Fault::usage, fmt::format("Could not list the files to share: {}.", printable(error.what())),
                 "Make them readable to this user.");
   }
-  return {names.begin(), names.end()};
+  return entries;
 }
 
-bool SharedPaths::covers(const std::string& name) const {
-  return std::ranges::any_of(patterns_, [&](const std::string& pattern) {
-    if (is_in_unnamed_git(name, pattern)) return false;
-    return pattern == "." || (name + "/").starts_with(pattern + "/") ||
-           fnmatch(pattern.c_str(), name.c_str(), FNM_PATHNAME | FNM_LEADING_DIR) == 0;
-  });
+/// `source` leads through no link, so neither does anything that is found below it.
+void SharedPaths::add_tree(const std::string& name, const fs::path& source, bool behind_link,
+                           SharedEntries& entries) const {
+  const bool is_folder = fs::is_directory(fs::symlink_status(source));
+  if (store_.holds(source) || (!is_folder && is_store_file_name(source.filename().string()))) return;
+  if (name != ".") entries[name] = {source, behind_link};
+  if (!is_folder) return;
+  for (const fs::path& child : fs::directory_iterator(source)) {
+    if (child.filename() != ".git")
+      add_tree((name / child.filename()).lexically_normal(), child, behind_link, entries);
+  }
+}
+
+/// In another job the link would lead nowhere, so what it leads to is shared under its name.
+void SharedPaths::follow_link(const std::string& name, bool is_named, SharedEntries& entries) const {
+  const fs::path link = fs::path(directory_) / name;
+  // The pattern lib/* matches both libz.so and the libz.so.1 that it leads to, so that link can stay one.
+  const fs::path written_target = fs::path(name).parent_path() / fs::read_symlink(link);
+  if (!is_named && entries.contains(without_final_slash(written_target.lexically_normal()))) return;
+
+  std::error_code failure;
+  const fs::path target = fs::canonical(link, failure);
+  if (failure) {
+    throw Error(Fault::usage, fmt::format("The path {} is a link that leads nowhere.", quote(name)),
+                "Have the script make what it points to, or leave it out of the paths.");
+  }
+  if (is_named && store_.holds(target)) throw path_in_store(name);
+  entries.erase(name);
+  add_tree(name, target, true, entries);
+}
+
+std::map<std::string, std::string> SharedPaths::roots_of(const std::string& name) const {
+  std::map<std::string, std::string> roots;
+  for (const std::string& pattern : patterns_) {
+    if (auto root = root_under(pattern, name)) roots[pattern] = std::move(*root);
+  }
+  return roots;
+}
+
+bool SharedPaths::belongs_to_a_store(const std::string& name, bool is_folder) const {
+  const fs::path path = fs::path(directory_) / name;
+  // No folder may take the place of a record either.
+  std::error_code failure;
+  const bool is_a_file = !is_folder || fs::is_regular_file(path, failure);
+  return (is_a_file && is_store_file_name(path.filename().string())) || store_.is_changed_by_writing(path);
+}
+
+std::optional<std::string> SharedPaths::first_beyond(const std::vector<std::string>& shared) const {
+  for (const std::string& own : patterns_) {
+    const auto takes_it_in = [&](const std::string& theirs) {
+      return theirs == own || theirs == "." || (own != "." && root_under(theirs, own));
+    };
+    if (std::ranges::none_of(shared, takes_it_in)) return own;
+  }
+  return std::nullopt;
 }
 
 }  // namespace holdfast

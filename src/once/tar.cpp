@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <memory>
 
@@ -55,7 +56,7 @@ struct Callback {
 
 class Packer {
 public:
-  explicit Packer(const Sink& sink) : output_{sink} {
+  Packer(const Sink& sink, const Inspection& inspect) : output_{sink}, inspect_(inspect) {
     // This form keeps names as bytes, whatever the locale.
     archive_write_set_format_gnutar(tar_.get());
     archive_write_set_bytes_per_block(tar_.get(), tar_block_bytes);
@@ -70,7 +71,8 @@ public:
     archive_write_close(tar_.get());
   }
 
-  void add(const std::string& name, const std::string& path) {
+  void add(const std::string& name, const SharedEntry& shared) {
+    const std::string& path = shared.source;
     struct stat status{};
     if (lstat(path.c_str(), &status) != 0) throw unreadable(name);
     if (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode) && !S_ISLNK(status.st_mode)) {
@@ -80,6 +82,10 @@ public:
     }
     const std::uint64_t size = S_ISREG(status.st_mode) ? status.st_size : 0;
     refuse_to_pass_limit(size);
+    // Nix's folders are read-only. A copy with that mode could be neither removed nor unpacked again.
+    if (shared.behind_link && S_ISDIR(status.st_mode)) status.st_mode |= S_IWUSR;
+    const std::string target = S_ISLNK(status.st_mode) ? std::filesystem::read_symlink(path) : "";
+    if (inspect_) inspect_(name, fmt::format("\n{}\n{}\n", name, target));
 
     const std::unique_ptr<archive_entry, void (*)(archive_entry*)> entry(archive_entry_new(),
                                                                          archive_entry_free);
@@ -87,8 +93,7 @@ public:
     archive_entry_set_mode(entry.get(), status.st_mode & (S_IFMT | shared_mode_bits));
     archive_entry_set_mtime(entry.get(), status.st_mtime, 0);
     archive_entry_set_size(entry.get(), static_cast<la_int64_t>(size));
-    if (S_ISLNK(status.st_mode))
-      archive_entry_copy_symlink(entry.get(), std::filesystem::read_symlink(path).c_str());
+    if (S_ISLNK(status.st_mode)) archive_entry_copy_symlink(entry.get(), target.c_str());
     check(archive_write_header(tar_.get(), entry.get()));
     if (size > 0) add_content(name, path, size);
   }
@@ -129,6 +134,7 @@ private:
         throw Error(Fault::usage, fmt::format("{} shrank while it was being shared.", quote(name)),
                     "Have the script wait for whatever writes to it.");
       }
+      if (inspect_) inspect_(name, *bytes);
       check(archive_write_data(tar_.get(), bytes->data(), bytes->size()));
       size -= bytes->size();
     }
@@ -137,6 +143,7 @@ private:
   void check(la_ssize_t status) const { output_.check(tar_.get(), status, "pack the files to share", ""); }
 
   Callback<Sink> output_;
+  const Inspection& inspect_;
   Archive tar_{archive_write_new(), archive_write_free};
 };
 
@@ -183,15 +190,29 @@ public:
     }
     archive_entry_set_perm(entry, archive_entry_perm(entry) & shared_mode_bits);
     check_write(archive_write_header(disk_.get(), entry), name);
-    const void* bytes = nullptr;
-    std::size_t size = 0;
-    la_int64_t offset = 0;
-    for (int status = 0;
-         (status = archive_read_data_block(tar_.get(), &bytes, &size, &offset)) != ARCHIVE_EOF; pulse()) {
-      check_read(status);
-      check_write(archive_write_data_block(disk_.get(), bytes, size, offset), name);
-    }
+    read_content(pulse, [&](std::string_view bytes, la_int64_t offset) {
+      check_write(archive_write_data_block(disk_.get(), bytes.data(), bytes.size(), offset), name);
+    });
     check_write(archive_write_finish_entry(disk_.get()), name);
+  }
+
+  /// Whether the working directory has the entry already, if links are followed.
+  bool is_there(archive_entry* entry, const std::string& name, const Pulse& pulse) {
+    const auto type = archive_entry_filetype(entry);
+    if (type == AE_IFLNK) {
+      std::error_code failure;
+      const char* target = archive_entry_symlink(entry);
+      return target != nullptr && std::filesystem::read_symlink(name, failure) == target;
+    }
+    struct stat status{};
+    if (stat(name.c_str(), &status) != 0 || (status.st_mode & S_IFMT) != type) return false;
+    if (type != AE_IFREG) return true;
+    const Descriptor file(open(name.c_str(), O_RDONLY | O_CLOEXEC));
+    bool same = file && status.st_size == archive_entry_size(entry);
+    read_content(pulse, [&](std::string_view bytes, la_int64_t /*offset*/) {
+      same = same && (bytes.empty() || read_all(file.get(), bytes.size() - 1) == bytes);
+    });
+    return same;
   }
 
   void finish() { check_write(archive_write_close(disk_.get()), "."); }
@@ -207,6 +228,17 @@ private:
       *bytes = block.data();
       return block.size();
     });
+  }
+
+  void read_content(const Pulse& pulse, const std::function<void(std::string_view, la_int64_t)>& take) {
+    const void* bytes = nullptr;
+    std::size_t size = 0;
+    la_int64_t offset = 0;
+    for (int status = 0;
+         (status = archive_read_data_block(tar_.get(), &bytes, &size, &offset)) != ARCHIVE_EOF; pulse()) {
+      check_read(status);
+      take({static_cast<const char*>(bytes), size}, offset);
+    }
   }
 
   void check_read(la_ssize_t status) const {
@@ -226,27 +258,68 @@ private:
   Archive disk_{archive_write_disk_new(), archive_write_free};
 };
 
+/// In its plain form, so that dist/../.git does not pass for a part of dist.
+std::string plain_name(archive_entry* entry) {
+  const char* stored = archive_entry_pathname(entry);
+  std::string name = std::filesystem::path(stored != nullptr ? stored : "").lexically_normal();
+  if (name.size() > 1 && name.ends_with('/')) name.pop_back();
+  return name;
+}
+
+/// The link that one of the paths names, if unpacking the entry would replace it with a file or a folder, or
+/// would lead through it.
+std::optional<std::string> link_in_the_way(archive_entry* entry, const std::string& name,
+                                           const std::map<std::string, std::string>& roots) {
+  for (const auto& [pattern, root] : roots) {
+    const bool is_link_for_link = root == name && archive_entry_filetype(entry) == AE_IFLNK;
+    if (std::error_code failure; !is_link_for_link && std::filesystem::is_symlink(root, failure)) return root;
+  }
+  return std::nullopt;
+}
+
+Error link_to_other_files(const std::string& link, const std::string& name) {
+  return {Fault::unusable,
+          fmt::format("The path {} is a link here, and what it leads to does not have the winner's {}.",
+                      quote(link), quote(name)),
+          "Holdfast neither replaces such a link nor writes through it. Remove the link first."};
+}
+
 }  // namespace
 
-void pack_files(const SharedPaths& paths, const Sink& archive) {
-  Packer packer(archive);
-  for (const std::string& name : paths.expand()) packer.add(name, paths.directory() + "/" + name);
+void pack_files(const SharedPaths& paths, const Sink& archive, const Inspection& inspect) {
+  Packer packer(archive, inspect);
+  for (const auto& [name, entry] : paths.expand()) packer.add(name, entry);
   packer.finish();
 }
 
-std::size_t unpack_files(const Source& archive, const SharedPaths& paths, const Pulse& pulse) {
+Unpacked unpack_files(const Source& archive, const SharedPaths& paths, const Pulse& pulse) {
   Unpacker unpacker(archive, paths.directory());
-  std::size_t count = 0;
+  Unpacked unpacked;
+  // By path, the entries that it matches itself. A folder has an entry only if all of it was shared.
+  std::map<std::string, std::vector<std::string>> matches{{".", {"."}}};
   while (archive_entry* entry = unpacker.next()) {
-    const char* stored = archive_entry_pathname(entry);
-    // Judged in its plain form, so that dist/../.git does not pass for a part of dist.
-    const std::string name = std::filesystem::path(stored != nullptr ? stored : "").lexically_normal();
-    if (name == "." || !paths.covers(name)) continue;
-    unpacker.extract(entry, name, pulse);
-    ++count;
+    const std::string name = plain_name(entry);
+    const auto roots = paths.roots_of(name);
+    if (name == "." || roots.empty()) continue;
+    for (const auto& [pattern, root] : roots) {
+      if (root == name) matches[pattern].push_back(name);
+    }
+    if (paths.belongs_to_a_store(name, archive_entry_filetype(entry) == AE_IFDIR)) continue;
+    if (const auto link = link_in_the_way(entry, name, roots)) {
+      if (!unpacker.is_there(entry, name, pulse)) throw link_to_other_files(*link, name);
+    } else {
+      unpacker.extract(entry, name, pulse);
+    }
+    ++unpacked.count;
   }
   unpacker.finish();
-  return count;
+
+  const auto leads_somewhere = [](const std::string& name) { return access(name.c_str(), F_OK) == 0; };
+  for (const std::string& pattern : paths.patterns()) {
+    if (!unpacked.missing_path && std::ranges::none_of(matches[pattern], leads_somewhere))
+      unpacked.missing_path = pattern;
+  }
+  return unpacked;
 }
 
 }  // namespace holdfast

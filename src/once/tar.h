@@ -6,11 +6,23 @@
 
 namespace holdfast {
 
-/// Throws a usage error if the files are over the limit, or one of them is of another kind.
-void pack_files(const SharedPaths& paths, const Sink& archive);
+/// Is shown an entry's name, and then its link target or its content in parts. It may throw to end the
+/// packing.
+using Inspection = std::function<void(const std::string& name, std::string_view bytes)>;
 
-/// Writes the entries that `paths` covers, and gives their number. Whatever the archive holds, it writes only
-/// inside the working directory, and never through a link.
-std::size_t unpack_files(const Source& archive, const SharedPaths& paths, const Pulse& pulse);
+/// Throws a usage error if the files are over the limit, or one of them is of another kind.
+void pack_files(const SharedPaths& paths, const Sink& archive, const Inspection& inspect = {});
+
+struct Unpacked {
+  /// Of files, folders and links.
+  std::size_t count = 0;
+  /// The first of the paths that the archive lacks, or has only as a link that leads nowhere.
+  std::optional<std::string> missing_path;
+};
+
+/// Writes the entries that `paths` covers. Whatever the archive holds, it writes only inside the working
+/// directory, and never through a link or into a store. Where one of the paths is a link, that stays as it
+/// is, and it is an error unless the link leads to the same files.
+Unpacked unpack_files(const Source& archive, const SharedPaths& paths, const Pulse& pulse);
 
 }  // namespace holdfast

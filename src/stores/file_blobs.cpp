@@ -73,6 +73,8 @@ public:
 
   void remove(const BlobId& id) override { unlink(path_of(id).c_str()); }
 
+  [[nodiscard]] std::optional<std::string> folder() const override { return folder_; }
+
 private:
   [[nodiscard]] std::string path_of(const BlobId& id) const { return folder_ + "/" + blob_file_name(id); }
 

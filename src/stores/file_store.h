@@ -8,4 +8,8 @@ namespace holdfast {
 /// One file for each record, in a folder that is made on the first write. For the processes of one machine.
 Backend open_file_store(const StoreUrl& url, const StoreSettings& settings, const Runtime& runtime);
 
+/// Whether a file has the name of a record or an archive of some folder store, or of one that is being
+/// written.
+bool is_store_file_name(std::string_view name);
+
 }  // namespace holdfast

@@ -23,6 +23,10 @@ bool is_missing_key(const HttpReply& reply) {
   return reply.status == 404 && service_error(reply).code == "NoSuchKey";
 }
 
+bool is_access_denied(const HttpReply& reply) {
+  return reply.status == 403 && service_error(reply).code == "AccessDenied";
+}
+
 std::string listed_key(const pugi::xml_node& entry, bool escaped) {
   std::string key = entry.child_value("Key");
   if (!escaped) return key;
@@ -46,8 +50,8 @@ Snapshot S3Client::get(const std::string& key, const Snapshot& known, Deadline d
   if (reply.status == 200) {
     object = {.bytes = std::move(reply.body), .version = version_of(reply)};
   } else if (reply.status == 304 && known.bytes) {
-    object = known;
-  } else if (reply.status == 403 && service_error(reply).code == "AccessDenied") {
+    object = {.bytes = known.bytes, .version = known.version};
+  } else if (is_access_denied(reply)) {
     object.denial = s3_error(reply, s3_read, location_, key);
   } else if (!is_missing_key(reply)) {
     throw s3_error(reply, s3_read, location_, key);
@@ -119,8 +123,11 @@ bool S3Client::download(const std::string& key, const Sink& sink, const Pulse& p
   HttpRequest request = object_request("GET", key);
   request.transfer = HttpTransfer{.download = sink, .pulse = pulse};
   const HttpReply reply = send(request, deadline);
-  if (reply.status != 200 && !is_missing_key(reply)) throw s3_error(reply, s3_read, location_, key);
-  return reply.status == 200;
+  if (reply.status == 200 || is_missing_key(reply)) return reply.status == 200;
+  const Error error = s3_error(reply, s3_read, location_, key);
+  if (!is_access_denied(reply)) throw Error(error);
+  throw Error(error.fault(), error.what(),
+              "A role without s3:ListBucket gets the same answer if the object has been deleted.");
 }
 
 void S3Client::remove(const std::string& key, Deadline deadline) {

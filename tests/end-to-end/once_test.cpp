@@ -1,8 +1,10 @@
 // `holdfast once`, where the kind of store does not matter.
 #include <csignal>
+#include <list>
 
 #include "end-to-end/proxied_bucket.h"
 #include "support/folder_store.h"
+#include "support/gated_bucket.h"
 #include "support/needs.h"
 #include "support/project_paths.h"
 #include "support/text.h"
@@ -41,6 +43,25 @@ BOOST_AUTO_TEST_CASE(a_success_stands_for_as_long_as_the_caller_says) {
   BOOST_TEST(client.call(once_words({"--for=1d"}, "echo second")).out == "first\n");
   BOOST_TEST(
       eventually([&] { return client.call(once_words({"--for=1s"}, "echo third")).out == "third\n"; }));
+}
+
+BOOST_AUTO_TEST_CASE(the_period_counts_from_the_start_of_the_last_success) {
+  BOOST_TEST(client.call(once_words({}, "sleep 2; echo first")).out == "first\n");
+  BOOST_TEST(client.call(once_words({"--for=2s"}, "echo second")).out == "second\n");
+}
+
+BOOST_AUTO_TEST_CASE(in_a_workflow_a_masked_value_is_masked_before_it_is_replayed) {
+  const Words once = client.command(once_words({"-q"}, "echo ::add-mask::private >&2; echo private"));
+  const EnvChanges workflow{{"GITHUB_ACTIONS", "true"}};
+  BOOST_TEST(run_process(once, {.env = workflow}).out == "private\n");
+
+  // The reader of stderr starts late, and looks whether stdout has got ahead of it.
+  const ScratchDir scratch;
+  const Words slow_runner{"sh", "-c", R"("$@" 2>&1 >out | { sleep 0.3; cat out -; })", "sh"};
+  const Finished replay = run_process(concat(slow_runner, once), {.env = workflow, .cwd = scratch.path()});
+  BOOST_TEST(replay.out == "::add-mask::private\n");
+  BOOST_TEST(scratch.read("out") == "private\n");
+  BOOST_TEST(run_process(once, {.env = {{"GITHUB_ACTIONS", std::nullopt}}}).err == "");
 }
 
 BOOST_AUTO_TEST_CASE(a_waiter_takes_over_from_a_killed_winner_unless_told_to_fail) {
@@ -140,6 +161,29 @@ BOOST_FIXTURE_TEST_CASE(the_lease_is_renewed_while_an_upload_stalls, ProxiedBuck
   BOOST_TEST_REQUIRE(eventually([&] { return proxy.count(is_upload) > 0; }));
   BOOST_TEST(direct.call(once_words({}, "echo second")).out == "");
   BOOST_TEST(winner.wait().exited(0));
+}
+
+BOOST_FIXTURE_TEST_CASE(get_and_put_are_enough_where_a_missing_key_is_denied, GatedBucket, *needs("minio")) {
+  permit_only({"s3:GetObject", "s3:PutObject"});
+  // MinIO answers 404 all the same, where AWS answers 403.
+  guard_with([this](const WebRequest& request) {
+    const WebReply reply = pass(request);
+    return reply.status == 404 ? s3_refusal(403, "AccessDenied") : reply;
+  });
+  const ScratchDir counter;
+  const Words once = client().command(
+      concat(once_words({"--path=out"}, R"(echo >> "$0"; echo made > out)"), {counter / "runs"}));
+  const std::list<ScratchDir> folders(3);
+  std::list<Process> callers;
+  for (const ScratchDir& each : folders) callers.emplace_back(once, ProcessOptions{.cwd = each.path()});
+  for (Process& caller : callers) BOOST_TEST(caller.wait().exited(0));
+  for (const ScratchDir& each : folders) BOOST_TEST(each.read("out") == "made\n");
+  BOOST_TEST(counter.read("runs") == "\n");
+
+  for (const std::string& key : bucket.list()) {
+    if (key.ends_with("-files")) bucket.remove(key);
+  }
+  BOOST_TEST(mentions(run_process(once, {.cwd = counter.path()}).err, "has been deleted"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

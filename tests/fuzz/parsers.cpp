@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <functional>
 #include <stdexcept>
 
@@ -12,11 +13,14 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "github/actions_log.h"
 #include "github/output_file.h"
+#include "github/script.h"
 #include "github/step_io.h"
 #include "lock/key.h"
 #include "lock/queue_rules.h"
 #include "lock/record_format.h"
+#include "net/digest.h"
 #include "net/url.h"
 #include "once/result_format.h"
 #include "stores/record_name.h"
@@ -125,8 +129,9 @@ bool check_record(std::string_view input) {
 
 bool check_result(std::string_view input) {
   const auto classic = decode_classic_result(input, "refs/heads/main");
-  expect(!classic || classic->exit_code == 0, "only a success of the old Action is reused");
-  const auto bytes = encode_result(classic ? *classic : decode_result(input, "deploy@result"));
+  const auto reused = classic ? classic->success : std::nullopt;
+  expect(!reused || reused->exit_code == 0, "only a success of the old Action is reused");
+  const auto bytes = encode_result(reused ? *reused : decode_result(input, "deploy@result"));
   expect(encode_result(read_back([&] { return decode_result(bytes, "deploy@result"); })) == bytes,
          "a result reads back the same");
   return true;
@@ -159,6 +164,49 @@ bool check_outputs(std::string_view input) {
   return true;
 }
 
+std::string quoted_for_shell(std::string_view word) {
+  std::string quoted = "\"";
+  std::size_t backslashes = 0;
+  for (const char byte : word) {
+    if (byte == '"') quoted.append(backslashes + 1, '\\');
+    backslashes = byte == '\\' ? backslashes + 1 : 0;
+    quoted += byte;
+  }
+  return quoted.append(backslashes, '\\') + '"';
+}
+
+bool check_shell(std::string_view input) {
+  const std::vector<std::string> twice(2, std::string(input));
+  expect(shell_words(quoted_for_shell(input) + " " + quoted_for_shell(input)) == twice,
+         "any text can be quoted as one word");
+  expect(!resolve_shell(std::string(input)).arguments.empty(), "a shell names a program");
+  return true;
+}
+
+bool check_printed_commands(std::string_view input) {
+  const NamedOutputs printed = with_printed_outputs(input, {});
+  expect(passed_on(printed) == printed, "printed outputs are passed on unchanged");
+  const NamedOutputs any_value{{"value", std::string(input)}};
+  expect(with_printed_outputs(workflow_command("set-output name=value", input), {}) == any_value,
+         "a command's data reads back the same");
+  MaskFinder finder;
+  finder.scan(blank_mask_commands(input));
+  expect(std::ranges::includes(Masks{"***"}, finder.finish()), "no masked value is left in its command");
+  return true;
+}
+
+bool check_secrets(std::string_view input) {
+  const std::string secret(planted_secret);
+  const std::string url = fmt::format("{} postgres://ci:{}@db", input.substr(input.rfind('\0') + 1), secret);
+  setenv("HOLDFAST_FUZZED", url.c_str(), 1);
+  const KnownSecrets secrets(Masks{});
+  unsetenv("HOLDFAST_FUZZED");
+  const std::string text = fmt::format("{0}{1}{0}", input, secret);
+  expect(secrets.find_in(text) && secrets.find_in(to_base64(text)), "a URL's password is found in any text");
+  expect(secrets.hide_in(text).find(secret) == std::string::npos, "a secret stays hidden");
+  return true;
+}
+
 bool check_keeper_message(std::string_view input) {
   const auto request = decode_keeper_request(input);
   if (request) {
@@ -186,7 +234,8 @@ constexpr const char* example_record =
 constexpr const char* example_result =
     R"({"format":1,"state":"finished","id":"r","time":1700000000000,"exit":0,"output_base64":"AP8=",)"
     R"("winner":{"context":"CI #7","repository":"a/b","run":7,"run_attempt":1,"job":9},"errors":"e",)"
-    R"("outputs":{"tag":"v1"},"masks_base64":["c2VjcmV0"],"files":{"id":"f","size":1024,"sha256":"00"}})";
+    R"("outputs":{"tag":"v1"},"masks_base64":["c2VjcmV0"],"started":1699999990000,)"
+    R"("withheld":true,"files":{"id":"f","paths":["dist"],"size":1024,"sha256":"00"}})";
 
 }  // namespace
 
@@ -226,6 +275,14 @@ const std::vector<Parser>& parsers() {
        {"\xEF\xBB\xBF[default] ; c\r\nRegion = \"eu-west-1\" # c\r\ns3 =\n  addressing_style: path\n",
         "[profile 'ci']\ncredential_process = sh -c 'a; b'\n"}},
       {"outputs", check_outputs, {"tag=v1\n\nurl=a=b<<c\n", "notes<<END\nHOLDFAST_END\r\nx=y\nEND\n"}},
+      {"shell", check_shell, {R"(bash -c "X=\"a b\"; . {0}")", R"(perl "" a\\"b ""c" {0})"}},
+      {"printed_commands",
+       check_printed_commands,
+       {" ::set-output name=a%3A,x=y::1%0A2\r\n::add-mask::b\n",
+        "x ##[set-output name=c;]3%3B\n##[add-mask]d"}},
+      {"secrets",
+       check_secrets,
+       {"mysql://root:p%40ss@[::1]:3306/a?b=c:d@e", "redis://:pw@host ://:@ a://b"}},
       {"keeper_message",
        check_keeper_message,
        {R"({"release":")" + example_key + "\"}",

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "lock/wait.h"
+#include "net/digest.h"
 
 namespace holdfast::testing {
 namespace {
@@ -55,6 +56,7 @@ void ElectionWorld::live(SimulatedJob& job, std::int64_t id, SimulatedProcess& p
   };
   const HttpUrl url{"http", "cache.invalid", "/"};
   CacheClient client({url, Secret(cache_token())}, sender, runtime);
+  if (job.uses_old_action) return live_as_old_action(job, client, process);
   CacheEntries entries(client, "build", main_ref, runtime);
   JobApi api(url, Secret("token"), sender, runtime);
   Election election(entries, api,
@@ -72,6 +74,16 @@ void ElectionWorld::live(SimulatedJob& job, std::int64_t id, SimulatedProcess& p
   if (!election.answer()) entries.publish(election.attempt(), result);
   job.end = end_of_job(result);
   job.output = result.output;
+}
+
+void ElectionWorld::live_as_old_action(SimulatedJob& job, CacheClient& client, SimulatedProcess& process) {
+  Clock& clock = process.runtime().clock;
+  EntryWriter entry(client, {"build", to_hex(sha256("run-once-v1:build"))});
+  if (entry.reserve(clock.now() + 10s) != EntryOutcome::ours) return;
+  const Result result = run_script(job, {}, process);
+  entry.write(source_of(R"({"v":"run-once-v1","exit":)" + std::to_string(result.exit_code) +
+                        R"(,"output":")" + result.output + "\"}"),
+              clock, 10s);
 }
 
 Result ElectionWorld::run_script(SimulatedJob& job, Result claim, SimulatedProcess& process) {

@@ -16,6 +16,8 @@ struct SimulatedJob {
   std::int64_t run = 1;
   std::int64_t run_attempt = 1;
   Pace pace;
+  /// It only reserves, runs and stores, as cnuss/actions-run-once does, and leaves if the key is taken.
+  bool uses_old_action = false;
   OnAbandon on_abandon = OnAbandon::fail;
   Duration timeout = 10min;
   Duration script_takes = 20s;
@@ -52,6 +54,7 @@ public:
 
 private:
   void live(SimulatedJob& job, std::int64_t id, SimulatedProcess& process);
+  void live_as_old_action(SimulatedJob& job, CacheClient& client, SimulatedProcess& process);
   Result run_script(SimulatedJob& job, Result claim, SimulatedProcess& process);
   HttpReply send(SimulatedJob& job, SimulatedProcess& process, const HttpRequest& request, Deadline deadline);
   [[nodiscard]] bool has_success() const;

@@ -61,7 +61,7 @@ BOOST_AUTO_TEST_CASE(under_every_fault_attempts_never_overlap_and_a_later_run_ge
 }
 
 BOOST_AUTO_TEST_CASE(a_lost_reply_to_any_reservation_strands_nothing) {
-  for (const char* entry : {"/claim", "/gate", "/result/", "/success/"}) {
+  for (const char* entry : {"/claim", "/gate", "/classic", "/result/", "/success/"}) {
     for (const int legs : {1, 4}) {
       BOOST_TEST_INFO_SCOPE(entry << " among " << legs);
       ElectionWorld world(legs);
@@ -72,6 +72,30 @@ BOOST_AUTO_TEST_CASE(a_lost_reply_to_any_reservation_strands_nothing) {
       BOOST_TEST(world.cache.lose_replies_to.empty());
       check_one_success_for_all(world);
     }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(beside_the_old_action_scripts_never_overlap_whoever_comes_first) {
+  for (const auto seed : seeds(60)) {
+    BOOST_TEST_INFO_SCOPE("seed " << seed);
+    ElectionWorld world(seed);
+    SeededRandom& random = world.random;
+    world.cache.lag = random.up_to(30s);
+    world.cache.backward_reads = random.one_in(2);
+    for (int count = 0; count < 5; ++count) {
+      world.add({.starts = random.up_to(random.one_in(2) ? 3s : 1min),
+                 .run = 1 + random.below(2),
+                 .uses_old_action = count < 2,
+                 .script_takes = random.up_to(2min),
+                 .exit_code = random.one_in(3) ? 1 : 0});
+    }
+    const SimulatedJob& later = world.add({.starts = 1h, .run = 3});
+    world.scheduler.run();
+    BOOST_TEST(world.overlaps == 0);
+    BOOST_TEST(world.repeats == 0);
+    BOOST_TEST((later.end == End::success));
+    for (const SimulatedJob& job : world.jobs | std::views::drop(2))
+      BOOST_TEST((job.end == End::success || job.end == End::failure));
   }
 }
 

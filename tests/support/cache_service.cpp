@@ -95,14 +95,17 @@ std::string CacheService::signed_url(const std::string& origin, const Entry& ent
 WebReply CacheService::reserve(const nlohmann::json& message, const std::string& ref,
                                const std::string& origin) {
   if (full) return twirp_error(403, "permission_denied", "insufficient usage to create cache entry");
-  if (find(message, ref) != nullptr) {
+  const Entry* existing = find(message, ref);
+  if (existing != nullptr && grants_duplicates)
+    return twirp_reply({{"ok", true}, {"signed_upload_url", signed_url(origin, *existing)}});
+  const auto is_in_key = [&](const std::string& part) { return contains(message.value("key", ""), part); };
+  if (existing != nullptr || std::ranges::any_of(taken_keys, is_in_key)) {
     if (refuses_duplicates_with_200) return twirp_reply({{"ok", false}});
     return twirp_error(409, "already_exists",
                        "cache entry with the same key, version, and scope already exists");
   }
   const Entry& entry = entries_.emplace_back(Entry{ref, message.at("key"), message.at("version"), now_});
-  const auto lost = std::ranges::find_if(lose_replies_to,
-                                         [&](const std::string& part) { return contains(entry.key, part); });
+  const auto lost = std::ranges::find_if(lose_replies_to, is_in_key);
   if (lost == lose_replies_to.end())
     return twirp_reply({{"ok", true}, {"signed_upload_url", signed_url(origin, entry)}});
   lose_replies_to.erase(lost);

@@ -50,6 +50,10 @@ public:
   bool has_version_2 = true;
   /// As some self-hosted servers do, in place of a 409.
   bool refuses_duplicates_with_200 = false;
+  /// As other self-hosted servers do. It wins over `refuses_duplicates_with_200`.
+  bool grants_duplicates = false;
+  /// Parts of keys. Each reservation that matches is answered as a duplicate.
+  std::set<std::string> taken_keys;
   bool may_read_jobs = true;
   std::set<std::string> ended_jobs;
 

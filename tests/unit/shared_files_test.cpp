@@ -107,6 +107,14 @@ BOOST_AUTO_TEST_CASE(a_git_folder_is_shared_only_where_it_is_named) {
   BOOST_TEST((outer.has("work/.git/config") && outer.has("work/module/.git")));
 }
 
+BOOST_AUTO_TEST_CASE(the_copy_of_a_read_only_folder_behind_a_link_can_be_removed) {
+  create_directory(outer / "outside/built");
+  chmod((outer / "outside/built").c_str(), 0555);
+  create_symlink(outer / "outside/built", source / "result");
+  unpack(pack("result"), "result");
+  BOOST_TEST(static_cast<int>(symlink_status(outer / "work/result").permissions()) == 0755);
+}
+
 BOOST_AUTO_TEST_CASE(what_cannot_be_shared_is_named) {
   mkfifo((source / "fifo").c_str(), 0600);
   create_symlink(outer / "outside", source / "link");

@@ -1,45 +1,14 @@
 // The run-once Action and the cache service: its faults, its scopes and its other clients.
-#include <nlohmann/json.hpp>
-
 #include "github/cache_client.h"
-#include "net/digest.h"
 #include "support/kept_log.h"
 #include "workflows/once_jobs.h"
+#include "workflows/once_old_action.h"
 
 namespace holdfast::testing {
 
 BOOST_FIXTURE_TEST_SUITE(once_cache, OnceJobs, *needs("node"))
 
 std::filesystem::path node_modules() { return environment("HOLDFAST_TEST_NODE_MODULES").value_or(""); }
-
-/// Makes the requests of cnuss/actions-run-once for the key `build` on the main branch.
-struct OldAction {
-  nlohmann::json call(const std::string& method, nlohmann::json message = nlohmann::json::object()) const {
-    message.update({{"key", "build"}, {"version", to_hex(sha256("run-once-v1:build"))}});
-    return nlohmann::json::parse(
-        send_web_request(origin, {"POST",
-                                  "/twirp/github.actions.results.api.v1.CacheService/" + method,
-                                  {{"Authorization", "Bearer " + cache_token()}},
-                                  message.dump()})
-            .body);
-  }
-
-  void store(int exit_code, const std::string& output) const {
-    const std::string body =
-        nlohmann::json{{"v", "run-once-v1"}, {"exit", exit_code}, {"output", output}}.dump();
-    const std::string url = call("CreateCacheEntry").at("signed_upload_url");
-    send_web_request(origin, {"PUT", url.substr(origin.size()), {{"x-ms-blob-type", "BlockBlob"}}, body});
-    BOOST_TEST_REQUIRE((call("FinalizeCacheEntryUpload", {{"size_bytes", body.size()}}).at("ok") == true));
-  }
-
-  nlohmann::json reuse() const {
-    BOOST_TEST_REQUIRE((call("CreateCacheEntry").at("code") == "already_exists"));
-    const std::string url = call("GetCacheEntryDownloadURL").at("signed_download_url");
-    return nlohmann::json::parse(send_web_request(origin, {"GET", url.substr(origin.size())}).body);
-  }
-
-  std::string origin;
-};
 
 BOOST_AUTO_TEST_CASE(the_official_client_saves_and_restores_through_the_stand_in,
                      *needs_that(exists(node_modules() / "@actions/cache"),
@@ -65,7 +34,7 @@ BOOST_AUTO_TEST_CASE(the_official_client_saves_and_restores_through_the_stand_in
 }
 
 BOOST_AUTO_TEST_CASE(a_success_of_the_old_action_is_reused) {
-  OldAction{cache.server().url()}.store(0, "theirs\n");
+  OldOnceAction{cache.server().url()}.store(0, "theirs\n");
   Leg& ours = leg("echo ours");
   BOOST_TEST(ours->run().exited(0));
   BOOST_TEST(ours->outputs["output"] == "theirs\n");
@@ -73,14 +42,14 @@ BOOST_AUTO_TEST_CASE(a_success_of_the_old_action_is_reused) {
 }
 
 BOOST_AUTO_TEST_CASE(a_failure_of_the_old_action_does_not_block_the_key) {
-  OldAction{cache.server().url()}.store(1, "");
+  OldOnceAction{cache.server().url()}.store(1, "");
   BOOST_TEST(leg("true")->run().exited(0));
   BOOST_TEST(runs() == 1);
 }
 
 BOOST_AUTO_TEST_CASE(the_old_action_can_reuse_a_success) {
   BOOST_TEST(leg("echo ours")->run().exited(0));
-  const nlohmann::json envelope = OldAction{cache.server().url()}.reuse();
+  const nlohmann::json envelope = OldOnceAction{cache.server().url()}.reuse();
   BOOST_TEST((envelope.at("exit") == 0 && envelope.at("output") == "ours\n"));
 }
 
@@ -132,6 +101,37 @@ BOOST_AUTO_TEST_CASE(a_server_that_answers_a_duplicate_with_200_is_not_waited_on
   cache.service()->lose_replies_to = {"/claim"};
   BOOST_TEST(mentions(leg("true")->run().out, "self-hosted cache server"));
   BOOST_TEST(runs() == 0);
+}
+
+BOOST_AUTO_TEST_CASE(a_cache_that_cannot_keep_jobs_apart_is_refused_even_for_a_job_alone) {
+  const auto check_refusal = [&](const char* key, const EnvChanges& env) {
+    const Finished step = leg("true", {{"key", key}}, env)->run();
+    BOOST_TEST(step.exit_code != 0);
+    BOOST_TEST(mentions(step.out, "Set `store`"));
+  };
+  const EnvChanges gitea{{"GITEA_ACTIONS", "true"}};
+  check_refusal("on Gitea", gitea);
+  BOOST_TEST(cache.server().requests().empty());
+  cache.service()->refuses_duplicates_with_200 = true;
+  check_refusal("no 409", {});
+  cache.service()->grants_duplicates = true;
+  check_refusal("reserved twice", {});
+  BOOST_TEST(runs() == 0);
+  BOOST_TEST(leg("true", with_store, gitea)->run().exited(0));
+}
+
+BOOST_AUTO_TEST_CASE(an_archive_that_cannot_be_reserved_is_a_failure_and_a_rerun_shares_it) {
+  cache.service()->taken_keys = {"/files/"};
+  for (int job = 0; job < 2; ++job) {
+    const Finished step = leg("echo made > file", {{"path", "file"}})->run();
+    BOOST_TEST_REQUIRE(step.exited(1));
+    BOOST_TEST(mentions(step.out, "is reserved already"));
+  }
+  cache.service()->taken_keys.clear();
+  BOOST_TEST(leg("echo made > file", {{"path", "file"}}, rerun)->run().exited(0));
+  Leg& later = leg("false", {{"path", "file"}}, later_run);
+  BOOST_TEST(later->run().exited(0));
+  BOOST_TEST(later.job.workspace.read("file") == "made\n");
 }
 
 BOOST_AUTO_TEST_CASE(a_read_only_job_can_still_reuse_a_success) {

@@ -56,6 +56,7 @@ struct OnceJobs {
   const EnvChanges later_run{{"GITHUB_RUN_ID", "901"}};
   CacheStandIn cache;
   ScratchDir shared;
+  const Values with_store{{"store", "file://" + (shared / "store").string()}};
   std::list<Leg> legs;
 };
 

@@ -15,13 +15,13 @@ void kill_step_and_keeper(OnceJobs::Leg& winner) {
 }
 
 BOOST_AUTO_TEST_CASE(a_failure_reaches_every_racer_and_a_rerun_tries_again) {
-  for (const Values& with : {Values{}, Values{{"store", "file://" + (shared / "store").string()}}}) {
+  for (const Values& with : {Values{}, with_store}) {
     const int runs_before = runs();
     BOOST_TEST(leg("echo disk full >&2; exit 3", with)->run().exited(3));
     Leg& racer = leg("true", with);
     const Finished told = racer->run();
     BOOST_TEST(told.exited(3));
-    BOOST_TEST(mentions(told.out, "disk full"));
+    BOOST_TEST(contains(told.out, "disk full") == with.contains("store"));
     BOOST_TEST(mentions(told.out, "https://github.test/acme/shop/actions/runs/900/job/"));
     BOOST_TEST(racer->outputs["exit-code"] == "3");
     BOOST_TEST(leg("true", with, rerun)->run().exited(0));
@@ -74,6 +74,16 @@ BOOST_AUTO_TEST_CASE(a_dead_runner_is_passed_only_when_the_job_api_says_so) {
   BOOST_TEST(runs() == 2);
 }
 
+BOOST_AUTO_TEST_CASE(a_winner_that_was_taken_for_dead_fails_once_another_success_stands) {
+  Leg& cut_off = leg("linger");
+  BOOST_TEST_REQUIRE(cut_off->start().prints("started"));
+  BOOST_TEST(leg("echo second", {}, rerun)->run().exited(0));
+  finish_script();
+  const Finished late = cut_off->wait();
+  BOOST_TEST(late.exited(exit_unusable));
+  BOOST_TEST(mentions(late.out, "took this one for dead"));
+}
+
 BOOST_AUTO_TEST_CASE(a_path_that_the_script_did_not_make_is_a_failure_for_all) {
   for (int job = 0; job < 2; ++job) {
     const Finished step = leg("true", {{"path", "dist"}})->run();
@@ -85,7 +95,7 @@ BOOST_AUTO_TEST_CASE(a_path_that_the_script_did_not_make_is_a_failure_for_all) {
 
 BOOST_AUTO_TEST_CASE(a_success_outlives_the_eviction_of_earlier_attempts) {
   BOOST_TEST(leg("false")->run().exited(1));
-  BOOST_TEST(leg("echo ::add-mask::x; echo x", {}, rerun)->run().exited(0));
+  BOOST_TEST(leg("true", {}, rerun)->run().exited(0));
   cache.service()->evict("/1/");
   BOOST_TEST(leg("false", {}, later_run)->run().exited(0));
 }

@@ -1,4 +1,6 @@
 // What the run-once Action shares, and what it keeps to itself.
+#include <fmt/core.h>
+
 #include "workflows/act.h"
 #include "workflows/once_jobs.h"
 
@@ -46,27 +48,13 @@ BOOST_AUTO_TEST_CASE(replayed_text_is_never_a_command) {
   BOOST_TEST(obeyed_commands(replay.out + replay.err) == "");
 }
 
-BOOST_AUTO_TEST_CASE(a_masked_value_is_stored_only_in_outputs_and_is_masked_again) {
-  const EnvChanges env{{"NPM_TOKEN", "from-the-environment"}};
-  const std::string script = R"(echo ::add-mask::private; echo ::add-mask::handed-on >&2
-      echo "private $NPM_TOKEN" >&2; echo token=handed-on >> "$GITHUB_OUTPUT"; echo use handed-on; exit 1)";
-  BOOST_TEST(mentions(leg(script, {}, env)->run().out, "::warning::A value that the script masked"));
-  BOOST_TEST(omits(everything_cached(), "private"));
-  BOOST_TEST(omits(everything_cached(), "from-the-environment"));
-  Leg& waiter = leg(script);
-  const std::string log = waiter->run().out;
-  BOOST_TEST(obeyed_commands(log) == "::add-mask::handed-on\n");
-  BOOST_TEST(occurrences(log, "handed-on") == 1);
-  BOOST_TEST(waiter->outputs["token"] == "handed-on");
-}
-
 BOOST_AUTO_TEST_CASE(tokens_and_signed_urls_reach_neither_the_script_nor_the_debug_log) {
   for (int job = 0; job < 2; ++job) {
-    const Finished step = leg("env; touch file", {{"path", "file"}}, {{"RUNNER_DEBUG", "1"}})->run();
+    const Finished step = leg("env >&2; touch file", {{"path", "file"}}, {{"RUNNER_DEBUG", "1"}})->run();
     BOOST_TEST(step.exited(0));
     BOOST_TEST(mentions(step.out, "/blobs/"));
     for (const char* secret : {url_signature, "runtime-token", "dummy-github-token", "INPUT_"})
-      BOOST_TEST(omits(step.out, secret));
+      BOOST_TEST(omits(step.out + step.err, secret));
   }
 }
 
@@ -82,14 +70,63 @@ BOOST_AUTO_TEST_CASE(output_that_a_step_cannot_carry_is_reported_in_every_job) {
 }
 
 BOOST_AUTO_TEST_CASE(the_shell_and_the_working_directory_mean_what_they_do_on_a_run_step) {
-  BOOST_TEST(leg("false; true")->run().exited(0));
-  BOOST_TEST(leg("false; true", {{"key", "strict"}, {"shell", "bash"}})->run().exited(1));
+  BOOST_TEST(leg("false; true", {{"shell", "bash {0}"}})->run().exited(0));
+  BOOST_TEST(leg("false | true", {{"key", "strict"}, {"shell", "bash"}})->run().exited(1));
   for (int job = 0; job < 2; ++job) {
     Leg& nested = leg("echo made > out", {{"key", "nested"}, {"working-directory", "web"}, {"path", "out"}});
     nested.job.workspace.write("web/source");
     BOOST_TEST(nested->run().exited(0));
     BOOST_TEST(nested.job.workspace.read("web/out") == "made\n");
   }
+}
+
+BOOST_AUTO_TEST_CASE(a_script_stops_at_its_first_failing_command_and_no_success_is_kept) {
+  const Finished failed = leg("(exit 2)\necho built")->run();
+  BOOST_TEST(failed.exited(2));
+  BOOST_TEST(mentions(failed.out, "`shell: bash {0}`"));
+  Leg& again = leg("false | true; [[ -n $BASH_VERSION ]]; echo mended", {}, rerun);
+  BOOST_TEST(again->run().exited(0));
+  BOOST_TEST(again->outputs["output"] == "mended\n");
+}
+
+BOOST_AUTO_TEST_CASE(without_bash_the_script_runs_in_sh_and_stops_at_a_failure) {
+  const ScratchDir programs;
+  for (const char* name : {"sh", "node"}) create_symlink(find_program(name).value(), programs / name);
+  BOOST_TEST(leg("(exit 2); true", {}, {{"PATH", programs.path()}})->run().exited(2));
+}
+
+BOOST_AUTO_TEST_CASE(quotes_and_braces_in_shell_are_read_as_the_runner_reads_them) {
+  const Values shells{{"escaped", R"(bash -c "X=\"a b\"; . {0}")"},
+                      {"doubled", R"(bash -c "X=""a b""; . {0}")"},
+                      {"braces", R"(bash -c "X=${{UNSET:-a b}}; . {0}")"},
+                      {"empty word", R"(bash -c "X=$1; . $2" "" "a b" {0})"}};
+  for (const auto& [key, shell] : shells) {
+    Leg& each = leg("echo \"$X\"", {{"key", key}, {"shell", shell}});
+    BOOST_TEST(each->run().exited(0));
+    BOOST_TEST(each->outputs["output"] == "a b\n", shell);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(every_job_gets_the_outputs_as_the_runner_would_have_set_them) {
+  const std::string script =
+      R"(echo '::set-output name=printed::a%0Ab'; echo '::set-output name=version::oldest'
+      printf 'version=old\nVERSION=new\n' >> "$GITHUB_OUTPUT")";
+  for (int job = 0; job < 2; ++job) {
+    Leg& each = leg(script);
+    BOOST_TEST(each->run().exited(0));
+    BOOST_TEST(each->outputs["version"] == "new");
+    BOOST_TEST(each->outputs["outputs"] == R"({"printed":"a\nb","version":"new"})");
+  }
+}
+
+BOOST_AUTO_TEST_CASE(the_users_own_state_and_input_variables_reach_the_script) {
+  const EnvChanges env{{"STATE_BUCKET", "a"}, {"STATE_dir", "b"}, {"INPUT_FILE", "c"}, {"INPUT_SLOTS", "d"}};
+  Leg& once = leg("echo $STATE_BUCKET $STATE_dir $INPUT_FILE $INPUT_SLOTS $INPUT_KEY", {}, env);
+  BOOST_TEST(once->run().exited(0));
+  BOOST_TEST(once->outputs["output"] == "a b c d\n");
+
+  const Values locked{{"name", "deploy"}, {"run", "echo \"<$STATE_BUCKET $INPUT_FILE $INPUT_NAME>\""}};
+  BOOST_TEST(mentions(once.job.uses(root_action, merged(with_store, locked)).run().out, "<a c >"));
 }
 
 BOOST_AUTO_TEST_CASE(bad_inputs_are_refused_before_anything_is_sent) {

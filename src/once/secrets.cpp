@@ -1,0 +1,160 @@
+#include "once/secrets.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cstring>
+#include <nlohmann/json.hpp>
+#include <vector>
+
+#include "base/text.h"
+#include "net/digest.h"
+#include "net/url.h"
+
+namespace holdfast {
+namespace {
+
+using Spellings = std::initializer_list<std::string_view>;
+
+constexpr std::size_t shortest_suspect = 8;
+
+bool is_among(std::string_view word, Spellings spellings) { return std::ranges::count(spellings, word) > 0; }
+
+/// Many times faster than `find`, which counts for gigabytes of shared files.
+bool holds_bytes(std::string_view text, std::string_view part) {
+  return !text.empty() && memmem(text.data(), text.size(), part.data(), part.size()) != nullptr;
+}
+
+/// Goes by whole words, so NPM_TOKEN and PGPASSWORD are, and TOKENIZER, TOKEN_FILE and CACHE_KEY are not.
+bool is_named_as_a_secret(std::string_view name) {
+  const std::vector<std::string> words = split_list(to_lower(name), "_-.");
+  if (words.empty() || std::ranges::count(words, "public") > 0 ||
+      is_among(words.back(), {"file", "path", "dir", "url", "uri", "endpoint", "name", "arn", "type"}))
+    return false;
+  if (words.size() > 1 && is_among(words.back(), {"pass", "pwd", "pat"})) return true;
+  const std::string joined = join(words, "_") + "_";
+  const Spellings endings{"token_",      "secret_",  "secrets_", "password_",   "passwd_",
+                          "passphrase_", "api_key_", "apikey_",  "private_key_"};
+  return std::ranges::any_of(endings, [&](std::string_view ending) { return holds_bytes(joined, ending); });
+}
+
+bool may_be_named_as_a_secret(std::string_view name) {
+  const std::string lower = to_lower(name);
+  return holds_bytes(lower, "token") || holds_bytes(lower, "secret") || holds_bytes(lower, "password") ||
+         (lower.ends_with("key") && lower != "input_key");
+}
+
+/// What test databases are given, and what switches are set to. These words are in every build's log.
+bool is_stock_value(std::string_view value) {
+  return is_among(to_lower(value),
+                  {"password", "pass", "secret", "postgres", "mysql", "root", "admin", "test", "testing",
+                   "example", "changeme", "enabled", "disabled", "required"});
+}
+
+bool is_distinctive(std::string_view value) {
+  const bool is_small_number = value.size() < shortest_suspect && parse_integer(value);
+  return value.size() >= KnownSecrets::shortest_distinctive && !is_small_number && !is_stock_value(value);
+}
+
+/// As they are written, from each scheme://user:password@host in `text`.
+std::vector<std::string> url_passwords(std::string_view text) {
+  std::vector<std::string> passwords;
+  for (auto at = text.find("://"); at != text.npos; at = text.find("://", at)) {
+    at += 3;
+    const std::string_view authority = text.substr(at, text.find_first_of("/ \t\r\n\"'", at) - at);
+    const auto colon = authority.find(':');
+    const auto end = authority.rfind('@');
+    if (end == authority.npos || colon == authority.npos || colon + 1 >= end) continue;
+    const std::string_view password = authority.substr(colon + 1, end - colon - 1);
+    const bool is_placeholder = password.find_first_of("${<*") == 0;
+    if (!is_placeholder && !is_stock_value(password) && password != authority.substr(0, colon))
+      passwords.emplace_back(password);
+  }
+  return passwords;
+}
+
+std::vector<std::string> encoded_forms(const std::string& secret) {
+  std::vector<std::string> forms{url_escape(secret)};
+  if (is_utf8(secret)) {
+    const std::string quoted = nlohmann::json(secret).dump();
+    forms.push_back(quoted.substr(1, quoted.size() - 2));
+  }
+  // Base64 works on three bytes at a time, and the secret may start at any of the three.
+  for (std::size_t skipped = 0; skipped < 3 && skipped + KnownSecrets::shortest_distinctive <= secret.size();
+       ++skipped) {
+    forms.push_back(to_base64(secret.substr(skipped, (secret.size() - skipped) / 3 * 3)));
+  }
+  return forms;
+}
+
+}  // namespace
+
+KnownSecrets::KnownSecrets(const Masks& masked) {
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view variable(*entry);
+    const auto equals = variable.find('=');
+    if (equals != variable.npos)
+      add_variable(printable(variable.substr(0, equals)), variable.substr(equals + 1));
+  }
+  for (const std::string& mask : masked) {
+    // Such as the line "}," of a masked JSON document.
+    const bool is_punctuation =
+        mask.size() < 3 &&
+        std::ranges::all_of(mask, [](unsigned char byte) { return std::ispunct(byte) != 0; });
+    if (!is_punctuation) add(mask, "a value that the script masked");
+  }
+}
+
+void KnownSecrets::add_variable(const std::string& name, std::string_view value) {
+  for (const std::string& password : url_passwords(value)) {
+    const std::string description = "the password in " + name;
+    add(":" + password + "@", description);
+    for (const std::string& spelling : {password, url_unescape(password)}) {
+      if (is_distinctive(spelling)) add(spelling, description);
+    }
+  }
+  const bool is_secret = is_named_as_a_secret(name);
+  if (!is_secret && !may_be_named_as_a_secret(name)) return;
+  for (const std::string& line : split_list(value, "\r\n")) {
+    if (is_secret && is_distinctive(line)) add(line, "the value of " + name);
+    if (line.size() >= shortest_suspect) suspects_.insert(line);
+  }
+}
+
+void KnownSecrets::add(const std::string& secret, const std::string& description) {
+  std::vector<std::string> forms = encoded_forms(secret);
+  forms.push_back(secret);
+  for (std::string& form : forms) {
+    longest_ = std::max(longest_, form.size());
+    descriptions_.try_emplace(std::move(form), description);
+  }
+}
+
+std::optional<std::string> KnownSecrets::find_in(std::string_view text, std::size_t shortest) const {
+  for (const auto& [form, description] : descriptions_) {
+    if (form.size() >= shortest && holds_bytes(text, form)) return description;
+  }
+  return std::nullopt;
+}
+
+Masks KnownSecrets::all_in(std::string_view text) const {
+  Masks found;
+  for (const auto& [form, description] : descriptions_) {
+    if (holds_bytes(text, form)) found.insert(form);
+  }
+  return found;
+}
+
+std::string KnownSecrets::hide_in(std::string_view text) const {
+  Masks hidden = all_in(text);
+  hidden.insert(suspects_.begin(), suspects_.end());
+  return apply_masks(blank_mask_commands(text), hidden);
+}
+
+std::optional<std::string> SecretScanner::scan(std::string_view bytes) {
+  recent_.erase(0, recent_.size() - std::min(recent_.size(), secrets_.longest()));
+  return secrets_.find_in(recent_.append(bytes), KnownSecrets::shortest_distinctive);
+}
+
+}  // namespace holdfast

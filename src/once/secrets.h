@@ -1,0 +1,58 @@
+// The runner does not tell an Action which values came from `secrets`, so they have to be recognised.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "github/masks.h"
+
+namespace holdfast {
+
+/// The values that a script masked, the values of variables that are named like secrets, and the passwords of
+/// URLs in any variable. Each is known as it is, in Base64, and escaped for a URL or for JSON.
+class KnownSecrets {
+public:
+  /// A value that is shorter than this turns up by chance in any large text.
+  static constexpr std::size_t shortest_distinctive = 6;
+
+  /// Reads this process's variables.
+  explicit KnownSecrets(const Masks& masked);
+
+  /// Says which secret `text` holds without giving it away, as in "the value of NPM_TOKEN".
+  [[nodiscard]] std::optional<std::string> find_in(std::string_view text, std::size_t shortest = 1) const;
+
+  /// Each secret that `text` holds, in the form that it has there.
+  [[nodiscard]] Masks all_in(std::string_view text) const;
+
+  /// With `***` for each secret. This also hides the values of variables that only may be secret, such as
+  /// DEPLOY_KEY, because hiding too much of a message does no harm.
+  [[nodiscard]] std::string hide_in(std::string_view text) const;
+
+  [[nodiscard]] std::size_t longest() const { return longest_; }
+
+private:
+  void add_variable(const std::string& name, std::string_view value);
+  void add(const std::string& secret, const std::string& description);
+
+  /// By each form of each secret.
+  std::map<std::string, std::string> descriptions_;
+  Masks suspects_;
+  std::size_t longest_ = 0;
+};
+
+/// Looks for secrets in bytes that come in parts.
+class SecretScanner {
+public:
+  explicit SecretScanner(const KnownSecrets& secrets) : secrets_(secrets) {}
+
+  /// As `KnownSecrets::find_in`, for distinctive secrets that end in `bytes`.
+  std::optional<std::string> scan(std::string_view bytes);
+
+private:
+  const KnownSecrets& secrets_;
+  std::string recent_;
+};
+
+}  // namespace holdfast
