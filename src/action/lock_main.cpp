@@ -159,7 +159,10 @@ int hold_for_job_or_script(Keeper& keeper) {
   const Taken taken = keys.empty() ? take_lock(keeper, inputs, kind) : borrow_lock(keeper, inputs, keys);
   if (const auto* code = std::get_if<int>(&taken)) return settle(*code);
   JobHold& held = *std::get<JobHold*>(taken);
-  if (script) return settle(held.run(script->command(), keeper.signals(), keeper.abandonment()));
+  if (script) {
+    const Command command = script->command(input_names(taken_by::lock_action));
+    return settle(held.run(command, keeper.signals(), keeper.abandonment()));
+  }
 
   if (keys.empty()) save_progress(Progress::holding);
   announce_keeper(keeper.id(), held.hold().keys());
