@@ -10,6 +10,7 @@
 #include "os/socket_peek.h"
 #include "os/system.h"
 #include "os/tcp_socket.h"
+#include "stores/mysql_greeting.h"
 
 namespace holdfast {
 namespace {
@@ -22,23 +23,9 @@ constexpr const char* logins_that_hide_the_password =
 /// The hook is given no pointer of ours.
 thread_local MysqlTlsSetup* setup_on_this_thread = nullptr;
 
-unsigned little_endian_pair(std::string_view bytes, std::size_t at) {
-  return static_cast<unsigned char>(bytes[at]) + 256U * static_cast<unsigned char>(bytes[at + 1]);
-}
-
-/// A greeting has a header, the protocol's number, the server's version up to a NUL, a session number and a
-/// salt, and then the server's capabilities.
 bool greeting_offers_tls(int socket, Deadline deadline) {
-  constexpr std::size_t header_bytes = 4;
-  constexpr std::size_t from_nul_to_capabilities = 14;
-  constexpr char protocol_number = 10;
-  const std::string header = peek_at_socket(socket, header_bytes, deadline);
-  if (header.size() < header_bytes) return false;
-  const std::string greeting = peek_at_socket(socket, header_bytes + little_endian_pair(header, 0), deadline);
-  const auto nul = greeting.find('\0', header_bytes);
-  if (nul == greeting.npos || greeting[header_bytes] != protocol_number) return false;
-  const std::size_t at = nul + from_nul_to_capabilities;
-  return at + 2 <= greeting.size() && (little_endian_pair(greeting, at) & CLIENT_SSL) != 0;
+  const std::size_t length = mysql_greeting_bytes(peek_at_socket(socket, mysql_header_bytes, deadline));
+  return length > 0 && mysql_greeting_offers_tls(peek_at_socket(socket, length, deadline));
 }
 
 }  // namespace

@@ -19,7 +19,7 @@ BOOST_AUTO_TEST_SUITE(footprint)
 
 struct WatchedKeeper {
   explicit WatchedKeeper(const std::string& lease)
-      : step(job.uses(root_action, {{"store", bucket.store_url()}, {"lease", lease}})) {
+      : step(job.uses(root_action, {{"store", bucket.store_url()}, {"name", "deploy"}, {"lease", lease}})) {
     BOOST_TEST_REQUIRE(step.run().exited(0));
     // Past the first renewal, which touches pages that all later ones reuse.
     std::this_thread::sleep_for(30s);

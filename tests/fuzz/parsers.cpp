@@ -23,6 +23,7 @@
 #include "net/digest.h"
 #include "net/url.h"
 #include "once/result_format.h"
+#include "stores/mysql_greeting.h"
 #include "stores/record_name.h"
 #include "stores/store_url.h"
 
@@ -211,7 +212,9 @@ bool check_keeper_message(std::string_view input) {
   const auto request = decode_keeper_request(input);
   if (request) {
     const auto again = decode_keeper_request(encode_keeper_request(*request));
-    expect(again && again->release == request->release, "a request reads back the same");
+    expect(again && again->release == request->release && again->in_the_way == request->in_the_way &&
+               again->work_goes_on == request->work_goes_on,
+           "a request reads back the same");
   }
   const auto reply = decode_keeper_reply(input);
   if (reply) {
@@ -219,7 +222,23 @@ bool check_keeper_message(std::string_view input) {
     expect(again && encode_keeper_reply(*again) == encode_keeper_reply(*reply),
            "a reply reads back the same");
   }
-  return request || reply;
+  const auto report = decode_stop_report(input);
+  if (report) {
+    const auto again = decode_stop_report(encode_stop_report(*report));
+    expect(again && again->stopped == report->stopped && again->left == report->left,
+           "a report reads back the same");
+  }
+  return request || reply || report;
+}
+
+bool check_mysql_greeting(std::string_view input) {
+  expect(mysql_greeting_bytes(input) <= mysql_header_bytes + 0xffff, "a greeting is waited for in 64 KiB");
+  const bool offers_tls = mysql_greeting_offers_tls(input);
+  expect(!offers_tls || mysql_greeting_offers_tls(std::string(input) + '\0'),
+         "what follows a greeting does not take back its offer");
+  expect(offers_tls || !mysql_greeting_offers_tls(input.substr(0, input.size() / 2)),
+         "a greeting that is cut short offers no more than the whole");
+  return offers_tls;
 }
 
 const std::string example_key = "ci/v1.2.1700000000000.0b9a7c52-3f1e-4d6a-8c2b-5e4f3a2d1c0b.1700000900000";
@@ -236,6 +255,8 @@ constexpr const char* example_result =
     R"("winner":{"context":"CI #7","repository":"a/b","run":7,"run_attempt":1,"job":9},"errors":"e",)"
     R"("outputs":{"tag":"v1"},"masks_base64":["c2VjcmV0"],"started":1699999990000,)"
     R"("withheld":true,"files":{"id":"f","paths":["dist"],"size":1024,"sha256":"00"}})";
+
+constexpr std::string_view example_greeting("\x1b\0\0\0\n10.11.6\0SESSsaltsalt\0\xfe\xff\x2d\x02\0", 31);
 
 }  // namespace
 
@@ -285,8 +306,10 @@ const std::vector<Parser>& parsers() {
        {"mysql://root:p%40ss@[::1]:3306/a?b=c:d@e", "redis://:pw@host ://:@ a://b"}},
       {"keeper_message",
        check_keeper_message,
-       {R"({"release":")" + example_key + "\"}",
+       {R"({"release":")" + example_key + "\"}", R"({"release":"","in_the_way":"h","work_goes_on":true})",
+        R"json({"stopped":["sleep (7)"],"left":["sudo (9)"]})json",
         R"({"exit_code":76,"own_keys":"","released":true,"summary":"s","log":[{"level":"warning","message":"m"}]})"}},
+      {"mysql_greeting", check_mysql_greeting, {std::string(example_greeting)}},
   };
   return all;
 }
