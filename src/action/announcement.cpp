@@ -10,6 +10,8 @@ namespace holdfast {
 namespace {
 
 constexpr std::string_view announcing_prefix = "HOLDFAST_KEEPER_";
+/// In place of the hold's ids. The variable stays, since the keeper can still say how the hold ended.
+constexpr const char* released_hold = "released";
 
 }  // namespace
 
@@ -28,6 +30,14 @@ void announce_keeper(const std::string& keeper, const std::vector<Key>& keys) {
   std::vector<std::string> ids(keys.size());
   std::ranges::transform(keys, ids.begin(), &Key::id);
   export_variable(announcing_variable(keeper), join(ids, " "));
+}
+
+void announce_release(const std::string& keeper) {
+  export_variable(announcing_variable(keeper), released_hold);
+}
+
+bool is_announced_as_released(const std::string& keeper) {
+  return environment(announcing_variable(keeper)) == released_hold;
 }
 
 std::vector<Announcement> announced_keepers() {

@@ -21,6 +21,10 @@ std::string announcing_variable(std::string keeper);
 
 void announce_keeper(const std::string& keeper, const std::vector<Key>& keys);
 
+/// From then on, what the job starts has nothing to do with that hold.
+void announce_release(const std::string& keeper);
+bool is_announced_as_released(const std::string& keeper);
+
 /// Those that earlier steps told of.
 std::vector<Announcement> announced_keepers();
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "action/announcement.h"
 #include "action/job_stop.h"
 #include "action/keeper_message.h"
 #include "base/text.h"
@@ -18,6 +19,8 @@ constexpr Duration leftover_grace = 10s;
 /// Enough for two rounds of stopping.
 constexpr Duration longest_dismissal = 45s;
 constexpr Duration longest_request_to_guard = 2s;
+/// Well within the 7.5 s for which the runner lets a cancelled step wait for its child.
+constexpr Duration between_looks_at_the_job = 1s;
 constexpr std::string_view green_job = "green";
 
 std::string guard_socket_name(const std::string& keeper) { return "holdfast-guard-" + keeper; }
@@ -43,7 +46,10 @@ private:
 class JobWatch {
 public:
   JobWatch(JobProcesses& processes, const GuardOrder& order, Descriptor socket)
-      : processes_(processes), order_(order), channel_(std::move(socket)) {}
+      : processes_(processes),
+        order_(order),
+        channel_(std::move(socket)),
+        next_look_(clock_.now() + between_looks_at_the_job) {}
 
   void live(Dismissal& dismissal, Event& job_over) {
     for (;;) {
@@ -56,21 +62,32 @@ public:
         answer(*caller);
         return;
       }
-      if (stop_ && next_look_ != never) next_look_ = stop_->enforce();
+      look_if_due();
 
       // No step can start then, but one may run on, and has until its time is up.
       const bool over = job_over.is_set();
-      if (over && processes_.find().empty()) return;
+      if (over && std::ranges::none_of(processes_.find(), &JobProcess::stoppable)) return;
       Events wakeups{&dismissal};
       if (!channel_.closed()) wakeups.push_back(&channel_);
       if (!over) wakeups.push_back(&job_over);
-      clock_.sleep_until(std::min(stop_ ? next_look_ : order_.ask, over ? clock_.now() + 2s : never),
+      clock_.sleep_until(std::min({next_look_, stop_ ? never : order_.ask, over ? clock_.now() + 2s : never}),
                          wakeups);
     }
   }
 
 private:
+  void look_if_due() {
+    if (clock_.now() < next_look_) return;
+    if (stop_) {
+      next_look_ = stop_->enforce();
+    } else {
+      processes_.keep_track();
+      next_look_ = clock_.now() + between_looks_at_the_job;
+    }
+  }
+
   JobStop& start_stopping(Duration grace) {
+    next_look_ = clock_.now();
     return stop_.emplace(processes_, std::min(clock_.now() + grace, order_.force), clock_);
   }
 
@@ -165,13 +182,15 @@ void JobGuard::send_order() {
 
 bool end_work_under_hold(const std::string& keeper, bool job_is_green, const Runtime& runtime) {
   auto report = dismiss_guard(keeper, job_is_green, runtime.clock);
-  if (!report) report = job_is_green ? StopReport{} : stop_without_guard(keeper, runtime.clock);
+  if (!report && (job_is_green || is_announced_as_released(keeper))) return true;
+  if (!report) report = stop_without_guard(keeper, runtime.clock);
   if (!report->stopped.empty())
     runtime.log.info(fmt::format("Stopped this job's processes: {}.", list_of(report->stopped)));
   if (report->left.empty()) return true;
   runtime.log.error(fmt::format(
       "Could not stop {}, so the lock is not released, and frees itself when its time is up.\n  A process of "
-      "another user, as under sudo, is out of reach. Stop it by hand, and in future run `sudo holdfast run`.",
+      "another user, as under sudo, is out of reach. Stop it by hand. In future put the lock inside sudo, "
+      "with its store and credentials: `sudo -E holdfast run --store URL NAME -- COMMAND`.",
       list_of(report->left)));
   return false;
 }

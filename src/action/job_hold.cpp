@@ -114,7 +114,7 @@ int JobHold::finish() {
 
 int JobHold::leave_to_lapse() {
   conclude("left to lapse, since its work could not be stopped");
-  settled_ = true;
+  left_to_lapse_ = letting_go_ = settled_ = true;
   return verdict();
 }
 
@@ -143,6 +143,12 @@ void JobHold::confirm_if_overdue() {
 
 void JobHold::release() {
   if (released_) return;
+  if (left_to_lapse_) {
+    throw Error(Fault::unusable,
+                fmt::format("{} is not released, since an earlier step could not stop the work under it.",
+                            quote_names(hold_.keys())),
+                "Stop that work by hand. The lock frees itself when its time is up.");
+  }
   try {
     if (std::exchange(letting_go_, true)) {
       for (const Key& key : hold_.keys()) store_->release(key);
@@ -179,8 +185,8 @@ int JobHold::verdict() {
   if (guard_ && loss_->kind == Loss::Kind::lost) {
     message +=
         "\n  A loss stops the running step. To ride out an outage, give a longer `lease`; for AWS "
-        "credentials "
-        "that expire, `role-to-assume`; to let the job go on without the lock, `if-lost: continue`.";
+        "credentials that expire, `role-to-assume`; to let the job go on without the lock, `if-lost: "
+        "continue`.";
   }
   runtime_.log.error(message);
   return exit_code::lost;

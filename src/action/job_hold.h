@@ -34,7 +34,7 @@ public:
   bool run_out_if_due();
 
   /// Renews the lock for as long as it lasts, and returns when one of `stop` is set. A lost lock's entry
-  /// stays in the store until post, so that the steps that tidy up are not overtaken sooner than must be.
+  /// stays in the store until post or its lease's end, so that steps that tidy up are not overtaken sooner.
   void keep_until(const Events& stop);
 
   /// Runs a script under the lock, then finishes. Gives the step's exit code.
@@ -49,7 +49,7 @@ public:
   /// Gives the lock up, or back if it is borrowed, and reports a loss. Gives the exit code for that.
   int finish();
 
-  /// In place of `finish`, while work that the lock protects is still running.
+  /// While work that the lock protects is still running. After this, it refuses to be released.
   int leave_to_lapse();
 
   /// Empty unless there is an outcome that has not been given out yet.
@@ -76,6 +76,7 @@ private:
   bool stopped_script_ = false;
   /// A release was begun. Even one that failed may have landed, so nothing is renewed after it.
   bool letting_go_ = false;
+  bool left_to_lapse_ = false;
   bool released_ = false;
   bool settled_ = false;
 };

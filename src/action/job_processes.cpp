@@ -12,7 +12,7 @@
 namespace holdfast {
 namespace {
 
-constexpr const char* tracking_variable = "RUNNER_TRACKING_ID";
+constexpr std::string_view tracking_prefix = "RUNNER_TRACKING_ID=";
 constexpr std::string_view github_worker = "Runner.Worker";
 /// It adopts orphans, so its children need not be steps.
 constexpr int first_process = 1;
@@ -28,12 +28,34 @@ bool is_holdfast_stage(const std::vector<std::string>& arguments) {
   return arguments.size() > 1 && arguments[0].ends_with("/holdfast") && arguments[1] == "action";
 }
 
+std::string entry_starting_with(std::string_view prefix, const std::vector<std::string>& environment) {
+  const auto entry =
+      std::ranges::find_if(environment, [&](const auto& text) { return text.starts_with(prefix); });
+  return entry == environment.end() ? "" : *entry;
+}
+
+/// A command leads a process group, and its parent is the guard that its Holdfast started.
+std::optional<ProcessEntry> locker_of(const ProcessEntry& process, const std::map<int, JobProcess>& known) {
+  const auto parent_of = [&](const ProcessEntry* child) -> const ProcessEntry* {
+    const auto parent = child == nullptr ? known.end() : known.find(child->parent);
+    return parent == known.end() ? nullptr : &parent->second;
+  };
+  const auto leader = known.find(process.group);
+  if (leader != known.end()) return leader->second.locker;
+  const ProcessEntry* guard = parent_of(&process);
+  const ProcessEntry* locker = parent_of(guard);
+  if (process.group != process.id || locker == nullptr || guard->program != guard_name) return std::nullopt;
+  return *locker;
+}
+
 }  // namespace
 
 bool can_find_job_processes() { return was_started_with_our("GITHUB_ENV", own_process_id()); }
 
 JobProcesses::JobProcesses(const std::string& keeper, std::optional<std::int64_t> granted)
-    : mark_(announcing_variable(keeper) + "="), granted_(granted) {
+    : mark_(announcing_variable(keeper) + "="),
+      tracking_(entry_starting_with(tracking_prefix, starting_environment(own_process_id()))),
+      granted_(granted) {
   // Each stage gets a state file, so a process that was started with this one is part of the step.
   auto process = read_process(own_process_id());
   while (process && was_started_with_our("GITHUB_STATE", process->id)) {
@@ -46,35 +68,45 @@ JobProcesses::JobProcesses(const std::string& keeper, std::optional<std::int64_t
 
 std::vector<JobProcess> JobProcesses::find() {
   std::vector<JobProcess> found;
-  std::map<int, int> step_of;
-  // With each one's program.
-  std::map<int, std::string> holdfasts;
+  // Those that are found, and Holdfast's own.
+  std::map<int, JobProcess> known;
+  std::set<int> holdfasts;
   for (const ProcessEntry& process : candidates()) {
     // In this order: the mark comes with the program, so the arguments are then no longer the runner's.
-    const bool marked = is_marked(process);
+    const auto environment = starting_environment(process.id);
     const auto arguments = process_arguments(process.id);
-    const auto holdfast_parent = holdfasts.find(process.parent);
-    const bool under_holdfast = holdfast_parent != holdfasts.end();
+    const auto parent = known.find(process.parent);
+    const bool under_holdfast = holdfasts.contains(process.parent);
     // A stage runs the user's script under a guard. Its other children are helpers, as for credentials.
-    if (is_holdfast_stage(arguments) || (under_holdfast && holdfast_parent->second != guard_name)) {
-      holdfasts[process.id] = process.program;
+    if (is_holdfast_stage(arguments) || (under_holdfast && parent->second.program != guard_name)) {
+      holdfasts.insert(process.id);
+      known.emplace(process.id, JobProcess{process});
       continue;
     }
-    const auto parent = step_of.find(process.parent);
+    const bool under_job = parent != known.end() && !under_holdfast;
+    const bool outlives = process.parent != runner_ && asks_to_outlive_job(environment);
     const bool has_its_program = !arguments.empty() && arguments != runner_arguments_;
-    const bool is_new_to_job = has_its_program && (marked || is_started_by_runner(process));
-    if (!is_new_to_job && parent == step_of.end() &&
-        !found_before_.contains({process.id, process.start_time}))
-      continue;
+    const bool is_new_to_job =
+        has_its_program && ((has_mark(environment) && !outlives) || is_started_by_runner(process));
+    if (!is_new_to_job && !under_job && !found_before_.contains({process.id, process.start_time})) continue;
 
     const bool is_step =
         under_holdfast ? process.group == process.id : process.parent == runner_ && runner_ != first_process;
-    const int inherited_step = parent == step_of.end() ? 0 : parent->second;
-    found.push_back({process, is_step ? process.id : inherited_step});
-    step_of[process.id] = found.back().step;
+    const int inherited_step = under_job ? parent->second.step : 0;
+    found.push_back({process, is_step ? process.id : inherited_step, locker_of(process, known),
+                     outlives || (under_job && parent->second.is_to_outlive_job)});
+    known.emplace(process.id, found.back());
     found_before_.emplace(process.id, process.start_time);
   }
   return found;
+}
+
+void JobProcesses::keep_track() {
+  const auto processes = find();
+  found_before_.clear();
+  for (const JobProcess& process : processes) {
+    if (!process.is_to_outlive_job) found_before_.emplace(process.id, process.start_time);
+  }
 }
 
 std::vector<ProcessEntry> JobProcesses::candidates() const {
@@ -88,12 +120,14 @@ std::vector<ProcessEntry> JobProcesses::candidates() const {
   return processes;
 }
 
-bool JobProcesses::is_marked(const ProcessEntry& process) const {
-  const auto has_mark = [&](const std::string& entry) { return entry.starts_with(mark_); };
-  if (std::ranges::none_of(starting_environment(process.id), has_mark)) return false;
-  // Changing the tracking id is how a job tells the runner that a daemon is to outlive it.
-  return !environment(tracking_variable) || process.parent == runner_ ||
-         was_started_with_our(tracking_variable, process.id);
+bool JobProcesses::has_mark(const std::vector<std::string>& environment) const {
+  return !entry_starting_with(mark_, environment).empty();
+}
+
+// A job says so by changing or removing the tracking id. An environment that is gone as a whole says nothing.
+bool JobProcesses::asks_to_outlive_job(const std::vector<std::string>& environment) const {
+  const std::string tracking = entry_starting_with(tracking_prefix, environment);
+  return tracking != tracking_ && (!tracking.empty() || has_mark(environment));
 }
 
 bool JobProcesses::is_started_by_runner(const ProcessEntry& process) const {

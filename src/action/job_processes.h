@@ -14,6 +14,10 @@ namespace holdfast {
 struct JobProcess : ProcessEntry {
   /// The process that it descends from, or is, whose exit code is a step's. 0 once it has lost its parents.
   int step = 0;
+  /// The Holdfast that runs it as its command, and passes signals on to it.
+  std::optional<ProcessEntry> locker;
+  /// It, or one that it descends from, has told the runner that it is to outlive the job.
+  bool is_to_outlive_job = false;
 
   [[nodiscard]] bool is_step() const { return id == step; }
 };
@@ -29,13 +33,20 @@ public:
   /// Parents come before their children. One that was found once is found for as long as it lives.
   std::vector<JobProcess> find();
 
+  /// Notes what the steps have started. Once a step has ended, nothing else shows that a process whose
+  /// environment is gone, or cannot be read, was its child.
+  void keep_track();
+
 private:
   [[nodiscard]] std::vector<ProcessEntry> candidates() const;
-  [[nodiscard]] bool is_marked(const ProcessEntry& process) const;
+  [[nodiscard]] bool has_mark(const std::vector<std::string>& environment) const;
+  [[nodiscard]] bool asks_to_outlive_job(const std::vector<std::string>& environment) const;
   [[nodiscard]] bool is_started_by_runner(const ProcessEntry& process) const;
 
   /// The start of the environment entry that every later step of the job has, and no other process.
   std::string mark_;
+  /// This job's entry for the runner's tracking id. Empty where there is none.
+  std::string tracking_;
   std::optional<std::int64_t> granted_;
   /// The parent of this job's steps, and its arguments. In a job container it is out of sight, and 0.
   int runner_ = 0;

@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "base/text.h"
+#include "os/guard_fork.h"
 
 namespace holdfast {
 namespace {
@@ -12,6 +13,8 @@ namespace {
 /// Nothing tells of a process that is not a child, so this is also how long a new step can run.
 constexpr Duration process_poll = 15ms;
 constexpr Duration patience_after_kill = 5s;
+/// For a `holdfast run` in a step to give up its own lock, once its command has been killed.
+constexpr Duration time_to_release = 2s;
 
 std::string process_label(const ProcessEntry& process) {
   return fmt::format("{} ({})", printable(process.program), process.id);
@@ -20,7 +23,7 @@ std::string process_label(const ProcessEntry& process) {
 /// GitHub's runner fails a step whose state file has a line that is no record, and shows that line. So the
 /// step says why it ended, and fails even if it catches TERM and exits 0. Other runners would go on to the
 /// next.
-bool have_runner_fail(const JobProcess& step) {
+bool have_runner_fail(const ProcessEntry& step) {
   constexpr std::string_view variable = "GITHUB_STATE=";
   for (const std::string& entry : starting_environment(step.id)) {
     if (!entry.starts_with(variable) || entry.find("/_runner_file_commands/") == entry.npos) continue;
@@ -45,7 +48,8 @@ Instant JobStop::enforce() {
   const auto processes = targets();
   for (const JobProcess& process : processes) {
     const bool in_new_step = process.step != 0 && !first_steps_.contains(process.step);
-    if (in_new_step || clock_.now() >= force_) stop(process, true);
+    const bool has_a_lock = lockers_.contains(process.id) || process.program == guard_name;
+    if (in_new_step || clock_.now() >= force_ + (has_a_lock ? time_to_release : 0s)) stop(process, true);
   }
   if (step_has_failed_ && std::ranges::none_of(processes, &JobProcess::stoppable)) return never;
   return clock_.now() + process_poll;
@@ -76,11 +80,19 @@ std::vector<JobProcess> JobStop::targets() {
 
 void JobStop::stop(const JobProcess& process, bool by_force) {
   // Before the signal, since the runner reads the file as soon as the step has ended.
-  const bool runner_fails_it =
-      process.is_step() && stopped_steps_.insert(process.id).second && have_runner_fail(process);
-  if (!(by_force ? force_to_stop(process) : ask_to_stop(process))) return;
+  const bool runner_fails_it = process.is_step() && stopped_steps_.insert(process.id).second &&
+                               have_runner_fail(process.locker.value_or(process));
+  if (!(by_force ? force_to_stop(process) : ask_once(process))) return;
   signalled_.insert(process_label(process));
   if (process.is_step() && (runner_fails_it || by_force || !process.handles_stop)) step_has_failed_ = true;
+}
+
+// A command is asked through its Holdfast, which then knows that the work was cut short whatever its exit
+// code. A second TERM would make some tools skip their tidying.
+bool JobStop::ask_once(const JobProcess& process) {
+  if (process.locker) lockers_.insert(process.locker->id);
+  const ProcessEntry asked = process.locker.value_or(process);
+  return asked_.insert(asked.id).second ? ask_to_stop(asked) : process.stoppable;
 }
 
 }  // namespace holdfast

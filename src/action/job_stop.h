@@ -31,6 +31,7 @@ public:
 private:
   std::vector<JobProcess> targets();
   void stop(const JobProcess& process, bool by_force);
+  bool ask_once(const JobProcess& process);
 
   JobProcesses& processes_;
   Instant force_;
@@ -40,6 +41,8 @@ private:
   std::set<int> stopped_steps_;
   std::set<int> first_steps_;
   bool step_has_failed_ = false;
+  std::set<int> asked_;
+  std::set<int> lockers_;
   std::set<std::string> signalled_;
 };
 

@@ -52,7 +52,8 @@ void release_early(JobHold& hold, const std::vector<Key>& keys, KeeperReply& rep
 
 /// Gives the exit code for the step that asked.
 int act_on(const KeeperRequest& request, JobHold& hold, KeeperReply& reply) {
-  if (request.is_from_post()) return request.work_goes_on ? hold.leave_to_lapse() : hold.finish();
+  if (request.work_goes_on) return hold.leave_to_lapse();
+  if (request.is_from_post()) return hold.finish();
   if (!request.release.empty()) {
     release_early(hold, request.release, reply);
   } else if (hold.can_run_out(request.in_the_way)) {

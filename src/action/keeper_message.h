@@ -17,7 +17,7 @@ struct KeeperRequest {
   std::vector<Key> release;
   /// The id of a hold of this job that a later lock step finds in its way.
   std::string in_the_way;
-  /// From post: some of the job's work could not be stopped, so the lock must not be given up.
+  /// Some of the job's work could not be stopped, so the lock must not be given up.
   bool work_goes_on = false;
 
   /// Post ends whatever the keeper is doing.

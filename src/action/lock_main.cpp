@@ -72,7 +72,10 @@ std::variant<Acquired, NotAcquired> acquire_after_own_hold(LockStore& store, con
   hooks.will_run_out = [&](const std::string& id) {
     return std::ranges::any_of(announced_keepers(), [&](const Announcement& announced) {
       const auto reply = ask_keeper(announced.keeper, {.in_the_way = id}, store.runtime());
-      made_way = made_way || (reply && reply->released);
+      if (reply && reply->released) {
+        made_way = true;
+        announce_release(announced.keeper);
+      }
       return reply && !reply->own_keys.empty();
     });
   };
@@ -90,7 +93,10 @@ Taken take_lock(Keeper& keeper, const Options& inputs, HoldKind kind) {
   const Events cancel = keeper.abandonment() + Events{&keeper.signals()};
   const auto save_keys = [](const std::vector<Key>& keys) { save_progress(Progress::under_way, keys); };
 
-  auto result = acquire_after_own_hold(*store, settings, {.cancel = cancel, .on_start = save_keys});
+  const AcquisitionHooks hooks{.cancel = cancel, .on_start = save_keys};
+  // A script's hold ends with its step, so taking over the job's would leave the later steps with none.
+  auto result = kind == HoldKind::watched ? acquire(*store, settings, hooks)
+                                          : acquire_after_own_hold(*store, settings, hooks);
   if (const auto* missed = std::get_if<NotAcquired>(&result)) {
     return report_not_acquired(keeper, *missed, settings, skip);
   }
@@ -137,8 +143,7 @@ void guard_later_steps(Keeper& keeper, JobHold& held) {
   }
   keeper.runtime().log.warning(
       "Holdfast cannot see this job's processes here, so it cannot stop a step if the lock is lost.\n  Put "
-      "the "
-      "work in this step's `run` input, which is always stopped.");
+      "the work in this step's `run` input, which is always stopped.");
 }
 
 /// For a step that leaves post nothing to do.

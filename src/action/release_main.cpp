@@ -25,8 +25,11 @@ int release_main(const Runtime& runtime) {
 
   const std::vector<Announcement> announcements = announced_keepers();
   for (const Announcement& announced : announcements) {
-    if (announced.is_covered_by(keys) && !end_work_under_hold(announced.keeper, job_is_green(), runtime))
-      return exit_code::unusable;
+    if (!announced.is_covered_by(keys) || end_work_under_hold(announced.keeper, job_is_green(), runtime))
+      continue;
+    // Post would no longer find that work, and would release.
+    ask_keeper(announced.keeper, {.release = keys, .work_goes_on = true}, runtime);
+    return exit_code::unusable;
   }
 
   // A keeper would take a release behind its back for a loss, and only it can end a hold on a connection.
@@ -43,6 +46,9 @@ int release_main(const Runtime& runtime) {
   if (!remaining.empty()) {
     LockStore store = open_store(inputs, runtime);
     released = release_keys(store, remaining) || released;
+  }
+  for (const Announcement& announced : announcements) {
+    if (exit_code == 0 && announced.is_covered_by(keys)) announce_release(announced.keeper);
   }
   if (released) set_output("released", "true");
   return exit_code;

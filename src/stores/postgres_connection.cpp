@@ -126,8 +126,7 @@ private:
         Fault::unusable, label(),
         "it asks for the password in clear text, on a connection without TLS. The password was not sent",
         "Turn on TLS in the server, or have it ask for scram-sha-256. If the way there is safe, as to a "
-        "proxy "
-        "on this machine, add sslmode=disable to the URL.");
+        "proxy on this machine, add sslmode=disable to the URL.");
   }
 
   [[nodiscard]] PGconn* handle() const { return handle_.get(); }

@@ -49,6 +49,13 @@ BOOST_AUTO_TEST_CASE(a_job_that_asks_too_soon_keeps_its_lock_and_later_needs_onl
   BOOST_TEST(job.finish().exited(0));
 }
 
+BOOST_AUTO_TEST_CASE(a_script_step_does_not_take_the_lock_from_the_rest_of_the_job) {
+  lock({{"expires", "2s"}});
+  const Finished script = job.uses(root_action, deploy.with({{"run", "true"}, {"timeout", "20s"}})).run();
+  BOOST_TEST(mentions(script.out, "already holds"));
+  BOOST_TEST(deploy.is_busy());
+}
+
 BOOST_AUTO_TEST_CASE(asking_for_a_second_slot_does_not_give_up_the_first) {
   const Values two_slots{{"slots", "2"}, {"expires", "2s"}};
   deploy.acquire({"--slots=2", "deploy"});

@@ -1,6 +1,7 @@
 // What a cancelled or failed job has started under its lock is gone before the release.
 #include <csignal>
 
+#include "lock/key.h"
 #include "workflows/job_work.h"
 
 namespace holdfast::testing {
@@ -41,6 +42,16 @@ BOOST_AUTO_TEST_CASE(a_step_that_timed_out_leaves_nothing_whatever_keeps_the_loc
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_child_that_shows_no_environment_is_known_by_the_step_that_started_it) {
+  lock();
+  Step& step =
+      start("env -i $WORK bare & RUNNER_TRACKING_ID= $WORK server & sleep 2.5; exit 1", {"bare", "server"});
+  BOOST_TEST(step.wait().exited(1));
+  BOOST_TEST(job.finish().exited(0));
+  BOOST_TEST(!work.is_running("bare"));
+  BOOST_TEST(work.is_running("server"));
+}
+
 BOOST_AUTO_TEST_CASE(a_release_step_also_waits_for_them) {
   for (const std::string action : {root_action, "acquire"}) {
     Step& taken = job.uses(action, deploy.with());
@@ -60,8 +71,19 @@ BOOST_AUTO_TEST_CASE(a_green_job_is_left_alone) {
 }
 
 BOOST_AUTO_TEST_CASE(a_daemon_that_is_to_outlive_the_job_is_left_alone) {
-  lock();
-  BOOST_TEST(start("RUNNER_TRACKING_ID= $WORK server & exit 1", {"server"}).wait().exited(1));
+  for (const std::string runner : {"tracking", "plain"}) {
+    if (runner == "plain") job.env["RUNNER_TRACKING_ID"] = std::nullopt;
+    lock();
+    BOOST_TEST(start("RUNNER_TRACKING_ID= $WORK " + runner + " & exit 1", {runner}).wait().exited(1));
+    BOOST_TEST(job.finish().exited(0));
+    BOOST_TEST(work.is_running(runner), runner);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_job_that_fails_after_an_early_release_is_left_alone) {
+  Step& locked = lock();
+  BOOST_TEST(job.uses("release", {{"key", locked.outputs["key"]}}).run().exited(0));
+  BOOST_TEST(start("$WORK server & exit 1", {"server"}).wait().exited(1));
   BOOST_TEST(job.finish().exited(0));
   BOOST_TEST(work.is_running("server"));
 }
@@ -75,17 +97,23 @@ BOOST_AUTO_TEST_CASE(steps_after_an_early_release_run_on_past_the_lease) {
 
 BOOST_AUTO_TEST_CASE(a_process_that_cannot_be_stopped_keeps_the_lock_from_being_released,
                      *needs_other_users()) {
-  // Holdfast is root without the right to signal others, and the step's child is another user's, as under
-  // sudo.
-  job.node = {"setpriv", "--bounding-set=-kill", "node"};
+  // Holdfast is root with no right over others, and the step's child is another user's, as under sudo.
+  job.node = {"setpriv", "--bounding-set=-kill,-sys_ptrace", "node"};
   permissions(work.files.path(), std::filesystem::perms::all);
-  lock({{"lease", "2s"}});
-  start(abandoning("(setpriv --reuid=65534 $WORK other; true)"), {"other"}).cancel();
-  const Finished post = job.finish();
-  BOOST_TEST(post.exited(exit_unusable));
-  BOOST_TEST(mentions(post.out, "Could not stop"));
-  BOOST_TEST(omits(post.out, "Released \"deploy\""));
-  BOOST_TEST(deploy.lists_the_job());
+  for (const std::string name : {"by-post", "by-release"}) {
+    BOOST_TEST_INFO_SCOPE(name);
+    Step& locked = lock({{"name", name}, {"lease", "2s"}});
+    BOOST_TEST(
+        start("setpriv --reuid=65534 $WORK " + name + " & sleep 2.5; exit 1", {name}).wait().exited(1));
+    Finished ending;
+    if (name == "by-release") ending = job.uses("release", {{"key", locked.outputs["key"]}}).run();
+    const Finished post = job.finish();
+    BOOST_TEST(post.exited(exit_unusable));
+    BOOST_TEST(mentions(ending.out + post.out, "Could not stop"));
+    BOOST_TEST(omits(ending.out + post.out, "Released \""));
+    BOOST_TEST(
+        mentions(read_file(folder / (name + "@holdfast")), parse_keys(locked.outputs["key"]).at(0).id));
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -2,6 +2,7 @@
 #include <csignal>
 
 #include "support/fault_proxy.h"
+#include "support/project_paths.h"
 #include "workflows/job_work.h"
 
 namespace holdfast::testing {
@@ -161,6 +162,36 @@ BOOST_AUTO_TEST_CASE(a_later_lock_steps_script_is_stopped_and_that_step_gives_up
   BOOST_TEST(inner.wait(10s).exited(128 + SIGTERM));
   BOOST_TEST(deploy.is_free("database"));
   BOOST_TEST(job.runs("sleep 0.3").run().exited(0));
+}
+
+BOOST_AUTO_TEST_CASE(a_stopped_script_that_exits_0_fails_its_step_and_is_no_success_to_share) {
+  for (const std::string action : {root_action, "run-once"}) {
+    BOOST_TEST_INFO_SCOPE(action);
+    lock(short_term);
+    Values inputs{{"store", deploy.store}, {"run", "trap 'exit 0' TERM; $WORK in-" + action + " & wait"}};
+    inputs[action == root_action ? "name" : "key"] = "build";
+    Step& inner = job.uses(action, inputs);
+    inner.start();
+    BOOST_TEST_REQUIRE(work.starts("in-" + action));
+    unlock_by_force(deploy);
+    const Finished stopped = inner.wait(10s);
+    BOOST_TEST(stopped.exit_code != 0);
+    BOOST_TEST(mentions(stopped.out, "Holdfast stopped this step"));
+    BOOST_TEST(job.runs("sleep 0.3").run().exited(0));
+    BOOST_TEST(job.finish().exited(exit_lost));
+  }
+  BOOST_TEST(deploy.call({"once", "build", "--", "echo", "again"}).out == "again\n");
+}
+
+BOOST_AUTO_TEST_CASE(a_command_under_its_own_lock_is_asked_once_and_that_lock_is_released) {
+  job.env["HOLDFAST"] = holdfast_binary();
+  job.env["HOLDFAST_STORE"] = deploy.store;
+  lock({{"lease", "10s"}});
+  start("$HOLDFAST run --expires 1h database -- $WORK command stubborn; true", {"command"});
+  unlock_by_force(deploy);
+  BOOST_TEST(deploy.gets_soon("database"));
+  BOOST_TEST(!work.is_running("command"));
+  BOOST_TEST(work.times_asked("command") == 1U);
 }
 
 BOOST_AUTO_TEST_CASE(a_hard_end_stops_the_job) {
