@@ -98,7 +98,7 @@ BOOST_AUTO_TEST_CASE(steps_after_an_early_release_run_on_past_the_lease) {
 BOOST_AUTO_TEST_CASE(a_process_that_cannot_be_stopped_keeps_the_lock_from_being_released,
                      *needs_other_users()) {
   // Holdfast is root with no right over others, and the step's child is another user's, as under sudo.
-  job.node = {"setpriv", "--bounding-set=-kill,-sys_ptrace", "node"};
+  job.node = {"setpriv", "--bounding-set=-all", "node"};
   permissions(work.files.path(), std::filesystem::perms::all);
   for (const std::string name : {"by-post", "by-release"}) {
     BOOST_TEST_INFO_SCOPE(name);
