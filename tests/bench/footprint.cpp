@@ -29,6 +29,10 @@ struct WatchedKeeper {
     return read_file(fmt::format("/proc/{}/{}", step.keeper_pid(), file));
   }
   double cpu_nanoseconds() const { return std::stod(about("schedstat")); }
+  double guards_cpu_nanoseconds() const {
+    const int guard = std::stoi(about(fmt::format("task/{}/children", step.keeper_pid()).c_str()));
+    return std::stod(read_file(fmt::format("/proc/{}/schedstat", guard)));
+  }
   double own_kibibytes() const {
     const std::string status = about("status");
     return std::stod(status.substr(status.find(':', status.find("RssAnon")) + 1));
@@ -42,9 +46,12 @@ struct WatchedKeeper {
 BOOST_AUTO_TEST_CASE(idle_keeper) {
   WatchedKeeper keeper("60s");
   const double cpu_before = keeper.cpu_nanoseconds();
+  const double guards_cpu_before = keeper.guards_cpu_nanoseconds();
   const double watched = milliseconds_taken([] { std::this_thread::sleep_for(3min); });
   print_against_target("Idle keeper over 3 minutes: share of a core",
                        (keeper.cpu_nanoseconds() - cpu_before) / watched / 1e4, "%", 0.1);
+  print_figure("Its guard: share of a core",
+               (keeper.guards_cpu_nanoseconds() - guards_cpu_before) / watched / 1e4, "%");
   BOOST_TEST(keeper.job.finish().exited(0));
 }
 
