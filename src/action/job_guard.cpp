@@ -117,6 +117,7 @@ std::optional<StopReport> dismiss_guard(const std::string& keeper, bool job_is_g
 }
 
 StopReport stop_without_guard(const std::string& keeper, Clock& clock) {
+  if (!can_find_job_processes()) return {};
   JobProcesses processes(keeper, std::nullopt);
   StopReport report;
   JobStop(processes, clock.now() + leftover_grace, clock).finish(report);
@@ -164,7 +165,8 @@ void JobGuard::stop_job() {
 
 bool JobGuard::has_acted() {
   while (const auto report = channel_ ? channel_->receive() : std::nullopt) {
-    (*report == JobGuardReport::stopping ? acted_ : dismissed_) = true;
+    if (*report == JobGuardReport::stopping) acted_ = true;
+    if (*report == JobGuardReport::dismissed) dismissed_ = true;
   }
   return acted_;
 }

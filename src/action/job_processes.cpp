@@ -28,12 +28,6 @@ bool is_holdfast_stage(const std::vector<std::string>& arguments) {
   return arguments.size() > 1 && arguments[0].ends_with("/holdfast") && arguments[1] == "action";
 }
 
-std::string entry_starting_with(std::string_view prefix, const std::vector<std::string>& environment) {
-  const auto entry =
-      std::ranges::find_if(environment, [&](const auto& text) { return text.starts_with(prefix); });
-  return entry == environment.end() ? "" : *entry;
-}
-
 /// A command leads a process group, and its parent is the guard that its Holdfast started.
 std::optional<ProcessEntry> locker_of(const ProcessEntry& process, const std::map<int, JobProcess>& known) {
   const auto parent_of = [&](const ProcessEntry* child) -> const ProcessEntry* {
@@ -110,7 +104,6 @@ void JobProcesses::keep_track() {
 }
 
 std::vector<ProcessEntry> JobProcesses::candidates() const {
-  if (!can_find_job_processes()) return {};
   auto processes = list_processes();
   std::erase_if(processes, [&](const ProcessEntry& process) {
     return process.ended || process.start_time < granted_.value_or(0);

@@ -25,14 +25,11 @@ std::string process_label(const ProcessEntry& process) {
 /// next.
 bool have_runner_fail(const ProcessEntry& step) {
   constexpr std::string_view variable = "GITHUB_STATE=";
-  for (const std::string& entry : starting_environment(step.id)) {
-    if (!entry.starts_with(variable) || entry.find("/_runner_file_commands/") == entry.npos) continue;
-    std::ofstream state(entry.substr(variable.size()), std::ios::app);
-    state
-        << "\nHoldfast stopped this step, since the job has lost its lock. The lock's post step says why.\n";
-    return state.flush().good();
-  }
-  return false;
+  const std::string entry = entry_starting_with(variable, starting_environment(step.id));
+  if (entry.find("/_runner_file_commands/") == entry.npos) return false;
+  std::ofstream state(entry.substr(variable.size()), std::ios::app);
+  state << "\nHoldfast stopped this step, since the job has lost its lock. The lock's post step says why.\n";
+  return state.flush().good();
 }
 
 }  // namespace

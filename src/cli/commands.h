@@ -7,6 +7,7 @@
 #include "base/runtime.h"
 #include "cli/terminal_log.h"
 #include "frontend/options.h"
+#include "os/command.h"
 
 namespace holdfast {
 
@@ -21,8 +22,9 @@ struct Invocation {
 };
 
 int run_command(const Invocation& invocation);
-/// `run`, with names that were not typed as operands.
-int run_under_names(const Invocation& invocation, const std::vector<std::string>& names);
+/// `run`, for a caller that has its own rules for the command and the names.
+int run_under_names(const Invocation& invocation, const Command& command,
+                    const std::vector<std::string>& names);
 int acquire_command(const Invocation& invocation);
 int renew_command(const Invocation& invocation);
 int once_command(const Invocation& invocation);

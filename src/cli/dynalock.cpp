@@ -33,15 +33,14 @@ int run_dynalock(const std::vector<std::string>& command) {
     return dynalock_usage_code;
   }
   return run_at_terminal([&](TerminalLog& log) {
-    Invocation invocation{.options = Options(Options::Source::flags),
-                          .command = command,
-                          .log = log,
-                          .runtime = real_runtime(log)};
-    if (is_shell_line(command)) invocation.command.insert(invocation.command.begin(), {"/bin/sh", "-c"});
+    Invocation invocation{
+        .options = Options(Options::Source::flags), .log = log, .runtime = real_runtime(log)};
+    const Command work{is_shell_line(command) ? std::vector<std::string>{"/bin/sh", "-c", command.front()}
+                                              : command};
     for (const auto& [name, value] : dynalock_options) invocation.options.set(name, value);
     choose_log_level(invocation);
     // The command's first word, so that its arguments do not make it another lock.
-    return run_under_names(invocation, {command.front()});
+    return run_under_names(invocation, work, {command.front()});
   });
 }
 

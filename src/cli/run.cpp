@@ -42,11 +42,12 @@ std::vector<std::string> names_to_lock(const Invocation& invocation, const Comma
 }  // namespace
 
 int run_command(const Invocation& invocation) {
-  return run_under_names(invocation, names_to_lock(invocation, command_to_run(invocation)));
+  const Command command = command_to_run(invocation);
+  return run_under_names(invocation, command, names_to_lock(invocation, command));
 }
 
-int run_under_names(const Invocation& invocation, const std::vector<std::string>& names) {
-  const Command command = command_to_run(invocation);
+int run_under_names(const Invocation& invocation, const Command& command,
+                    const std::vector<std::string>& names) {
   const LockSettings settings = read_lock_settings(invocation.options, names, HoldKind::watched);
   LockStore store = open_store(invocation.options, invocation.runtime);
 

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "frontend/waiting_log.h"
+#include "lock/record.h"
 #include "os/system.h"
 
 namespace holdfast {
@@ -18,8 +19,7 @@ std::vector<std::string> ids_held_by_this_job() {
 /// A hold of this job ends only after this wait does. Another slot may still come free.
 bool would_wait_for_itself(const LockStatus& status, const AcquisitionHooks& hooks) {
   std::vector<std::string> own = ids_held_by_this_job();
-  std::erase_if(
-      own, [&](const std::string& id) { return std::ranges::count(status.holders, id, &Party::id) == 0; });
+  std::erase_if(own, [&](const std::string& id) { return find_entry(status.holders, id) == nullptr; });
   if (own.size() < status.slots.count) return false;
   return !hooks.will_run_out || std::ranges::none_of(own, hooks.will_run_out);
 }

@@ -68,7 +68,7 @@ OnceSettings read_once_settings(const Options& options, const std::string& key) 
   const bool is_action = options.source() == Options::Source::inputs;
   return {.candidate = {checked_once_key(key), own_caller(options, pace), read_on_abandon(options), pace},
           .timeout = is_action ? options.duration("timeout-seconds", BareNumber::seconds).value_or(600s)
-                               : read_timeout(options, {}),
+                               : read_timeout(options),
           .lease = options.duration("lease"),
           .lifetime = options.duration("for"),
           .paths = SharedPaths(options.text("path").value_or(""),

@@ -88,17 +88,17 @@ void refuse_lists_as_names(const std::vector<std::string>& names, const Options&
 std::optional<std::string> name_of_advisory_key(const Options& options) {
   const auto key = options.integer("advisory-key", INT64_MIN, INT64_MAX);
   if (!key) return std::nullopt;
-  return fmt::format("advisory-key={}", *key);
+  return name_of_advisory_key(*key);
 }
 
-std::optional<Duration> read_timeout(const Options& options, const Term& term) {
+std::optional<Duration> read_timeout(const Options& options) {
   options.refuse_together("timeout", "wait");
   auto timeout =
       options.has("wait") ? options.duration("wait", BareNumber::seconds) : options.duration("timeout");
   // As in flock, -n wins over -w.
   if (options.is_on("nonblock")) timeout = 0s;
   if (timeout || options.source() == Options::Source::flags) return timeout;
-  return term.expires.value_or(default_timeout);
+  return options.duration("expires").value_or(default_timeout);
 }
 
 LockSettings read_lock_settings(const Options& options, const std::vector<std::string>& names,
@@ -110,7 +110,7 @@ LockSettings read_lock_settings(const Options& options, const std::vector<std::s
   settings.names = split_list(join(names, "\n"), "\r\n");
   refuse_bad_names(settings.names);
   settings.term = read_term(options, kind);
-  settings.timeout = read_timeout(options, {.expires = options.duration("expires")});
+  settings.timeout = read_timeout(options);
   if (kind == HoldKind::job_long && !settings.term.lease) {
     // A live job keeps its lock, so `expires` alone is only how long it stands after the runner has died.
     settings.term = {.lease = settings.term.expires};

@@ -40,7 +40,7 @@ std::optional<std::string> name_of_advisory_key(const Options& options);
 LockSettings read_lock_settings(const Options& options, const std::vector<std::string>& names, HoldKind kind);
 
 /// From `timeout`, `wait` or `nonblock`. None waits for ever.
-std::optional<Duration> read_timeout(const Options& options, const Term& term);
+std::optional<Duration> read_timeout(const Options& options);
 
 /// From `store`, `bucket` or HOLDFAST_STORE. Failing those the CLI has a default, and an Action an error.
 std::string chosen_store_url(const Options& options);

@@ -58,20 +58,13 @@ public:
   /// For a lock that cannot outlive its process: the classic half of a hold in the record, to release.
   virtual std::unique_ptr<Lock> adopt_half(const Key& key) { return adopt(key); }
 
-  virtual LockStatus inspect(const std::string& name, Deadline deadline) = 0;
+  /// `ids` are the record's holders. An advisory lock cannot always say whose it is, so a party that is the
+  /// classic half of one of them is given that holder's id.
+  virtual LockStatus inspect(const std::string& name, const std::vector<std::string>& ids,
+                             Deadline deadline) = 0;
 
-  /// The locks that are in use. Each request that this takes is given `each_request`.
-  virtual std::vector<LockStatus> inspect_all(Duration each_request) = 0;
-
-  /// The same two, for a lock that cannot always say whose it is. A party that is the classic half of one of
-  /// the record's holders is given that holder's id.
-  virtual LockStatus inspect_beside(const std::string& name, const std::vector<std::string>& /*ids*/,
-                                    Deadline deadline) {
-    return inspect(name, deadline);
-  }
-  virtual std::vector<LockStatus> inspect_all_beside(const HolderIds& /*recorded*/, Duration each_request) {
-    return inspect_all(each_request);
-  }
+  /// The same for all locks that are in use. Each request that this takes is given `each_request`.
+  virtual std::vector<LockStatus> inspect_all(const HolderIds& recorded, Duration each_request) = 0;
 
   /// Frees at once the hold of one of the holders that `inspect` gave.
   virtual void evict(const std::string& name, const Party& holder, Deadline deadline) = 0;

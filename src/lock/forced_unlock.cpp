@@ -29,7 +29,7 @@ void free_classic_half(const LockStore& store, const std::string& name, const Ho
   if (!holder.classic || !store.backend().classic) return;
   ClassicStore& classic = *store.backend().classic;
   retry(store.runtime(), unlock_patience, [&](Deadline deadline) {
-    const LockStatus status = classic.inspect_beside(name, {holder.id}, deadline);
+    const LockStatus status = classic.inspect(name, {holder.id}, deadline);
     if (const Party* half = find_entry(status.holders, holder.id)) classic.evict(name, *half, deadline);
   });
 }

@@ -63,7 +63,7 @@ void add_all_classic_parties(std::map<std::string, LockStatus>& by_name, const L
   ClassicStore::HolderIds recorded;
   for (const auto& [name, status] : by_name) recorded[name] = ids_of(status.holders);
   const auto classics = retry(store.runtime(), first_contact_patience, [&](Deadline /*deadline*/) {
-    return store.backend().classic->inspect_all_beside(recorded, longest_request);
+    return store.backend().classic->inspect_all(recorded, longest_request);
   });
   for (const LockStatus& classic : classics) {
     const auto& ids = recorded[classic.name];
@@ -87,9 +87,8 @@ void read_if_permitted(StoredRecord& record, const LockStore& store) {
 LockStatus inspect_classic(const LockStore& store, const std::string& name,
                            const std::vector<std::string>& ids) {
   if (store.backend().protocol == Protocol::queue) return {.name = name};
-  return retry(store.runtime(), first_contact_patience, [&](Deadline deadline) {
-    return store.backend().classic->inspect_beside(name, ids, deadline);
-  });
+  return retry(store.runtime(), first_contact_patience,
+               [&](Deadline deadline) { return store.backend().classic->inspect(name, ids, deadline); });
 }
 
 LockStatus read_both_halves(StoredRecord& record, const LockStore& store, const std::string& name) {

@@ -20,8 +20,6 @@
 namespace holdfast {
 namespace {
 
-constexpr std::string_view staged_mark = ".staged-";
-
 /// A writer that has taken longer than this is probably frozen.
 constexpr Duration longest_turn = 500ms;
 

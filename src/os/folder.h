@@ -10,6 +10,9 @@
 
 namespace holdfast {
 
+/// A file that is still being written has its final name, this mark and a random number.
+inline constexpr std::string_view staged_mark = ".staged-";
+
 struct FileContent {
   std::string bytes;
   /// Differs whenever the bytes do, and is never empty.

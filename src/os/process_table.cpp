@@ -83,6 +83,12 @@ std::vector<std::string> starting_environment(pid_t id) {
   return split(read_process_file(id, "environ"), std::string_view("\0", 1));
 }
 
+std::string entry_starting_with(std::string_view prefix, const std::vector<std::string>& environment) {
+  const auto entry =
+      std::ranges::find_if(environment, [&](const auto& text) { return text.starts_with(prefix); });
+  return entry == environment.end() ? "" : *entry;
+}
+
 bool was_started_with_our(const std::string& variable, pid_t id) {
   const auto value = environment(variable);
   return value && std::ranges::count(starting_environment(id), variable + "=" + *value) > 0;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace holdfast {
@@ -36,6 +37,9 @@ std::vector<std::string> process_arguments(pid_t id);
 
 /// The environment that a process was started with, as `NAME=value`. Empty if it cannot be read.
 std::vector<std::string> starting_environment(pid_t id);
+
+/// The first entry of such an environment that starts with `prefix`. Empty if there is none.
+std::string entry_starting_with(std::string_view prefix, const std::vector<std::string>& environment);
 
 /// Whether it was started with the value that this process has for `variable`.
 bool was_started_with_our(const std::string& variable, pid_t id);

@@ -212,11 +212,12 @@ public:
     return std::make_unique<ItemLock>(*client_, key, std::nullopt, runtime_);
   }
 
-  LockStatus inspect(const std::string& name, Deadline deadline) override {
+  LockStatus inspect(const std::string& name, const std::vector<std::string>& /*ids*/,
+                     Deadline deadline) override {
     return read_lock_item(*client_, name, deadline).status(name);
   }
 
-  std::vector<LockStatus> inspect_all(Duration each_request) override {
+  std::vector<LockStatus> inspect_all(const HolderIds& /*recorded*/, Duration each_request) override {
     std::vector<LockStatus> in_use;
     client_->scan("lock_owner", each_request, [&](const DynamoRead& read) {
       if (const LockItem item(read); item.live())

@@ -22,7 +22,8 @@ public:
     return std::make_unique<KeyListLock>(*s3_, key, runtime_);
   }
 
-  LockStatus inspect(const std::string& name, Deadline deadline) override {
+  LockStatus inspect(const std::string& name, const std::vector<std::string>& /*ids*/,
+                     Deadline deadline) override {
     KeyList list(*s3_, name);
     const KeyListing listing = list.list(deadline);
     LockStatus status{.name = name, .now = listing.now};
@@ -31,10 +32,10 @@ public:
     return status;
   }
 
-  std::vector<LockStatus> inspect_all(Duration each_request) override {
+  std::vector<LockStatus> inspect_all(const HolderIds& /*recorded*/, Duration each_request) override {
     std::vector<LockStatus> in_use;
     for (const auto& name : names_with_live_keys(each_request)) {
-      LockStatus status = inspect(name, runtime_.clock.now() + each_request);
+      LockStatus status = inspect(name, {}, runtime_.clock.now() + each_request);
       if (!status.holders.empty()) in_use.push_back(std::move(status));
     }
     return in_use;

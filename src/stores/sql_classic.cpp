@@ -98,12 +98,8 @@ public:
     return new_foreign_advisory_lock(*server_, *connection_, key, /*recorded=*/true);
   }
 
-  LockStatus inspect(const std::string& name, Deadline deadline) override {
-    return inspect_beside(name, {}, deadline);
-  }
-
-  LockStatus inspect_beside(const std::string& name, const std::vector<std::string>& ids,
-                            Deadline deadline) override {
+  LockStatus inspect(const std::string& name, const std::vector<std::string>& ids,
+                     Deadline deadline) override {
     return connection_->use(deadline, [&](SqlConnection& open) {
       const StoreTime now = ask_facts(*server_, open, deadline).now;
       auto sessions = advisory_sessions(*server_, open, advisory_key_of(name), deadline);
@@ -119,11 +115,7 @@ public:
     });
   }
 
-  std::vector<LockStatus> inspect_all(Duration each_request) override {
-    return inspect_all_beside({}, each_request);
-  }
-
-  std::vector<LockStatus> inspect_all_beside(const HolderIds& recorded, Duration each_request) override {
+  std::vector<LockStatus> inspect_all(const HolderIds& recorded, Duration each_request) override {
     std::vector<std::string> all_ids;
     for (const auto& [name, ids] : recorded) all_ids.insert(all_ids.end(), ids.begin(), ids.end());
     const Deadline deadline = runtime_.clock.now() + each_request;

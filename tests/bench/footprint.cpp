@@ -17,6 +17,10 @@ namespace holdfast::testing {
 
 BOOST_AUTO_TEST_SUITE(footprint)
 
+double cpu_nanoseconds(pid_t process) {
+  return std::stod(read_file(fmt::format("/proc/{}/schedstat", process)));
+}
+
 struct WatchedKeeper {
   explicit WatchedKeeper(const std::string& lease)
       : step(job.uses(root_action, {{"store", bucket.store_url()}, {"name", "deploy"}, {"lease", lease}})) {
@@ -27,11 +31,6 @@ struct WatchedKeeper {
 
   std::string about(const char* file) const {
     return read_file(fmt::format("/proc/{}/{}", step.keeper_pid(), file));
-  }
-  double cpu_nanoseconds() const { return std::stod(about("schedstat")); }
-  double guards_cpu_nanoseconds() const {
-    const int guard = std::stoi(about(fmt::format("task/{}/children", step.keeper_pid()).c_str()));
-    return std::stod(read_file(fmt::format("/proc/{}/schedstat", guard)));
   }
   double own_kibibytes() const {
     const std::string status = about("status");
@@ -45,13 +44,13 @@ struct WatchedKeeper {
 
 BOOST_AUTO_TEST_CASE(idle_keeper) {
   WatchedKeeper keeper("60s");
-  const double cpu_before = keeper.cpu_nanoseconds();
-  const double guards_cpu_before = keeper.guards_cpu_nanoseconds();
+  const double cpu_before = cpu_nanoseconds(keeper.step.keeper_pid());
+  const double guards_cpu_before = cpu_nanoseconds(keeper.step.guard_pid());
   const double watched = milliseconds_taken([] { std::this_thread::sleep_for(3min); });
   print_against_target("Idle keeper over 3 minutes: share of a core",
-                       (keeper.cpu_nanoseconds() - cpu_before) / watched / 1e4, "%", 0.1);
+                       (cpu_nanoseconds(keeper.step.keeper_pid()) - cpu_before) / watched / 1e4, "%", 0.1);
   print_figure("Its guard: share of a core",
-               (keeper.guards_cpu_nanoseconds() - guards_cpu_before) / watched / 1e4, "%");
+               (cpu_nanoseconds(keeper.step.guard_pid()) - guards_cpu_before) / watched / 1e4, "%");
   BOOST_TEST(keeper.job.finish().exited(0));
 }
 

@@ -65,7 +65,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_server_that_says_nothing_is_given_up_on, Engine,
   const ReservedPort mute;
   const OpenFd listener(mute.listen());
   const Backend backend = open_backend(SqlLocks<Engine>().database.through(mute.number()).url(), {}, runtime);
-  BOOST_CHECK_EXCEPTION(backend.classic->inspect("deploy", real_clock().now() + 200ms), Error,
+  BOOST_CHECK_EXCEPTION(backend.classic->inspect("deploy", {}, real_clock().now() + 200ms), Error,
                         [](const Error& error) { return error.fault() == Fault::unreachable; });
 }
 

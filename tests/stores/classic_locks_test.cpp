@@ -37,7 +37,7 @@ BOOST_AUTO_TEST_CASE(holders_are_listed_by_name_and_can_be_evicted) {
     BOOST_TEST(client.finds_free("idle"));
     const auto backend = open(url);
     std::set<std::string> names;
-    for (const auto& status : backend.classic->inspect_all(patience)) {
+    for (const auto& status : backend.classic->inspect_all({}, patience)) {
       names.insert(status.name);
       BOOST_TEST(status.holders.at(0).identity.context == "release 12");
       backend.classic->evict(status.name, status.holders.at(0), soon());
@@ -56,7 +56,7 @@ BOOST_AUTO_TEST_CASE(an_adopted_key_has_its_first_term_and_an_end_that_moves_bot
       BOOST_TEST(!lock->check(soon()));
       BOOST_TEST((lock->grants().at(0).term == 20min));
       BOOST_TEST(std::holds_alternative<Held>(lock->renew(renewal, soon())));
-      const auto status = backend.classic->inspect("deploy", soon());
+      const auto status = backend.classic->inspect("deploy", {}, soon());
       return std::chrono::round<std::chrono::minutes>(status.holders.at(0).expires.value() - status.now)
           .count();
     };

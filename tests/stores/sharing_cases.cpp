@@ -54,11 +54,14 @@ CONFORMANCE_CASE(readers_share_and_do_not_pass_a_waiting_writer, can::share) {
 }
 
 CONFORMANCE_CASE(what_a_store_cannot_honour_is_refused_with_the_fix, can::lock) {
+  const char* fix = "Leave protocol=classic out";
+  if (client.store_url().starts_with("s3:")) fix = "Set protocol=both";
+  if (client.store_url().starts_with("dynamodb:")) fix = "Only protocol=queue can";
   for (const auto& [option, ability] : {std::pair{"--slots=2", can::slots}, {"--shared", can::share}}) {
     const Finished result = client.call({"run", option, "deploy", "--", "true"});
     const bool able = (abilities & ability) != 0;
     BOOST_TEST(result.exited(able ? 0 : exit_usage));
-    if (!able) BOOST_TEST(mentions(result.err.substr(result.err.find('\n')), "protocol="));
+    if (!able) BOOST_TEST(mentions(result.err, fix));
   }
 }
 

@@ -15,11 +15,6 @@ void unlock_by_force(const DeployLock& deploy) {
   BOOST_TEST_REQUIRE(deploy.call({"unlock", "deploy", "--force"}).exited(0));
 }
 
-pid_t guard_of(const Step& lock) {
-  const std::string keeper = lock.state.at("keeper-pid");
-  return std::stoi(read_file("/proc/" + keeper + "/task/" + keeper + "/children"));
-}
-
 BOOST_AUTO_TEST_CASE(a_job_cut_off_from_the_store_stops_before_the_next_holder_and_spares_all_else,
                      *needs("minio")) {
   const TestBucket bucket = Minio::shared().new_bucket();
@@ -137,7 +132,7 @@ BOOST_AUTO_TEST_CASE(the_job_stops_on_time_although_its_keeper_is_frozen_or_kill
 }
 
 BOOST_AUTO_TEST_CASE(a_guard_that_was_killed_is_replaced) {
-  kill(guard_of(lock(short_term)), SIGKILL);
+  kill(lock(short_term).guard_pid(), SIGKILL);
   start("$WORK step stubborn", {"step"});
   unlock_by_force(deploy);
   deploy.take();

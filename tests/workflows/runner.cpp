@@ -97,6 +97,10 @@ void Step::move_on() {
   state = merged(state, written_to("GITHUB_STATE"));
 }
 
+pid_t Step::guard_pid() const {
+  return std::stoi(read_file(fmt::format("/proc/{0}/task/{0}/children", keeper_pid())));
+}
+
 std::filesystem::path Step::file_of_last_stage(const std::string& variable) const {
   return files_.back() / job_.command_folder / variable;
 }

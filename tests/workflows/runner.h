@@ -46,6 +46,8 @@ public:
 
   Finished run_stage(const std::string& stage);
   pid_t keeper_pid() const { return std::stoi(state.at("keeper-pid")); }
+  /// The guard is the keeper's only child.
+  pid_t guard_pid() const;
 
   /// The `with:` of the step, which is read again for each stage.
   Values inputs;
