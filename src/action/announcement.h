@@ -13,7 +13,7 @@ struct Announcement {
   std::string keeper;
   std::vector<std::string> hold_ids;
 
-  /// Whether `keys` are for all of its hold.
+  /// Whether `keys` include every key of this keeper's hold.
   [[nodiscard]] bool is_covered_by(const std::vector<Key>& keys) const;
 };
 
@@ -25,7 +25,7 @@ void announce_keeper(const std::string& keeper, const std::vector<Key>& keys);
 void announce_release(const std::string& keeper);
 bool is_announced_as_released(const std::string& keeper);
 
-/// Those that earlier steps told of.
+/// The keepers of this job's earlier lock steps.
 std::vector<Announcement> announced_keepers();
 
 }  // namespace holdfast

@@ -64,7 +64,7 @@ public:
       }
       look_if_due();
 
-      // No step can start then, but one may run on, and has until its time is up.
+      // After the runner has died no step starts, but a running one must still be stopped on time.
       const bool over = job_over.is_set();
       if (over && std::ranges::none_of(processes_.find(), &JobProcess::stoppable)) return;
       Events wakeups{&dismissal};

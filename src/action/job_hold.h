@@ -27,7 +27,7 @@ public:
   /// From now on a loss stops the job's steps.
   void stop_job_on_loss(JobGuard guard) { guard_.emplace(std::move(guard)); }
 
-  /// From `after` the grant, the hold ends if this job asks for its name again. That is no loss.
+  /// Once it has been held for `after`, the hold ends if this job asks for its name again. That is no loss.
   void run_out_when_asked_again(Duration after) { runs_out_at_ = since_ + after; }
   [[nodiscard]] bool can_run_out(const std::string& id) const;
   /// Says whether it has been released.
@@ -49,7 +49,7 @@ public:
   /// Gives the lock up, or back if it is borrowed, and reports a loss. Gives the exit code for that.
   int finish();
 
-  /// While work that the lock protects is still running. After this, it refuses to be released.
+  /// Stops renewing and refuses any later release, because work under the lock could not be stopped.
   int leave_to_lapse();
 
   /// Empty unless there is an outcome that has not been given out yet.

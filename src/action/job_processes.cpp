@@ -66,7 +66,7 @@ std::vector<JobProcess> JobProcesses::find() {
   std::map<int, JobProcess> known;
   std::set<int> holdfasts;
   for (const ProcessEntry& process : candidates()) {
-    // In this order: the mark comes with the program, so the arguments are then no longer the runner's.
+    // The environment is read first: once it has the mark, the exec is over and the arguments are the step's.
     const auto environment = starting_environment(process.id);
     const auto arguments = process_arguments(process.id);
     const auto parent = known.find(process.parent);

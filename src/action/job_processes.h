@@ -1,4 +1,4 @@
-// Finds what a job has started since it was granted a lock. Whatever is not provably that is left out.
+// Finds what a job has started since it was granted a lock. A process that is in doubt is left out.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +12,7 @@
 namespace holdfast {
 
 struct JobProcess : ProcessEntry {
-  /// The process that it descends from, or is, whose exit code is a step's. 0 once it has lost its parents.
+  /// The id of its step's main process, whose exit code is the step's. 0 for an orphan.
   int step = 0;
   /// The Holdfast that runs it as its command, and passes signals on to it.
   std::optional<ProcessEntry> locker;
@@ -27,7 +27,8 @@ bool can_find_job_processes();
 
 class JobProcesses {
 public:
-  /// To be made inside a step of the job. `granted` is a `start_time`, if that of the grant is known.
+  /// Make it inside a step of the job, and only if `can_find_job_processes`. `granted` is the time of the
+  /// grant, if known, in the unit of `start_time`.
   JobProcesses(const std::string& keeper, std::optional<std::int64_t> granted);
 
   /// Parents come before their children. One that was found once is found for as long as it lives.

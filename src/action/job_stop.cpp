@@ -10,7 +10,7 @@
 namespace holdfast {
 namespace {
 
-/// Nothing tells of a process that is not a child, so this is also how long a new step can run.
+/// Steps are not the guard's children, so it has to poll for them. A new step can run for this long.
 constexpr Duration process_poll = 15ms;
 constexpr Duration patience_after_kill = 5s;
 /// For a `holdfast run` in a step to give up its own lock, once its command has been killed.

@@ -21,8 +21,8 @@ class JobStop {
 public:
   JobStop(JobProcesses& processes, Instant force, Clock& clock);
 
-  /// Sends what is due, and gives the time for the next call. That is never once a step is sure to have
-  /// failed and what can be stopped is gone. Until a step has failed, each new one is killed at once.
+  /// Sends the signals that are due. Until a step has failed, each new one is killed at once. Gives the time
+  /// for the next call, or `never` once a step has failed and nothing that can be stopped is left.
   Instant enforce();
 
   /// For when no step can start: waits until all is gone, or gives up a little after `force`.

@@ -20,15 +20,15 @@ struct KeeperRequest {
   /// Some of the job's work could not be stopped, so the lock must not be given up.
   bool work_goes_on = false;
 
-  /// Post ends whatever the keeper is doing.
+  /// Post names no hold: it ends whatever the keeper is doing.
   [[nodiscard]] bool is_from_post() const { return release.empty() && in_the_way.empty(); }
 };
 
 struct KeeperReply {
   int exit_code = 0;
-  /// Those of the request's keys that are this keeper's, or those of a hold in the way that will run out. And
-  /// whether it held them until now.
+  /// This keeper's keys, if the request was to release them, or if they are `in_the_way` and will run out.
   std::vector<Key> own_keys;
+  /// Whether the request led to their release.
   bool released = false;
   std::vector<LogEntry> log;
   std::string summary;

@@ -32,7 +32,8 @@ struct AcquisitionHooks {
   std::function<void(const std::vector<Key>&)> on_start;
   /// If set, it is given the waiting line at each look, and an empty one at the end, to draw in place.
   std::function<void(const std::string&)> draw_live_line;
-  /// If set, it is asked at each look about each hold of this job that is in the way, by its id.
+  /// If set, it says whether this job's own hold with that id will end, so that waiting for it makes sense.
+  /// It is asked at each look.
   std::function<bool(const std::string&)> will_run_out;
 };
 

@@ -149,8 +149,8 @@ bool AllOf::is_second_half(std::size_t index) const {
 }
 
 void AllOf::release_from(std::size_t first, Deadline deadline) {
-  // One part that cannot be released must not strand the others, also where it uses up the time. So it goes
-  // last at the next attempt.
+  // One part that cannot be released must not strand the others. It may use up the whole deadline, so at the
+  // next attempt it goes last.
   std::vector<std::size_t> order(parts_.size() - first);
   std::iota(order.rbegin(), order.rend(), first);
   std::ranges::stable_sort(order, {}, [&](std::size_t index) { return parts_[index].failed_releases; });

@@ -13,7 +13,8 @@ namespace holdfast {
 /// A caller that has the record but still waits for the classic lock is among the waiters.
 LockStatus inspect(const LockStore& store, const std::string& name);
 
-/// Reads `record`, and gives the parties of the classic lock as of the same hold, and `never_used`.
+/// Reads `record`, and gives the status of the classic lock, with `never_used` set. It looks again if the
+/// lock changed hands between the two.
 LockStatus read_both_halves(StoredRecord& record, const LockStore& store, const std::string& name);
 
 struct Survey {

@@ -21,12 +21,12 @@ constexpr std::size_t shortest_suspect = 8;
 
 bool is_among(std::string_view word, Spellings spellings) { return std::ranges::count(spellings, word) > 0; }
 
-/// Many times faster than `find`, which counts for gigabytes of shared files.
+/// `memmem` is many times faster than `find`, and shared files can have gigabytes.
 bool holds_bytes(std::string_view text, std::string_view part) {
   return !text.empty() && memmem(text.data(), text.size(), part.data(), part.size()) != nullptr;
 }
 
-/// Goes by whole words, so NPM_TOKEN and PGPASSWORD are, and TOKENIZER, TOKEN_FILE and CACHE_KEY are not.
+/// NPM_TOKEN and PGPASSWORD count. TOKENIZER, TOKEN_FILE and CACHE_KEY do not.
 bool is_named_as_a_secret(std::string_view name) {
   const std::vector<std::string> words = split_list(to_lower(name), "_-.");
   if (words.empty() || std::ranges::count(words, "public") > 0 ||

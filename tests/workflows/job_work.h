@@ -12,8 +12,7 @@ namespace holdfast::testing {
 Need needs_own_processes();
 
 /// Programs that last until they are stopped. `$WORK NAME` starts one, which ends on TERM and leaves
-/// NAME.asked.
-/// `$WORK NAME stubborn` goes on after that.
+/// NAME.asked. `$WORK NAME stubborn` leaves that file too, but goes on.
 class JobWork {
 public:
   JobWork();
