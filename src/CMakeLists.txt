@@ -37,7 +37,7 @@ if(HOLDFAST_LIBRARY)
 endif()
 
 # The Actions and the command line.
-holdfast_sources(program_sources once frontend action cli)
+holdfast_sources(program_sources options run once action cli)
 add_library(holdfast_program STATIC ${program_sources})
 target_link_libraries(holdfast_program PUBLIC holdfast_core PRIVATE CLI11::CLI11 LibArchive::LibArchive)
 set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS HOLDFAST_VERSION="${PROJECT_VERSION}")

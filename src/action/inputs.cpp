@@ -1,7 +1,7 @@
 #include "action/inputs.h"
 
-#include "frontend/option_table.h"
 #include "github/step_io.h"
+#include "options/table.h"
 
 namespace holdfast {
 

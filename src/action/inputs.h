@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "frontend/options.h"
+#include "options/options.h"
 
 namespace holdfast {
 

@@ -33,7 +33,7 @@ public:
     if (!caller_) caller_ = listener_.accept();
     return caller_.has_value();
   }
-  [[nodiscard]] std::vector<int> descriptors() const override { return {listener_.descriptor()}; }
+  [[nodiscard]] std::vector<WaitHandle> handles() const override { return {listener_.handle()}; }
 
   std::optional<LocalConnection> take_caller() { return is_set() ? std::move(caller_) : std::nullopt; }
 
@@ -145,7 +145,7 @@ void JobGuard::start() {
   GuardFork guard = fork_guard([&](Descriptor socket) {
     close_standard_streams();
     for (const Event* event : keepers_own_) {
-      for (const int descriptor : event->descriptors()) const Descriptor closed(descriptor);
+      for (const WaitHandle handle : event->handles()) const Descriptor closed(descriptor_of(handle));
     }
     JobWatch(processes_, order_, std::move(socket)).live(dismissal, job_over_);
   });

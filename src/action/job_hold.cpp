@@ -6,9 +6,9 @@
 
 #include "base/duration.h"
 #include "base/error.h"
-#include "frontend/acquisition.h"
-#include "frontend/exit_code.h"
-#include "frontend/guarded_run.h"
+#include "run/acquisition.h"
+#include "run/exit_code.h"
+#include "run/guarded_run.h"
 
 namespace holdfast {
 

@@ -12,7 +12,7 @@ namespace {
 
 /// Steps are not the guard's children, so it has to poll for them. A new step can run for this long.
 constexpr Duration process_poll = 15ms;
-constexpr Duration patience_after_kill = 5s;
+constexpr Duration timeout_after_kill = 5s;
 /// For a `holdfast run` in a step to give up its own lock, once its command has been killed.
 constexpr Duration time_to_release = 2s;
 
@@ -53,7 +53,7 @@ Instant JobStop::enforce() {
 }
 
 void JobStop::finish(StopReport& report) {
-  const Instant give_up = std::max(force_, clock_.now()) + patience_after_kill;
+  const Instant give_up = std::max(force_, clock_.now()) + timeout_after_kill;
   while (!targets().empty() && clock_.now() < give_up) {
     enforce();
     clock_.sleep_until(clock_.now() + process_poll, {});

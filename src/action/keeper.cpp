@@ -7,10 +7,10 @@
 #include "action/step_state.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "frontend/acquisition.h"
-#include "frontend/exit_code.h"
 #include "github/step_io.h"
 #include "os/detach.h"
+#include "run/acquisition.h"
+#include "run/exit_code.h"
 
 namespace holdfast {
 namespace {
@@ -18,7 +18,7 @@ namespace {
 /// GitHub's limit for a job on a self-hosted runner.
 constexpr Duration longest_job = 5 * 24h;
 
-constexpr Duration main_exit_patience = 5s;
+constexpr Duration main_exit_timeout = 5s;
 
 int wait_for_keeper(int keeper_pid, LocalConnection& keeper, const Runtime& runtime) {
   EndSignals signals;
@@ -73,7 +73,7 @@ Keeper::Keeper(LocalConnection& main, JobOver& job_over, const Runtime& step_run
     : main_(main),
       job_over_(job_over),
       log_(step_runtime.log),
-      runtime_{step_runtime.clock, step_runtime.random, log_},
+      runtime_{step_runtime.clock, step_runtime.random, log_, step_runtime.tasks},
       id_(runtime_.random.uuid()),
       inbox_(id_),
       signals_(std::make_unique<EndSignals>()) {}
@@ -95,7 +95,7 @@ void Keeper::end_step(int exit_code) {
   close_standard_streams();
   main_.send(std::to_string(exit_code));
   // Until it exits, main may pass on a signal that was meant for the step and not for the hold.
-  runtime_.clock.sleep_until(runtime_.clock.now() + main_exit_patience, {&main_});
+  runtime_.clock.sleep_until(runtime_.clock.now() + main_exit_timeout, {&main_});
   signals_.reset();
 }
 

@@ -21,7 +21,7 @@ public:
   explicit JobOver(Clock& clock);
 
   bool is_set() override { return runner_gone_.is_set() || clock_.now() >= latest_end_; }
-  [[nodiscard]] std::vector<int> descriptors() const override { return runner_gone_.descriptors(); }
+  [[nodiscard]] std::vector<WaitHandle> handles() const override { return runner_gone_.handles(); }
 
 private:
   Clock& clock_;

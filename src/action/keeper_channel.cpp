@@ -43,9 +43,9 @@ bool KeeperInbox::is_set() {
   return true;
 }
 
-std::vector<int> KeeperInbox::descriptors() const {
-  std::vector<int> all{listener_.descriptor()};
-  for (const LocalConnection& caller : callers_) all.push_back(caller.descriptors().front());
+std::vector<WaitHandle> KeeperInbox::handles() const {
+  std::vector<WaitHandle> all{listener_.handle()};
+  for (const LocalConnection& caller : callers_) all.push_back(caller.handles().front());
   return all;
 }
 

@@ -22,7 +22,7 @@ public:
   explicit KeeperInbox(const std::string& id);
 
   bool is_set() override;
-  [[nodiscard]] std::vector<int> descriptors() const override;
+  [[nodiscard]] std::vector<WaitHandle> handles() const override;
 
   [[nodiscard]] const KeeperRequest& request() const { return request_; }
   void answer(const KeeperReply& reply);

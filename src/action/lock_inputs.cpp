@@ -5,9 +5,9 @@
 #include <set>
 
 #include "base/text.h"
-#include "frontend/acquisition.h"
 #include "github/step_io.h"
 #include "os/system.h"
+#include "run/acquisition.h"
 
 namespace holdfast {
 namespace {

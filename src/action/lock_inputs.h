@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "frontend/settings.h"
 #include "github/script.h"
+#include "options/settings.h"
 
 namespace holdfast {
 

@@ -10,10 +10,10 @@
 #include "action/stages.h"
 #include "action/step_state.h"
 #include "base/error.h"
-#include "frontend/acquisition.h"
-#include "frontend/exit_code.h"
-#include "frontend/option_table.h"
 #include "github/step_io.h"
+#include "options/table.h"
+#include "run/acquisition.h"
+#include "run/exit_code.h"
 
 namespace holdfast {
 namespace {

@@ -8,9 +8,9 @@
 #include "action/stages.h"
 #include "action/step_state.h"
 #include "base/error.h"
-#include "frontend/acquisition.h"
-#include "frontend/exit_code.h"
-#include "frontend/settings.h"
+#include "options/settings.h"
+#include "run/acquisition.h"
+#include "run/exit_code.h"
 
 namespace holdfast {
 namespace {

@@ -7,7 +7,7 @@
 #include "action/stages.h"
 #include "base/error.h"
 #include "base/version.h"
-#include "frontend/option_table.h"
+#include "options/table.h"
 
 namespace holdfast {
 namespace {

@@ -1,7 +1,7 @@
 // A run-once result as a step shows it and hands it on.
 #pragma once
 
-#include "frontend/run_once.h"
+#include "once/run_once.h"
 
 namespace holdfast {
 

@@ -9,17 +9,17 @@
 #include "action/step_state.h"
 #include "base/retry.h"
 #include "base/text.h"
-#include "frontend/exit_code.h"
-#include "frontend/option_table.h"
 #include "github/script.h"
 #include "github/step_io.h"
 #include "once/result_format.h"
+#include "options/table.h"
 #include "os/system.h"
+#include "run/exit_code.h"
 
 namespace holdfast {
 namespace {
 
-constexpr Duration once_post_patience = 1min;
+constexpr Duration once_post_timeout = 1min;
 
 /// One key's part of the Actions cache, as this job reaches it.
 struct JobCache {
@@ -102,13 +102,13 @@ void abandon_saved_attempt(int attempt, const Runtime& runtime) {
   JobCache cache(saved_state("once-key"), runtime);
   Result result = decode_result(saved_state("once-claim"), "the step's state");
   result.state = Result::State::abandoned;
-  result.time = runtime.clock.wall();
+  result.time = cache_time(runtime.clock);
   const Source body = source_of(encode_result(result));
   Publication publication = cache.entries.result(attempt, Publication::InDoubt::give_way);
   const auto write = [&](Deadline /*unused*/) {
     return publication.write(body, runtime.clock, longest_request);
   };
-  if (retry(runtime, once_post_patience, write))
+  if (retry(runtime, once_post_timeout, write))
     runtime.log.info("Told those who wait that the step left no result.");
 }
 

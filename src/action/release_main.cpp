@@ -4,11 +4,11 @@
 #include "action/keeper_channel.h"
 #include "action/lock_inputs.h"
 #include "action/stages.h"
-#include "frontend/acquisition.h"
-#include "frontend/exit_code.h"
-#include "frontend/option_table.h"
-#include "frontend/settings.h"
 #include "github/step_io.h"
+#include "options/settings.h"
+#include "options/table.h"
+#include "run/acquisition.h"
+#include "run/exit_code.h"
 
 namespace holdfast {
 

@@ -6,11 +6,11 @@
 
 #include "action/stages.h"
 #include "base/text.h"
-#include "frontend/exit_code.h"
-#include "frontend/settings.h"
 #include "github/actions_log.h"
+#include "options/settings.h"
 #include "os/detach.h"
 #include "os/system.h"
+#include "run/exit_code.h"
 
 namespace holdfast {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "frontend/options.h"
 #include "lock/lock_store.h"
+#include "options/options.h"
 
 namespace holdfast {
 

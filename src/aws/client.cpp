@@ -54,11 +54,12 @@ WallTime AwsClient::signing_clock() {
 }
 
 bool AwsClient::adopt_clock_of(const HttpReply& reply) {
-  const auto date = reply.date();
-  if (service_clock_ || !date) return false;
-  const Duration skew = std::chrono::abs(*date - runtime_.clock.wall());
+  if (service_clock_) return false;
+  const WallTime local = runtime_.clock.wall();
+  const WallTime date = reply.date_or(local);
+  const Duration skew = std::chrono::abs(date - local);
   if (skew < tolerated_skew) return false;
-  service_clock_ = {*date, runtime_.clock.now()};
+  service_clock_ = {date, runtime_.clock.now()};
   runtime_.log.info(
       fmt::format("This machine's clock is off by {}, so {} requests are signed by the server's.",
                   format_duration(skew), scope_.service));

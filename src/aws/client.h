@@ -28,7 +28,7 @@ public:
 
 private:
   struct ServiceClock {
-    StoreTime time;
+    WallTime time;
     Instant seen_at;
   };
 

@@ -41,8 +41,7 @@ IssuedCredentials ask_container(HttpClient& http, const HttpUrl& endpoint, Clock
                             reply.status),
                 "Check that the task or pod has a role, and the AWS_CONTAINER_* variables.");
   }
-  return read_issued_credentials(json_fields(reply.body), reply.date().value_or(clock.wall()),
-                                 container_origin);
+  return read_issued_credentials(json_fields(reply.body), reply.date_or(clock.wall()), container_origin);
 }
 
 }  // namespace

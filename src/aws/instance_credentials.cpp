@@ -52,7 +52,7 @@ private:
     require_success(listed);
     const HttpReply reply = send("GET", roles + std::string(trim(listed.body)), headers, deadline);
     require_success(reply);
-    return read_issued_credentials(json_fields(reply.body), reply.date().value_or(runtime_.clock.wall()),
+    return read_issued_credentials(json_fields(reply.body), reply.date_or(runtime_.clock.wall()),
                                    instance_origin);
   }
 

@@ -59,8 +59,7 @@ QueryParameters role_parameters(const Role& role) {
 IssuedCredentials read_assumed_role(const HttpReply& reply, const Role& role, Clock& clock,
                                     std::string_view fix_if_denied) {
   if (reply.status != 200) throw sts_failure(reply, "grant the role " + printable(role.arn), fix_if_denied);
-  return read_issued_credentials(sts_fields(reply, "Credentials"), reply.date().value_or(clock.wall()),
-                                 "STS");
+  return read_issued_credentials(sts_fields(reply, "Credentials"), reply.date_or(clock.wall()), "STS");
 }
 
 }  // namespace

@@ -8,7 +8,7 @@ namespace holdfast {
 enum class Fault {
   usage,        ///< The caller's input is wrong.
   unreachable,  ///< No answer, or a failure that may pass. A write may have been applied.
-  overloaded,   ///< The store answered, and asks for patience. A write may have been applied.
+  overloaded,   ///< The store answered, and is too busy for now. A write may have been applied.
   denied,       ///< Credentials are missing, wrong or not permitted.
   unusable,     ///< The store is missing or unsafe, or holds a record that cannot be read.
 };

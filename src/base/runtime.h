@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/random.h"
+#include "base/tasks.h"
 
 namespace holdfast {
 
@@ -10,7 +11,9 @@ namespace holdfast {
 struct Runtime {
   Clock& clock;
   Random& random;
+  /// Any task may write to it.
   Log& log;
+  Tasks& tasks;
 };
 
 }  // namespace holdfast

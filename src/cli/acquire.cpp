@@ -2,7 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/waiting.h"
-#include "os/descriptor.h"
+#include "os/posix/descriptor.h"
 #include "os/system.h"
 
 namespace holdfast {

@@ -4,10 +4,10 @@
 #include "base/retry.h"
 #include "base/text.h"
 #include "cli/commands.h"
-#include "frontend/settings.h"
 #include "github/own_identity.h"
 #include "lock/store_check.h"
-#include "os/descriptor.h"
+#include "options/settings.h"
+#include "os/posix/descriptor.h"
 
 namespace holdfast {
 namespace {
@@ -22,7 +22,7 @@ void print_finding(std::string_view verdict, std::string_view topic, std::string
 /// The error, if it means that locks cannot work.
 std::optional<Error> run_probe(const Probe& probe, const Runtime& runtime) {
   try {
-    print_finding("ok", probe.topic, retry(runtime, first_contact_patience, probe.run));
+    print_finding("ok", probe.topic, retry(runtime, first_contact_timeout, probe.run));
   } catch (const Error& error) {
     const bool fatal = probe.need != Probe::Need::advisable;
     print_finding(fatal ? "FAIL" : "warn", probe.topic, fatal ? error.cause() : error.what());

@@ -12,12 +12,12 @@
 #include "cli/completions.h"
 #include "cli/help.h"
 #include "cli/man_page.h"
-#include "frontend/exit_code.h"
-#include "frontend/option_table.h"
-#include "frontend/settings.h"
-#include "os/descriptor.h"
+#include "options/settings.h"
+#include "options/table.h"
 #include "os/job_control.h"
+#include "os/posix/descriptor.h"
 #include "os/system.h"
+#include "run/exit_code.h"
 
 namespace holdfast {
 namespace {

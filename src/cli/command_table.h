@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cli/commands.h"
-#include "frontend/option_table.h"
+#include "options/table.h"
 
 namespace holdfast {
 

@@ -6,7 +6,7 @@
 
 #include "base/runtime.h"
 #include "cli/terminal_log.h"
-#include "frontend/options.h"
+#include "options/options.h"
 #include "os/command.h"
 
 namespace holdfast {

@@ -5,8 +5,8 @@
 
 #include "cli/commands.h"
 #include "cli/waiting.h"
-#include "frontend/run_once.h"
 #include "github/actions_log.h"
+#include "once/run_once.h"
 #include "os/system.h"
 
 namespace holdfast {

@@ -1,5 +1,5 @@
 #include "cli/operands.h"
-#include "frontend/acquisition.h"
+#include "run/acquisition.h"
 
 namespace holdfast {
 

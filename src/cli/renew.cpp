@@ -3,8 +3,8 @@
 #include "base/duration.h"
 #include "base/error.h"
 #include "cli/operands.h"
-#include "frontend/acquisition.h"
-#include "frontend/exit_code.h"
+#include "run/acquisition.h"
+#include "run/exit_code.h"
 
 namespace holdfast {
 

@@ -4,9 +4,9 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/waiting.h"
-#include "frontend/exit_code.h"
-#include "frontend/guarded_run.h"
 #include "os/system.h"
+#include "run/exit_code.h"
+#include "run/guarded_run.h"
 
 namespace holdfast {
 namespace {

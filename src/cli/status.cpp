@@ -4,13 +4,13 @@
 #include "base/text.h"
 #include "cli/operands.h"
 #include "cli/status_views.h"
-#include "frontend/exit_code.h"
-#include "frontend/settings.h"
 #include "github/actions_log.h"
 #include "lock/inspection.h"
 #include "lock/nearest_name.h"
-#include "os/descriptor.h"
+#include "options/settings.h"
+#include "os/posix/descriptor.h"
 #include "os/system.h"
+#include "run/exit_code.h"
 
 namespace holdfast {
 namespace {

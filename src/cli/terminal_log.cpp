@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "github/actions_log.h"
-#include "os/descriptor.h"
+#include "os/posix/descriptor.h"
 #include "os/system.h"
 
 namespace holdfast {

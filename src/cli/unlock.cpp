@@ -4,10 +4,10 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/operands.h"
-#include "frontend/settings.h"
 #include "github/own_identity.h"
 #include "lock/forced_unlock.h"
 #include "lock/nearest_name.h"
+#include "options/settings.h"
 
 namespace holdfast {
 

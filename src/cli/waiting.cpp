@@ -2,7 +2,7 @@
 
 #include <csignal>
 
-#include "frontend/exit_code.h"
+#include "run/exit_code.h"
 
 namespace holdfast {
 

@@ -3,8 +3,8 @@
 #include <variant>
 
 #include "cli/commands.h"
-#include "frontend/acquisition.h"
 #include "os/signals.h"
+#include "run/acquisition.h"
 
 namespace holdfast {
 

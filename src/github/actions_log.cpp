@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/text.h"
-#include "os/descriptor.h"
+#include "os/posix/descriptor.h"
 
 namespace holdfast {
 namespace {

@@ -60,7 +60,7 @@ void JobApi::note_refusal(const HttpReply& reply) {
   if (reply.status != 401 && reply.status != 403 && reply.status != 429) return;
   std::optional<std::int64_t> seconds = parse_integer(reply.header("retry-after"));
   if (!seconds && reply.header("x-ratelimit-remaining") == "0") {
-    const auto now = std::chrono::floor<std::chrono::seconds>(reply.date().value_or(runtime_.clock.wall()));
+    const auto now = std::chrono::floor<std::chrono::seconds>(reply.date_or(runtime_.clock.wall()));
     const auto reset = parse_integer(reply.header("x-ratelimit-reset")).value_or(0);
     seconds = std::max<std::int64_t>(reset, 0) - now.time_since_epoch().count();
   }

@@ -10,7 +10,7 @@
 
 #include "base/text.h"
 #include "github/step_io.h"
-#include "os/descriptor.h"
+#include "os/posix/descriptor.h"
 #include "os/system.h"
 
 namespace holdfast {

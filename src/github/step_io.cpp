@@ -6,7 +6,7 @@
 #include <cctype>
 #include <cstdlib>
 
-#include "os/descriptor.h"
+#include "os/posix/descriptor.h"
 #include "os/system.h"
 
 namespace holdfast {

@@ -9,7 +9,7 @@
 #include "base/error.h"
 #include "holdfast/holdfast.h"
 #include "lock/lock_store.h"
-#include "os/descriptor.h"
+#include "os/posix/descriptor.h"
 
 namespace holdfast {
 
@@ -69,7 +69,7 @@ private:
   class Turn;
 
   bool is_set() override { return callers_ > 0; }
-  [[nodiscard]] std::vector<int> descriptors() const override { return {knock_.read_end.get()}; }
+  [[nodiscard]] std::vector<WaitHandle> handles() const override { return {knock_.read_end.handle()}; }
 
   std::shared_ptr<LockStore> store_;
   Hold hold_;

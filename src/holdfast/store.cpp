@@ -26,17 +26,17 @@ Term term_for(const LockOptions& options, const StoreOptions& defaults) {
   return term;
 }
 
-Claim claim_for(const Names& names, const LockOptions& options, const StoreOptions& defaults) {
+LockRequest request_for(const Names& names, const LockOptions& options, const StoreOptions& defaults) {
   if (!options.pool.empty() && options.slots != 1 && options.slots != options.pool.size()) {
     throw Error(Fault::usage, "The number of slots is not the size of the pool.", "Set only the pool.");
   }
-  Claim claim{.identity = own_identity(options.context),
-              .slots = {options.pool.empty() ? options.slots : options.pool.size(), options.pool},
-              .shared = options.shared};
-  if (!defaults.owner.empty()) claim.identity.actor = force_utf8(shorten(defaults.owner, 256));
+  LockRequest request{.identity = own_identity(options.context),
+                      .slots = {options.pool.empty() ? options.slots : options.pool.size(), options.pool},
+                      .shared = options.shared};
+  if (!defaults.owner.empty()) request.identity.actor = force_utf8(shorten(defaults.owner, 256));
   if (defaults.key_function && !names.list.empty())
-    claim.advisory_key = defaults.key_function(names.list.front());
-  return claim;
+    request.advisory_key = defaults.key_function(names.list.front());
+  return request;
 }
 
 }  // namespace
@@ -85,9 +85,9 @@ std::optional<Guard> Store::lock(const Names& names, std::chrono::milliseconds t
   return with_public_failures([&]() -> std::optional<Guard> {
     auto store = connections_->borrow();
     const Term term = store->with_default_lease(term_for(options, connections_->options()));
-    const Claim claim = claim_for(names, options, connections_->options());
+    const LockRequest request = request_for(names, options, connections_->options());
 
-    auto result = wait_for(store->new_lock(names.list, claim), term, {bounded(timeout)}, store->runtime());
+    auto result = wait_for(store->new_lock(names.list, request), term, {bounded(timeout)}, store->runtime());
     auto* hold = std::get_if<Hold>(&result);
     if (hold == nullptr) return std::nullopt;
     connections_->info(

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "lock/claim.h"
 #include "lock/lock.h"
+#include "lock/request.h"
 
 namespace holdfast {
 
@@ -38,19 +38,19 @@ public:
   [[nodiscard]] virtual Abilities abilities() const = 0;
 
   /// False if the hold will have no classic half. `new_lock` then only waits until the classic lock is free.
-  [[nodiscard]] virtual bool can_hold(const Claim& /*claim*/) const { return true; }
+  [[nodiscard]] virtual bool can_hold(const LockRequest& /*request*/) const { return true; }
 
   /// Refuses names that differ and yet are one lock here, since their claim would wait for itself.
   virtual void refuse_clashing(const std::vector<std::string>& /*names*/) const {}
 
   /// Sends nothing, but refuses a name that this lock cannot carry. `fellows` is empty unless the protocol
   /// is `both`. The lock must not outlive the store.
-  virtual std::unique_ptr<Lock> new_lock(const std::string& name, const std::string& id, const Claim& claim,
-                                         Fellows fellows) = 0;
+  virtual std::unique_ptr<Lock> new_lock(const std::string& name, const std::string& id,
+                                         const LockRequest& request, Fellows fellows) = 0;
 
   /// Under `both`, called after each look at which `claim` has to wait for the record. It may lengthen the
   /// pause, or refuse a claim that could not be granted when its turn comes.
-  virtual void while_queued(const Claim& /*claim*/, Busy& /*busy*/, Deadline /*deadline*/) {}
+  virtual void while_queued(const LockRequest& /*request*/, Busy& /*busy*/, Deadline /*deadline*/) {}
 
   /// The hold that `key` stands for, to check, renew or release. Its `grants` are complete after a `check`.
   virtual std::unique_ptr<Lock> adopt(const Key& key) = 0;

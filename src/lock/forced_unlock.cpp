@@ -10,11 +10,11 @@
 namespace holdfast {
 namespace {
 
-constexpr Duration unlock_patience = 30s;
+constexpr Duration unlock_timeout = 30s;
 
 void evict_in_record(StoredRecord& stored, const std::vector<std::string>& ids, const Eviction& eviction,
                      bool at_once, const Runtime& runtime) {
-  retry(runtime, unlock_patience, [&](Deadline deadline) {
+  retry(runtime, unlock_timeout, [&](Deadline deadline) {
     if (!stored.known()) stored.read(deadline);
     Record record = stored.record();
     evict(record, ids, eviction, at_once, stored.moment());
@@ -28,7 +28,7 @@ void evict_in_record(StoredRecord& stored, const std::vector<std::string>& ids, 
 void free_classic_half(const LockStore& store, const std::string& name, const Holder& holder) {
   if (!holder.classic || !store.backend().classic) return;
   ClassicStore& classic = *store.backend().classic;
-  retry(store.runtime(), unlock_patience, [&](Deadline deadline) {
+  retry(store.runtime(), unlock_timeout, [&](Deadline deadline) {
     const LockStatus status = classic.inspect(name, {holder.id}, deadline);
     if (const Party* half = find_entry(status.holders, holder.id)) classic.evict(name, *half, deadline);
   });
@@ -51,7 +51,7 @@ Unlocked unlock_by_force(const LockStore& store, const std::string& name, const 
   StoredRecord stored(*store.backend().records, name, store.runtime());
   const LockStatus classic = read_both_halves(stored, store, name);
   Record before = stored.record();
-  settle(before, stored.moment());
+  advance_to(before, stored.moment());
   // One that has the record but waits for the classic lock is still a waiter.
   std::erase_if(before.holders,
                 [&](const Holder& holder) { return find_entry(classic.waiters, holder.id) != nullptr; });
@@ -68,7 +68,7 @@ Unlocked unlock_by_force(const LockStore& store, const std::string& name, const 
     if (find_entry(stored.record().holders, holder.id) == nullptr) free_classic_half(store, name, holder);
   }
   for (const Party& holder : classic_only) {
-    retry(store.runtime(), unlock_patience,
+    retry(store.runtime(), unlock_timeout,
           [&](Deadline deadline) { store.backend().classic->evict(name, holder, deadline); });
   }
 

@@ -10,7 +10,7 @@
 namespace holdfast {
 namespace {
 
-constexpr Duration release_patience = 30s;
+constexpr Duration release_timeout = 30s;
 
 /// Between renewals a holder still looks, to notice an eviction soon.
 Duration check_interval(const Term& term) { return std::min<Duration>(5s, term.first_ttl() / 2); }
@@ -136,7 +136,7 @@ void Hold::renew(Deadline deadline) {
 std::optional<Loss> Hold::refresh() {
   if (!loss_ && runtime_.clock.now() >= last_chance({.outlast_lapse = true})) loss_ = loss_by_time();
   if (loss_) return loss_;
-  retry(runtime_, first_contact_patience, [&](Deadline deadline) {
+  retry(runtime_, first_contact_timeout, [&](Deadline deadline) {
     if (renewable()) {
       renew(deadline);
     } else {
@@ -150,7 +150,7 @@ std::optional<Loss> Hold::restart_term() {
   // Never past the time when the holder has to be told that it has lost.
   const Instant limit = stop_times().ask;
   if (loss_) return loss_;
-  retry(runtime_, std::min(first_contact_patience, (limit - runtime_.clock.now()) / 2),
+  retry(runtime_, std::min(first_contact_timeout, (limit - runtime_.clock.now()) / 2),
         [&](Deadline deadline) {
           if (runtime_.clock.now() >= limit) {
             loss_ = loss_by_time();
@@ -166,10 +166,10 @@ ReleaseOutcome Hold::release() {
   if (std::exchange(released_, true)) return ReleaseOutcome::not_held;
   const Instant now = runtime_.clock.now();
   // There is little point in trying for longer than the lock would stand anyway.
-  const Duration patience = std::clamp<Duration>(until_ - now, 2s, release_patience);
+  const Duration timeout = std::clamp<Duration>(until_ - now, 2s, release_timeout);
   try {
     const auto outcome =
-        retry(runtime_, patience, [&](Deadline deadline) { return lock_->release(deadline); });
+        retry(runtime_, timeout, [&](Deadline deadline) { return lock_->release(deadline); });
     return outcome == ReleaseOutcome::released && now >= until_ ? ReleaseOutcome::lapsed : outcome;
   } catch (const Error& error) {
     const Duration left = until_ - runtime_.clock.now();

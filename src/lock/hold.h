@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "base/runtime.h"
-#include "lock/claim.h"
 #include "lock/lock.h"
+#include "lock/request.h"
 
 namespace holdfast {
 

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "base/retry.h"
-#include "lock/record_format.h"
+#include "lock/queue/format.h"
 #include "lock/refusals.h"
 
 namespace holdfast {
@@ -26,7 +26,7 @@ bool has_other_holder(const LockStatus& classic, const std::vector<std::string>&
 }
 
 LockStatus living_in(Record record, const Moment& now) {
-  settle(record, now);
+  advance_to(record, now);
   drop_abandoned_queue(record, now);
   return status_of(record, now);
 }
@@ -53,7 +53,7 @@ void add_classic_parties(LockStatus& status, const LockStatus& classic) {
 template <typename Read>
 void try_records(const LockStore& store, Read read) {
   try {
-    retry(store.runtime(), first_contact_patience, read);
+    retry(store.runtime(), first_contact_timeout, read);
   } catch (const Error& error) {
     if (error.transient() || store.backend().protocol != Protocol::classic) throw;
   }
@@ -62,7 +62,7 @@ void try_records(const LockStore& store, Read read) {
 void add_all_classic_parties(std::map<std::string, LockStatus>& by_name, const LockStore& store) {
   ClassicStore::HolderIds recorded;
   for (const auto& [name, status] : by_name) recorded[name] = ids_of(status.holders);
-  const auto classics = retry(store.runtime(), first_contact_patience, [&](Deadline /*deadline*/) {
+  const auto classics = retry(store.runtime(), first_contact_timeout, [&](Deadline /*deadline*/) {
     return store.backend().classic->inspect_all(recorded, longest_request);
   });
   for (const LockStatus& classic : classics) {
@@ -87,7 +87,7 @@ void read_if_permitted(StoredRecord& record, const LockStore& store) {
 LockStatus inspect_classic(const LockStore& store, const std::string& name,
                            const std::vector<std::string>& ids) {
   if (store.backend().protocol == Protocol::queue) return {.name = name};
-  return retry(store.runtime(), first_contact_patience,
+  return retry(store.runtime(), first_contact_timeout,
                [&](Deadline deadline) { return store.backend().classic->inspect(name, ids, deadline); });
 }
 

@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "lock/lock_store.h"
-#include "lock/stored_record.h"
+#include "lock/queue/stored_record.h"
 
 namespace holdfast {
 

@@ -20,6 +20,11 @@ struct Key {
   bool operator==(const Key&) const = default;
 };
 
+/// The key of a hold that has not been granted yet. Nothing depends on its times, so any clock will do.
+inline Key provisional_key(const std::string& name, const std::string& id, WallTime now) {
+  return {name, as_store_time(now), id, as_store_time(now)};
+}
+
 std::string format_key(const Key& key);
 
 /// One key a line.

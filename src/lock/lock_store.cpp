@@ -5,13 +5,13 @@
 #include "base/retry.h"
 #include "lock/all_of.h"
 #include "lock/inspection.h"
-#include "lock/queue_lock.h"
+#include "lock/queue/lock.h"
 #include "lock/refusals.h"
 
 namespace holdfast {
 namespace {
 
-constexpr Duration patience_once_answered = 30s;
+constexpr Duration operation_timeout = 30s;
 
 std::unique_ptr<Lock> as_one_lock(std::vector<std::unique_ptr<Lock>> parts,
                                   const std::vector<std::string>& names, const Runtime& runtime,
@@ -42,21 +42,21 @@ void refuse_to_move_end(const Holder& entry, StoreTime end) {
 LockStore::LockStore(Backend backend, const Runtime& runtime)
     : backend_(std::move(backend)), runtime_(runtime) {}
 
-std::unique_ptr<Lock> LockStore::new_lock(const std::vector<std::string>& names, const Claim& claim) {
+std::unique_ptr<Lock> LockStore::new_lock(const std::vector<std::string>& names, const LockRequest& request) {
   refuse_bad_names(names);
-  refuse_bad_claim(claim);
-  refuse_what_store_cannot_honour(backend_, claim, names.size());
+  refuse_bad_request(request);
+  refuse_what_store_cannot_honour(backend_, request, names.size());
   if (backend_.protocol != Protocol::queue) backend_.classic->refuse_clashing(names);
   const bool both = backend_.protocol == Protocol::both;
   // The record must keep apart all who share the advisory lock, whatever they call it.
   const auto taken =
-      both && claim.advisory_key ? std::vector{name_of_advisory_key(*claim.advisory_key)} : names;
+      both && request.advisory_key ? std::vector{name_of_advisory_key(*request.advisory_key)} : names;
   Parts parts;
   // Sorted, so that callers who list the same names in other orders cannot deadlock.
-  for (const auto& name : std::set(taken.begin(), taken.end())) add_new_parts(parts, name, claim);
+  for (const auto& name : std::set(taken.begin(), taken.end())) add_new_parts(parts, name, request);
   if (!both) return as_one_lock(std::move(parts), taken, runtime_);
-  const auto on_busy = [classic = backend_.classic.get(), claim](Busy& busy, Deadline deadline) {
-    if (busy.place) classic->while_queued(claim, busy, deadline);
+  const auto on_busy = [classic = backend_.classic.get(), request](Busy& busy, Deadline deadline) {
+    if (busy.place) classic->while_queued(request, busy, deadline);
   };
   return as_one_lock(std::move(parts), taken, runtime_, on_busy);
 }
@@ -70,17 +70,17 @@ Term LockStore::with_default_lease(const Term& term) const {
   return {.lease = 15min};
 }
 
-void LockStore::add_new_parts(Parts& parts, const std::string& name, const Claim& claim) {
+void LockStore::add_new_parts(Parts& parts, const std::string& name, const LockRequest& request) {
   const std::string id = runtime_.random.uuid();
   const bool has_classic = backend_.protocol != Protocol::queue;
   ClassicStore::Fellows fellows;
   if (backend_.protocol != Protocol::classic) {
-    const bool has_half = has_classic && backend_.classic->can_hold(claim);
-    auto queue = std::make_unique<QueueLock>(*backend_.records, name, id, claim, has_half, runtime_);
+    const bool has_half = has_classic && backend_.classic->can_hold(request);
+    auto queue = std::make_unique<QueueLock>(*backend_.records, name, id, request, has_half, runtime_);
     fellows = [lock = queue.get()](Deadline deadline) { return lock->read_holder_ids(deadline); };
     parts.push_back(std::move(queue));
   }
-  if (has_classic) parts.push_back(backend_.classic->new_lock(name, id, claim, fellows));
+  if (has_classic) parts.push_back(backend_.classic->new_lock(name, id, request, fellows));
 }
 
 void LockStore::add_adopted_parts(Parts& parts, const Key& key, Purpose purpose,
@@ -89,7 +89,7 @@ void LockStore::add_adopted_parts(Parts& parts, const Key& key, Purpose purpose,
   auto queue = std::make_unique<QueueLock>(*backend_.records, key, borrower, runtime_);
   std::optional<Holder> entry;
   try {
-    entry = retry(runtime_, first_contact_patience,
+    entry = retry(runtime_, first_contact_timeout,
                   [&](Deadline deadline) { return queue->read_holder(deadline); });
   } catch (const Error& error) {
     // Those who use only the classic lock need no records, nor the right to read them.
@@ -121,7 +121,7 @@ std::unique_ptr<Lock> LockStore::lock_of(const std::vector<Key>& keys, Purpose p
 
 ReleaseOutcome LockStore::release(const Key& key) {
   const auto lock = lock_of({key}, Purpose::releasing);
-  return retry(runtime_, patience_once_answered, [&](Deadline deadline) { return lock->release(deadline); });
+  return retry(runtime_, operation_timeout, [&](Deadline deadline) { return lock->release(deadline); });
 }
 
 std::optional<Loss> LockStore::move_end(const Key& key, Duration expires) {
@@ -131,7 +131,7 @@ std::optional<Loss> LockStore::move_end(const Key& key, Duration expires) {
   if (const Holder* entry = find_entry(stored.record().holders, key.id))
     refuse_to_move_end(*entry, expiry(stored.moment(), expires));
   const auto lock = lock_of({key}, Purpose::renewing);
-  const auto result = retry(runtime_, patience_once_answered, [&](Deadline deadline) {
+  const auto result = retry(runtime_, operation_timeout, [&](Deadline deadline) {
     return lock->renew({.ttl = expires, .may_shorten = true}, deadline);
   });
   if (const auto* loss = std::get_if<Loss>(&result)) return *loss;
@@ -140,7 +140,7 @@ std::optional<Loss> LockStore::move_end(const Key& key, Duration expires) {
 
 std::variant<Hold, Loss> LockStore::adopt(const std::vector<Key>& keys, const Borrower& borrower) {
   auto lock = lock_of(keys, Purpose::renewing, borrower);
-  const auto patiently = [&](auto attempt) { return retry(runtime_, patience_once_answered, attempt); };
+  const auto patiently = [&](auto attempt) { return retry(runtime_, operation_timeout, attempt); };
   if (const auto loss = patiently([&](Deadline deadline) { return lock->check(deadline); })) return *loss;
 
   const Duration term = std::ranges::min(lock->grants(), {}, &Grant::term).term;

@@ -21,7 +21,7 @@ public:
 
   /// A claim on all of `names`, for `wait_for`. It sends nothing, and refuses what the store cannot honour.
   /// Under `both`, a claim with an advisory key is on the name `advisory-key=NUMBER`.
-  std::unique_ptr<Lock> new_lock(const std::vector<std::string>& names, const Claim& claim);
+  std::unique_ptr<Lock> new_lock(const std::vector<std::string>& names, const LockRequest& request);
 
   /// `term`, or if that is empty the lease that suits this store's credentials.
   [[nodiscard]] Term with_default_lease(const Term& term) const;
@@ -40,7 +40,7 @@ private:
   using Parts = std::vector<std::unique_ptr<Lock>>;
   enum class Purpose { renewing, releasing };
 
-  void add_new_parts(Parts& parts, const std::string& name, const Claim& claim);
+  void add_new_parts(Parts& parts, const std::string& name, const LockRequest& request);
   void add_adopted_parts(Parts& parts, const Key& key, Purpose purpose,
                          const std::optional<Borrower>& borrower);
   std::unique_ptr<Lock> lock_of(const std::vector<Key>& keys, Purpose purpose,

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/text.h"
-#include "lock/record_format.h"
+#include "lock/queue/format.h"
 
 namespace holdfast {
 namespace {

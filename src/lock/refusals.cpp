@@ -59,11 +59,11 @@ void refuse_bad_names(const std::vector<std::string>& names) {
   for (const auto& name : names) refuse_bad_name(name);
 }
 
-void refuse_bad_claim(const Claim& claim) {
-  const Slots& slots = claim.slots;
-  if (claim.identity.context.size() > limits::context_bytes) {
+void refuse_bad_request(const LockRequest& request) {
+  const Slots& slots = request.slots;
+  if (request.identity.context.size() > limits::context_bytes) {
     refuse(fmt::format("The context has {} bytes, and the limit is {} (4 KiB).",
-                       claim.identity.context.size(), limits::context_bytes),
+                       request.identity.context.size(), limits::context_bytes),
            "Use a shorter context.");
   }
   if (slots.count < 1 || slots.count > limits::slots) {
@@ -79,11 +79,11 @@ void refuse_bad_claim(const Claim& claim) {
              "List each entry once.");
     }
   }
-  if (claim.shared && (slots.count > 1 || !slots.pool.empty())) {
+  if (request.shared && (slots.count > 1 || !slots.pool.empty())) {
     refuse("A shared hold takes no slot, so it cannot have slots or a pool.",
            "Use shared for readers beside one writer, or slots for a fixed number of holders.");
   }
-  if (claim.longest_poll < 1ms) {
+  if (request.longest_poll < 1ms) {
     refuse("The timeout-poll is zero, which would never pause between looks.", "Use a duration such as 5s.");
   }
 }
@@ -93,26 +93,26 @@ void refuse_bad_term(const Term& term) {
   refuse_short("expires", term.expires);
 }
 
-void refuse_what_store_cannot_honour(const Backend& backend, const Claim& claim, std::size_t names) {
+void refuse_what_store_cannot_honour(const Backend& backend, const LockRequest& request, std::size_t names) {
   const bool has_classic = backend.protocol != Protocol::queue;
   const auto able = has_classic ? backend.classic->abilities() : ClassicStore::Abilities{};
-  if (claim.advisory_key && !able.advisory_key) {
+  if (request.advisory_key && !able.advisory_key) {
     refuse(fmt::format("{} does not keep this lock as a SQL advisory lock, so it takes no advisory-key.",
                        backend.label),
            "Leave it out, or use a postgres:// or mysql:// store without protocol=queue.");
   }
-  if (claim.advisory_key && names > 1) refuse("An advisory-key stands for one name.", "Give one name.");
+  if (request.advisory_key && names > 1) refuse("An advisory-key stands for one name.", "Give one name.");
   if (!has_classic || (backend.protocol == Protocol::both && able.may_be_left_out)) return;
 
   const auto refuse_feature = [&](const char* feature) {
     refuse(fmt::format("The classic lock on {} cannot {}.", backend.label, feature),
            how_to_get_features(able));
   };
-  if (!claim.watched && !able.outlives_process)
+  if (!request.watched && !able.outlives_process)
     refuse_feature("outlive its connection, so acquire cannot leave it held");
   if (backend.protocol == Protocol::both && able.admits_fellows) return;
-  if (claim.slots.count > 1 || !claim.slots.pool.empty()) refuse_feature("have slots or a pool");
-  if (claim.shared && !able.shared) refuse_feature("be shared");
+  if (request.slots.count > 1 || !request.slots.pool.empty()) refuse_feature("have slots or a pool");
+  if (request.shared && !able.shared) refuse_feature("be shared");
 }
 
 }  // namespace holdfast

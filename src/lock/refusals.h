@@ -5,13 +5,13 @@
 #include <vector>
 
 #include "lock/backend.h"
-#include "lock/claim.h"
+#include "lock/request.h"
 
 namespace holdfast {
 
 void refuse_bad_names(const std::vector<std::string>& names);
-void refuse_bad_claim(const Claim& claim);
+void refuse_bad_request(const LockRequest& request);
 void refuse_bad_term(const Term& term);
-void refuse_what_store_cannot_honour(const Backend& backend, const Claim& claim, std::size_t names);
+void refuse_what_store_cannot_honour(const Backend& backend, const LockRequest& request, std::size_t names);
 
 }  // namespace holdfast

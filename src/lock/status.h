@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "base/time.h"
-#include "lock/claim.h"
 #include "lock/identity.h"
+#include "lock/request.h"
 
 namespace holdfast {
 

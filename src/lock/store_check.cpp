@@ -7,7 +7,7 @@
 
 #include "base/duration.h"
 #include "lock/inspection.h"
-#include "lock/stored_record.h"
+#include "lock/queue/stored_record.h"
 #include "lock/wait.h"
 
 namespace holdfast {
@@ -65,9 +65,9 @@ std::string probe_lock(LockStore& store, const Identity& identity) {
 std::string probe_clock(const LockStore& store) {
   Clock& clock = store.runtime().clock;
   const WallTime before = clock.wall();
-  const StoreTime theirs = store.backend().protocol == Protocol::classic
-                               ? inspect_classic(store, scratch_name).now
-                               : inspect(store, scratch_name).now;
+  const WallTime theirs =
+      as_wall_time(store.backend().protocol == Protocol::classic ? inspect_classic(store, scratch_name).now
+                                                                 : inspect(store, scratch_name).now);
   const Duration ahead = std::clamp(theirs, before, std::max(before, clock.wall())) - theirs;
   if (std::chrono::abs(ahead) < least_clock_offset)
     return fmt::format("within {} of the store's", format_duration(least_clock_offset));

@@ -9,8 +9,8 @@ namespace holdfast {
 namespace {
 
 // How long past the timeout a try goes on while it only loses races, which say nothing of the lock.
-constexpr Duration undecided_patience = 30s;
-constexpr Duration withdrawal_patience = 10s;
+constexpr Duration longest_overtime = 30s;
+constexpr Duration withdrawal_timeout = 10s;
 constexpr int most_stale_grants = 5;
 
 class WaitLoop {
@@ -34,7 +34,7 @@ public:
 
       const auto& busy = std::get<Busy>(*result);
       if (!busy.undecided && waiting_.on_busy) waiting_.on_busy(busy);
-      if (started - (busy.undecided ? undecided_patience : 0s) >= attempt_.give_up) return TimedOut{busy};
+      if (started - (busy.undecided ? longest_overtime : 0s) >= attempt_.give_up) return TimedOut{busy};
       Instant wake = clock_.now() + busy.pause;
       if (started < attempt_.give_up) wake = std::min(wake, attempt_.give_up);
       clock_.sleep_until(wake, waiting_.cancel + lock_.wakeups());
@@ -44,22 +44,22 @@ public:
 
 private:
   /// A store that never answered is most likely a wrong address. One that did is waited for like the lock.
-  bool patient() { return answered_ && clock_.now() < attempt_.give_up; }
+  bool rides_out_failures() { return answered_ && clock_.now() < attempt_.give_up; }
 
   /// Nothing, after a pause, if the store failed and is worth asking again.
   std::optional<std::variant<Held, Busy>> take() {
     if (failures_ == 0) failing_since_ = clock_.now();
     try {
-      auto result =
-          lock_.take(attempt_, clock_.now() + (patient() ? longest_request : first_contact_patience));
+      auto result = lock_.take(
+          attempt_, clock_.now() + (rides_out_failures() ? longest_request : first_contact_timeout));
       answered_ = true;
       failures_ = 0;
       return result;
     } catch (const Error& error) {
       answered_ = answered_ || error.fault() == Fault::overloaded;
-      const bool tried_enough = ++failures_ > 1 && clock_.now() >= failing_since_ + first_contact_patience;
-      if (!error.transient() || (tried_enough && !patient())) throw;
-      if (failures_ == 5 && patient()) {
+      const bool tried_enough = ++failures_ > 1 && clock_.now() >= failing_since_ + first_contact_timeout;
+      if (!error.transient() || (tried_enough && !rides_out_failures())) throw;
+      if (failures_ == 5 && rides_out_failures()) {
         runtime_.log.warning(fmt::format("Still waiting, although the store fails. {}", error.what()));
       }
       runtime_.log.debug(fmt::format("Trying again: {}", error.cause()));
@@ -93,7 +93,7 @@ private:
 
 void withdraw(Lock& lock, const Runtime& runtime) {
   try {
-    retry(runtime, withdrawal_patience, [&](Deadline deadline) { return lock.release(deadline); });
+    retry(runtime, withdrawal_timeout, [&](Deadline deadline) { return lock.release(deadline); });
   } catch (const Error& error) {
     runtime.log.warning(fmt::format(
         "Could not take back the request for the lock, so it may have been granted. {}\n  "

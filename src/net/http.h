@@ -47,6 +47,10 @@ struct HttpReply {
   [[nodiscard]] std::string header(const std::string& name) const;
   /// The server's clock, rounded down to a second.
   [[nodiscard]] std::optional<StoreTime> date() const;
+  /// The same from a server that is not a store, or `local` if it gave none.
+  [[nodiscard]] WallTime date_or(WallTime local) const {
+    return as_wall_time(date().value_or(as_store_time(local)));
+  }
   /// Whether the status alone says that the same request may succeed later.
   [[nodiscard]] bool may_pass() const {
     return status == 408 || status == 429 || (status >= 500 && status != 501);

@@ -13,8 +13,8 @@ namespace holdfast {
 namespace {
 
 /// Long enough for several rounds of the rate limit.
-constexpr Duration cache_write_patience = 4min;
-constexpr Duration cache_extra_patience = 20s;
+constexpr Duration cache_write_timeout = 4min;
+constexpr Duration cache_extra_timeout = 20s;
 constexpr std::size_t longest_shown_key = 200;
 
 /// Only for people who list the cache. The version tells keys apart.
@@ -106,8 +106,8 @@ std::string CacheEntries::read(const CacheHit& hit) {
               "the entry.");
 }
 
-bool CacheEntries::write_patiently(Publication publication, const Source& body, const Pulse& pulse) {
-  return retry(runtime_, cache_write_patience, [&](Deadline /*unused*/) {
+bool CacheEntries::write_with_retries(Publication publication, const Source& body, const Pulse& pulse) {
+  return retry(runtime_, cache_write_timeout, [&](Deadline /*unused*/) {
     if (pulse) pulse();
     return publication.write(body, runtime_.clock, longest_request, pulse);
   });
@@ -115,7 +115,7 @@ bool CacheEntries::write_patiently(Publication publication, const Source& body, 
 
 void CacheEntries::publish(int attempt, const Result& outcome) {
   const Source encoded = source_of(encode_result(outcome));
-  const bool ended_attempt = write_patiently(result(attempt, Publication::InDoubt::try_again), encoded);
+  const bool ended_attempt = write_with_retries(result(attempt, Publication::InDoubt::try_again), encoded);
   const bool advertised = outcome.succeeded() && advertise_success(encoded);
   if (outcome.succeeded() && !ended_attempt && !advertised) {
     throw Error(Fault::unusable, "Another job took this one for dead, and ended its attempt.",
@@ -129,7 +129,7 @@ void CacheEntries::publish(int attempt, const Result& outcome) {
 /// A newcomer finds this copy in one lookup, even after the earlier attempts have been evicted.
 bool CacheEntries::advertise_success(const Source& encoded) {
   try {
-    return write_patiently({cache_, named("success/"), Publication::InDoubt::try_again}, encoded);
+    return write_with_retries({cache_, named("success/"), Publication::InDoubt::try_again}, encoded);
   } catch (const Error& error) {
     runtime_.log.warning(fmt::format("Could not store a second copy of the result. {}", error.what()));
     return false;
@@ -140,7 +140,7 @@ void CacheEntries::finish_classic_entry(const Result& outcome) {
   if (!classic_ || !classic_->is_ours()) return;
   const Source body = source_of(encode_classic_result(outcome, ref_));
   try {
-    retry(runtime_, cache_extra_patience,
+    retry(runtime_, cache_extra_timeout,
           [&](Deadline /*unused*/) { classic_->finish(body, runtime_.clock); });
   } catch (const Error& error) {
     runtime_.log.warning(
@@ -150,7 +150,7 @@ void CacheEntries::finish_classic_entry(const Result& outcome) {
 
 void CacheEntries::put_files(const std::string& id, const Source& archive, const Pulse& pulse) {
   const CacheKey prefix = named(fmt::format("files/{}/", id));
-  if (write_patiently({cache_, prefix, Publication::InDoubt::try_again}, archive, pulse)) return;
+  if (write_with_retries({cache_, prefix, Publication::InDoubt::try_again}, archive, pulse)) return;
   throw Error(
       Fault::unusable,
       fmt::format("The files could not be shared: the Actions cache says that {} is reserved already.",
@@ -162,11 +162,11 @@ bool CacheEntries::get_files(const Result& result, Duration pause,
                              const std::function<Sink()>& start_download, const Pulse& pulse) {
   Clock& clock = runtime_.clock;
   const CacheKey prefix = named(fmt::format("files/{}/", result.files->id));
-  const Duration lag_left = std::clamp<Duration>(result.time + longest_cache_lag - clock.wall(),
-                                                 cache_extra_patience, longest_cache_lag);
+  const Duration lag_left = std::clamp<Duration>(result.time + longest_cache_lag - cache_time(clock),
+                                                 cache_extra_timeout, longest_cache_lag);
   const Instant evicted_by = clock.now() + lag_left;
   Instant next_look = clock.now();
-  return retry(runtime_, longest_cache_lag + cache_write_patience, [&](Deadline /*unused*/) {
+  return retry(runtime_, longest_cache_lag + cache_write_timeout, [&](Deadline /*unused*/) {
     for (; clock.now() < next_look; pulse()) clock.sleep_until(std::min(next_look, clock.now() + 1s), {});
     next_look = clock.now() + pause;
     const auto hit = cache_.look_up({prefix.key}, version_, clock.now() + longest_request);

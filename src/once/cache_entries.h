@@ -54,7 +54,7 @@ private:
   [[nodiscard]] CacheKey named(int attempt, std::string_view suffix) const;
   [[nodiscard]] std::optional<CacheKey> classic_key() const;
   std::string read(const CacheHit& hit);
-  bool write_patiently(Publication publication, const Source& body, const Pulse& pulse = {});
+  bool write_with_retries(Publication publication, const Source& body, const Pulse& pulse = {});
   bool advertise_success(const Source& encoded);
   void finish_classic_entry(const Result& outcome);
 

@@ -65,12 +65,13 @@ WaitResult Election::wait(Waiting waiting) {
 
 Election::Round Election::new_round(int number) const {
   // Apart from the rest, because GCC 12 destroys a nested aggregate twice if a later initializer throws.
-  Result own_claim{.id = runtime_.random.uuid(), .winner = candidate_.caller, .time = runtime_.clock.wall()};
+  Result own_claim{
+      .id = runtime_.random.uuid(), .winner = candidate_.caller, .time = cache_time(runtime_.clock)};
   return {.number = number,
           .claim = entries_.claim(number),
           .gate = entries_.gate(number),
           .own_claim = std::move(own_claim),
-          .due = runtime_.clock.now() + candidate_.pace.turn()};
+          .due = runtime_.clock.now() + candidate_.pace.stagger()};
 }
 
 void Election::move_to(Stage stage, Duration delay) {
@@ -87,7 +88,7 @@ bool Election::waits_for_a_look() const {
 std::variant<Held, Busy> Election::take(const Attempt& attempt, Deadline deadline) {
   Clock& clock = runtime_.clock;
   give_up_ = attempt.give_up;
-  // A leg that turns out to be alone must not time out before its turn.
+  // A leg that turns out to be alone must not time out before it has tried to claim the work.
   if (round_.stage == Stage::open && give_up_ != never) {
     round_.due = std::min(round_.due, clock.now() + std::max<Duration>(give_up_ - clock.now(), 0s) / 2);
   }
@@ -104,7 +105,7 @@ Busy Election::busy() const {
   const Instant now = runtime_.clock.now();
   const Instant wake = waits_for_a_look() ? next_look_ : std::min(next_look_, round_.due);
   const bool can_act = now >= round_.due && (!waits_for_a_look() || round_.stage == Stage::open);
-  Busy result{.status = {.name = candidate_.key, .now = runtime_.clock.wall()},
+  Busy result{.status = {.name = candidate_.key, .now = cache_time(runtime_.clock)},
               .pause = std::max<Duration>(wake - now, 0s),
               .undecided = can_act};
   if (const auto& claim = round_.seen_claim) {
@@ -153,12 +154,12 @@ void Election::note_claim(Result claim) {
   round_.seen_claim = std::move(claim);
   if (round_.stage == Stage::closing && round_.ending.state == Result::State::unused) return;
   // Another run's job may be long dead, whereas one of this race has only just started.
-  move_to(Stage::watching, from_this_race ? candidate_.pace.between_job_checks() : candidate_.pace.turn());
+  move_to(Stage::watching, from_this_race ? candidate_.pace.between_job_checks() : candidate_.pace.stagger());
 }
 
 void Election::conclude(Result result) {
   const bool raced = in_same_run_attempt(result.winner.job, candidate_.caller.job);
-  if (settles(result, raced, candidate_.on_abandon)) {
+  if (is_answer(result, raced, candidate_.on_abandon)) {
     answer_ = std::move(result);
     return;
   }
@@ -215,7 +216,7 @@ void Election::look_before_claiming(Deadline deadline) {
   // A lookup falls back on the default branch. A deferral proves that this ref has an entry of its own.
   if (classic_result_ && (classic_result_->is_from_this_ref || deferral_ != Deferral::none))
     answer_ = classic_result_->success;
-  round_.own_claim.time = runtime_.clock.wall();
+  round_.own_claim.time = cache_time(runtime_.clock);
   move_to(Stage::claiming);
 }
 
@@ -267,7 +268,7 @@ void Election::check_on_winner(Deadline deadline) {
   const JobRef& own = candidate_.caller.job;
   const bool before_this_rerun =
       claim.winner.job.in_run_of(own) && claim.winner.job.run_attempt < own.run_attempt;
-  const bool too_old = runtime_.clock.wall() - claim.time > oldest_live_claim;
+  const bool too_old = cache_time(runtime_.clock) - claim.time > oldest_live_claim;
   if (!before_this_rerun && !too_old && !jobs_.has_ended(claim.winner.job, deadline)) {
     return move_to(Stage::watching, candidate_.pace.between_job_checks());
   }
@@ -283,7 +284,7 @@ void Election::close_unused() {
 void Election::close(Result::State state, Publication publication, bool certain) {
   round_.ending = round_.seen_claim.value_or(Result{.id = round_.own_claim.id});
   round_.ending.state = state;
-  round_.ending.time = runtime_.clock.wall();
+  round_.ending.time = cache_time(runtime_.clock);
   round_.ending_is_certain = certain;
   round_.closing = std::move(publication);
   move_to(Stage::closing);

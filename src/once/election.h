@@ -14,7 +14,7 @@
 #include <memory>
 #include <optional>
 
-#include "lock/claim.h"
+#include "lock/request.h"
 #include "lock/wait.h"
 #include "once/cache_entries.h"
 #include "once/pace.h"

@@ -7,7 +7,7 @@ namespace holdfast {
 namespace {
 
 /// How long the service may go on refusing to finalize a good upload.
-constexpr Duration finalize_patience = 10s;
+constexpr Duration finalize_timeout = 10s;
 constexpr int most_publication_tries = 5;
 
 }  // namespace
@@ -33,7 +33,7 @@ EntryOutcome EntryWriter::write(const Source& body, Clock& clock, Duration each_
   if (!uploaded_) return EntryOutcome::spoiled;
   if (cache_->finalize(key_, body.size, clock.now() + each_request)) return EntryOutcome::ours;
   first_refused_ = first_refused_.value_or(clock.now());
-  if (clock.now() >= *first_refused_ + finalize_patience) return EntryOutcome::spoiled;
+  if (clock.now() >= *first_refused_ + finalize_timeout) return EntryOutcome::spoiled;
   throw Error(Fault::unreachable, "The Actions cache does not find what was just uploaded.",
               "Re-run the job.");
 }

@@ -18,7 +18,7 @@ struct Pace {
   [[nodiscard]] bool goes_first() const { return legs <= 64 || leg < 8; }
 
   /// How long to leave a reservation to the legs before this one.
-  [[nodiscard]] Duration turn() const { return goes_first() ? 0s : (leg - 7) * 500ms; }
+  [[nodiscard]] Duration stagger() const { return goes_first() ? 0s : (leg - 7) * 500ms; }
 
   [[nodiscard]] Duration between_looks(Duration waited) const {
     if (waited < 5s && legs <= 16) return 500ms;

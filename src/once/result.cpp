@@ -14,7 +14,7 @@ constexpr std::size_t most_named_withholdings = 5;
 
 }  // namespace
 
-bool settles(const Result& result, bool raced, OnAbandon on_abandon) {
+bool is_answer(const Result& result, bool raced, OnAbandon on_abandon) {
   if (result.state == Result::State::finished) return result.exit_code == 0 || raced;
   return result.state == Result::State::abandoned && raced && on_abandon == OnAbandon::fail;
 }

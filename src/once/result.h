@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "base/time.h"
+#include "base/clock.h"
 #include "github/job_api.h"
 #include "github/masks.h"
 #include "github/output_file.h"
@@ -75,11 +75,15 @@ struct Result {
   [[nodiscard]] bool succeeded() const { return state == State::finished && exit_code == 0; }
 };
 
+/// The Actions cache tells no time, so results there are dated by their writers' own clocks. Whatever is
+/// decided from those dates has room for a clock that is wrong.
+inline StoreTime cache_time(Clock& clock) { return as_store_time(clock.wall()); }
+
 enum class OnAbandon { fail, retry };
 
 /// Whether a result is the caller's answer. If not, the script is run again. `raced` says that the caller was
 /// part of the same race as the winner, and so shares its failure.
-bool settles(const Result& result, bool raced, OnAbandon on_abandon);
+bool is_answer(const Result& result, bool raced, OnAbandon on_abandon);
 
 bool in_same_run_attempt(const JobRef& one, const JobRef& other);
 

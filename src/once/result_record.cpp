@@ -8,8 +8,8 @@
 
 namespace holdfast {
 
-void ResultRecord::read(Duration patience) {
-  retry(runtime_, patience, [&](Deadline deadline) { read_once(deadline); });
+void ResultRecord::read(Duration timeout) {
+  retry(runtime_, timeout, [&](Deadline deadline) { read_once(deadline); });
 }
 
 void ResultRecord::read_once(Deadline deadline) {
@@ -18,8 +18,8 @@ void ResultRecord::read_once(Deadline deadline) {
   if (snapshot_.bytes) result_ = decode_result(*snapshot_.bytes, store_.locate(id_));
 }
 
-bool ResultRecord::replace(const Result& result, Duration patience) {
-  return retry(runtime_, patience, [&](Deadline deadline) { return replace_once(result, deadline); });
+bool ResultRecord::replace(const Result& result, Duration timeout) {
+  return retry(runtime_, timeout, [&](Deadline deadline) { return replace_once(result, deadline); });
 }
 
 bool ResultRecord::replace_once(const Result& result, Deadline deadline) {

@@ -15,11 +15,11 @@ public:
   ResultRecord(RecordStore& store, const std::string& key, const Runtime& runtime)
       : store_(store), id_{RecordKind::result, key}, runtime_(runtime) {}
 
-  void read(Duration patience);
+  void read(Duration timeout);
   void read_once(Deadline deadline);
 
   /// Compare-and-swap on the record as it was last read or written. If that fails, it has been read again.
-  [[nodiscard]] bool replace(const Result& result, Duration patience);
+  [[nodiscard]] bool replace(const Result& result, Duration timeout);
   [[nodiscard]] bool replace_once(const Result& result, Deadline deadline);
 
   [[nodiscard]] const std::optional<Result>& result() const { return result_; }

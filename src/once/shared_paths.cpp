@@ -9,7 +9,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "stores/file_store.h"
+#include "stores/file/store.h"
 
 namespace holdfast {
 namespace {

@@ -8,7 +8,7 @@
 #include "base/limits.h"
 #include "once/tar.h"
 #include "once/tar_library.h"
-#include "os/descriptor.h"
+#include "os/posix/descriptor.h"
 #include "os/system.h"
 
 namespace holdfast {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/runtime.h"
-#include "os/descriptor.h"
+#include "os/posix/descriptor.h"
 
 namespace holdfast {
 
@@ -43,7 +43,7 @@ public:
 
 private:
   [[nodiscard]] Descriptor open_or_create() const;
-  [[nodiscard]] Descriptor await_turn(const std::string& path, Deadline deadline) const;
+  [[nodiscard]] Descriptor wait_for_other_writers(const std::string& path, Deadline deadline) const;
   [[nodiscard]] bool has_version(const std::string& name, const std::string& version) const;
   void revoke_rivals(const std::string& name, const std::string& own_path) const;
 

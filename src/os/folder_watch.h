@@ -5,7 +5,7 @@
 #include <string>
 
 #include "base/clock.h"
-#include "os/descriptor.h"
+#include "os/posix/descriptor.h"
 
 namespace holdfast {
 

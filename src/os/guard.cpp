@@ -19,7 +19,7 @@ using ChannelToHoldfast = GuardChannel<GuardReport, GuardOrder>;
 constexpr Duration orphan_grace = 1s;
 
 /// After the command's exit, for a `tee` to write its last lines or a daemon to reach `setsid`.
-constexpr Duration straggler_patience = 250ms;
+constexpr Duration straggler_timeout = 250ms;
 
 /// Only children announce their end, so other descendants are looked for this often.
 constexpr Duration straggler_poll = 20ms;
@@ -58,7 +58,7 @@ public:
     signalfd_siginfo change{};
     return read(signals_.get(), &change, sizeof change) > 0;
   }
-  [[nodiscard]] std::vector<int> descriptors() const override { return {signals_.get()}; }
+  [[nodiscard]] std::vector<WaitHandle> handles() const override { return {signals_.handle()}; }
 
 private:
   Descriptor signals_;
@@ -104,7 +104,7 @@ private:
     }
     status_ = status;
     spare_daemons_ = WIFEXITED(status) && !stopping();
-    stragglers_until_ = clock_.now() + straggler_patience;
+    stragglers_until_ = clock_.now() + straggler_timeout;
   }
 
   void take_orders() {

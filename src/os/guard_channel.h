@@ -9,8 +9,8 @@
 #include <variant>
 
 #include "base/clock.h"
-#include "os/descriptor.h"
 #include "os/exec.h"
+#include "os/posix/descriptor.h"
 
 namespace holdfast {
 
@@ -75,7 +75,7 @@ public:
     return true;
   }
 
-  [[nodiscard]] std::vector<int> descriptors() const override { return {socket_.get()}; }
+  [[nodiscard]] std::vector<WaitHandle> handles() const override { return {socket_.handle()}; }
 
 private:
   Descriptor socket_;

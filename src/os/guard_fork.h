@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include "os/descriptor.h"
+#include "os/posix/descriptor.h"
 
 namespace holdfast {
 

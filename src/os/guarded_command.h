@@ -16,7 +16,7 @@ public:
   ~GuardedCommand() override;
 
   bool is_set() override;
-  [[nodiscard]] std::vector<int> descriptors() const override { return channel_.descriptors(); }
+  [[nodiscard]] std::vector<WaitHandle> handles() const override { return channel_.handles(); }
 
   void order(const GuardOrder& order) const;
 

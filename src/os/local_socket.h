@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "base/clock.h"
-#include "os/descriptor.h"
+#include "os/posix/descriptor.h"
 
 namespace holdfast {
 
@@ -26,7 +26,7 @@ public:
 
   /// Set once the peer has sent its message, or is gone.
   bool is_set() override;
-  [[nodiscard]] std::vector<int> descriptors() const override { return {socket_.get()}; }
+  [[nodiscard]] std::vector<WaitHandle> handles() const override { return {socket_.handle()}; }
 
   [[nodiscard]] const std::string& message() const { return message_; }
 
@@ -44,7 +44,7 @@ public:
   /// Never blocks. Other users' processes are turned away.
   std::optional<LocalConnection> accept();
 
-  [[nodiscard]] int descriptor() const { return socket_.get(); }
+  [[nodiscard]] WaitHandle handle() const { return socket_.handle(); }
 
 private:
   Descriptor socket_;

@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 #include "base/stream.h"
-#include "os/descriptor.h"
+#include "os/posix/descriptor.h"
 
 namespace holdfast {
 
@@ -26,7 +26,7 @@ public:
   void wind_down() const;
 
   bool is_set() override { return finished_; }
-  [[nodiscard]] std::vector<int> descriptors() const override { return {finish_.read_end.get()}; }
+  [[nodiscard]] std::vector<WaitHandle> handles() const override { return {finish_.read_end.handle()}; }
 
 private:
   void pump();

@@ -50,19 +50,6 @@ SignalHandler::SignalHandler(int signal, void (*handler)(int)) : signal_(signal)
 
 SignalHandler::~SignalHandler() { sigaction(signal_, &before_, nullptr); }
 
-sigset_t only_signal(int signal) {
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, signal);
-  return signals;
-}
-
-sigset_t every_signal() {
-  sigset_t signals;
-  sigfillset(&signals);
-  return signals;
-}
-
 SignalQueue::SignalQueue(const std::vector<int>& signals) {
   fcntl(pipe_.read_end.get(), F_SETFL, O_NONBLOCK);
   fcntl(pipe_.write_end.get(), F_SETFL, O_NONBLOCK);

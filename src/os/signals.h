@@ -6,7 +6,8 @@
 #include <vector>
 
 #include "base/clock.h"
-#include "os/descriptor.h"
+#include "os/posix/descriptor.h"
+#include "os/posix/signal_mask.h"
 
 namespace holdfast {
 
@@ -23,21 +24,6 @@ private:
   struct sigaction before_{};
 };
 
-/// Blocks `signals` in this thread while it lives.
-class BlockedSignals {
-public:
-  explicit BlockedSignals(const sigset_t& signals) { pthread_sigmask(SIG_BLOCK, &signals, &before_); }
-  BlockedSignals(const BlockedSignals&) = delete;
-  BlockedSignals& operator=(const BlockedSignals&) = delete;
-  ~BlockedSignals() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
-
-private:
-  sigset_t before_{};
-};
-
-sigset_t only_signal(int signal);
-sigset_t every_signal();
-
 /// While it lives, `signals` are queued here instead of taking effect. One that is ignored, as under `nohup`,
 /// stays ignored. A signal has one queue in a process, and none in a forked child until that makes its own.
 class SignalQueue : public Event {
@@ -46,7 +32,7 @@ public:
 
   /// Set while a signal is queued.
   bool is_set() override;
-  [[nodiscard]] std::vector<int> descriptors() const override { return {pipe_.read_end.get()}; }
+  [[nodiscard]] std::vector<WaitHandle> handles() const override { return {pipe_.read_end.handle()}; }
 
   /// Removes the oldest signal from the queue.
   std::optional<int> take();

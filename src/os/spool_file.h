@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "os/descriptor.h"
+#include "os/posix/descriptor.h"
 
 namespace holdfast {
 

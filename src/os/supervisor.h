@@ -18,7 +18,7 @@ public:
   explicit SupervisorGone(const std::string& marker);
 
   bool is_set() override;
-  [[nodiscard]] std::vector<int> descriptors() const override { return {}; }
+  [[nodiscard]] std::vector<WaitHandle> handles() const override { return {}; }
 
 private:
   std::optional<ProcessEntry> supervisor_;

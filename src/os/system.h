@@ -14,7 +14,9 @@ namespace holdfast {
 /// process of this machine.
 Clock& real_clock();
 
-/// The real clock and the system's random numbers. Both are safe across threads and forks.
+Tasks& real_tasks();
+
+/// The real clock, the system's random numbers and threads. Any thread may use them.
 Runtime real_runtime(Log& log);
 
 /// An empty variable counts as unset: that is how a workflow removes one.

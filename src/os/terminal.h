@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "os/descriptor.h"
+#include "os/posix/descriptor.h"
 #include "os/signals.h"
 
 namespace holdfast {

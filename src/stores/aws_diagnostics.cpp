@@ -7,15 +7,15 @@
 #include "aws/sts.h"
 #include "base/retry.h"
 #include "base/text.h"
-#include "stores/dynamodb_client.h"
-#include "stores/s3_client.h"
+#include "stores/dynamodb/client.h"
+#include "stores/s3/client.h"
 
 namespace holdfast {
 namespace {
 
 using Need = Probe::Need;
 
-constexpr Duration table_creation_patience = 2min;
+constexpr Duration table_creation_timeout = 2min;
 
 std::string describe_credentials(CredentialSource& source, Deadline deadline) {
   const std::string id = source.current(deadline).key_id;
@@ -107,7 +107,7 @@ std::vector<Probe> dynamodb_permissions(const std::shared_ptr<DynamoClient>& cli
 
 std::string create_dynamodb_table(DynamoClient& client, const Runtime& runtime, Deadline first_deadline) {
   const bool created = client.create_table(first_deadline);
-  retry(runtime, table_creation_patience, [&](Deadline deadline) {
+  retry(runtime, table_creation_timeout, [&](Deadline deadline) {
     if (client.table_is_active(deadline)) return;
     throw Error(Fault::overloaded, "The table is still being created.", "Check again in a minute.");
   });

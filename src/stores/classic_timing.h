@@ -18,9 +18,10 @@ inline StoreTime classic_end(StoreTime date, Duration ttl) {
 }
 
 /// With no queue, a waiter looks less often the longer it has waited, and out of step with the others.
-inline Duration classic_pause(Duration waited, Duration time_left, const Claim& claim, Random& random) {
+inline Duration classic_pause(Duration waited, Duration time_left, const LockRequest& request,
+                              Random& random) {
   const Duration usual = std::max<Duration>(std::min(waited / 4, time_left), 200ms);
-  const Duration longest = std::min(usual, claim.longest_poll);
+  const Duration longest = std::min(usual, request.longest_poll);
   return longest - random.up_to(longest / 4);
 }
 

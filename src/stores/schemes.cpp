@@ -7,13 +7,13 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "stores/dynamodb_store.h"
-#include "stores/file_store.h"
-#include "stores/mysql_store.h"
-#include "stores/postgres_store.h"
-#include "stores/s3_location.h"
-#include "stores/s3_store.h"
-#include "stores/sql_server.h"
+#include "stores/dynamodb/store.h"
+#include "stores/file/store.h"
+#include "stores/s3/location.h"
+#include "stores/s3/store.h"
+#include "stores/sql/mysql_store.h"
+#include "stores/sql/postgres_store.h"
+#include "stores/sql/server.h"
 #include "stores/store_url.h"
 
 namespace holdfast {

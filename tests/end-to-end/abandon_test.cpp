@@ -3,9 +3,9 @@
 #include <boost/test/unit_test.hpp>
 
 #include "cli/terminal_log.h"
-#include "frontend/acquisition.h"
-#include "frontend/guarded_run.h"
 #include "os/system.h"
+#include "run/acquisition.h"
+#include "run/guarded_run.h"
 #include "support/folder_store.h"
 
 namespace holdfast::testing {
@@ -24,7 +24,7 @@ struct Pump final : Event {
       bytes += count;
     }
   }
-  [[nodiscard]] std::vector<int> descriptors() const override { return {pipe.read_end.get()}; }
+  [[nodiscard]] std::vector<WaitHandle> handles() const override { return {pipe.read_end.handle()}; }
 
   Pipe pipe;
   ssize_t bytes = 0;
@@ -34,7 +34,7 @@ struct FirstOutput final : Event {
   explicit FirstOutput(const Pump& watched) : pump(watched) {}
 
   bool is_set() override { return pump.bytes > 0; }
-  [[nodiscard]] std::vector<int> descriptors() const override { return {}; }
+  [[nodiscard]] std::vector<WaitHandle> handles() const override { return {}; }
 
   const Pump& pump;
 };

@@ -18,13 +18,13 @@
 #include "github/script.h"
 #include "github/step_io.h"
 #include "lock/key.h"
-#include "lock/queue_rules.h"
-#include "lock/record_format.h"
+#include "lock/queue/format.h"
+#include "lock/queue/rules.h"
 #include "net/digest.h"
 #include "net/url.h"
 #include "once/result_format.h"
-#include "stores/mysql_greeting.h"
 #include "stores/record_name.h"
+#include "stores/sql/mysql_greeting.h"
 #include "stores/store_url.h"
 
 namespace holdfast::testing {
@@ -105,10 +105,11 @@ bool check_name(std::string_view input) {
 void expect_safe_decision(const Record& record) {
   const StoreTime time(1'700'000'000s);
   const Moment now{time, time + 1s, time};
-  const Request request{"a newcomer", {.slots = record.slots}, false, 60s, arrival_time(record, now), 60s};
-  if (find_entry(record.holders, request.id) != nullptr) return;
-  expect(pause_before_next_look(record, request, now) >= 0s, "no pause is negative");
-  const Decision decision = decide(record, request, now);
+  const Applicant applicant{"a newcomer", {.slots = record.slots},   false,
+                            60s,          arrival_time(record, now), 60s};
+  if (find_entry(record.holders, applicant.id) != nullptr) return;
+  expect(pause_before_next_look(record, applicant, now) >= 0s, "no pause is negative");
+  const Decision decision = decide(record, applicant, now);
   const auto* grant = std::get_if<decision::Grant>(&decision);
   if (grant == nullptr) return;
   const Holder& granted = grant->record.holders.back();

@@ -100,7 +100,7 @@ BOOST_AUTO_TEST_CASE(a_stream_of_readers_does_not_starve_a_writer) {
   LockWorld world(7, distant_store, true);
   world.add({.arrives = 5s});
   for (int reader = 0; reader < 60; ++reader) {
-    world.add({.arrives = reader * 1s + 500ms, .claim = {.shared = true}, .works_for = 3s});
+    world.add({.arrives = reader * 1s + 500ms, .request = {.shared = true}, .works_for = 3s});
   }
   world.run();
   expect_no_violation(world);

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "lock/record_format.h"
+#include "lock/queue/format.h"
 
 namespace holdfast::testing {
 

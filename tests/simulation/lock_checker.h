@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "lock/hold.h"
-#include "lock/record.h"
+#include "lock/queue/record.h"
 #include "simulation/scheduler.h"
 
 namespace holdfast::testing {

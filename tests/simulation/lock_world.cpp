@@ -50,7 +50,7 @@ ClientFate LockWorld::live(const ClientPlan& plan, SimulatedProcess& process) {
   using End = ClientFate::End;
   ClientFate fate;
   LockStore store({.label = "memory", .records = store_.connect(process)}, process.runtime());
-  auto lock = store.new_lock(plan.names, plan.claim);
+  auto lock = store.new_lock(plan.names, plan.request);
   const std::vector<Key> keys = keys_of(lock->grants());
   Alarm cancel(scheduler_, plan.cancelled_at);
   if (plan.timeout || plan.cancelled_at != Duration::max() || plan.faults.dies_at < 1h)
@@ -61,7 +61,7 @@ ClientFate LockWorld::live(const ClientPlan& plan, SimulatedProcess& process) {
       fate.granted_at = scheduler_.now();
       const End end = work(plan, process, *hold);
       checker_.stopped(keys);
-      if (plan.claim.watched) {
+      if (plan.request.watched) {
         hold->release();
       } else {
         for (const Key& key : parse_keys(format_keys(hold->keys()))) store.release(key);
@@ -86,11 +86,11 @@ ClientFate LockWorld::live(const ClientPlan& plan, SimulatedProcess& process) {
 ClientFate::End LockWorld::work(const ClientPlan& plan, SimulatedProcess& process, Hold& hold) {
   // The guard ends the work at this time even while the client is frozen or dead.
   const auto work_until = [&](const StopTimes& times) {
-    checker_.working(hold.grants(), plan.claim.shared, process.true_time(times.force));
+    checker_.working(hold.grants(), plan.request.shared, process.true_time(times.force));
   };
   work_until(hold.stop_times());
   Alarm done(scheduler_, scheduler_.now() + plan.works_for);
-  if (!plan.claim.watched) {
+  if (!plan.request.watched) {
     process.block_until(done.time());
     return ClientFate::End::finished;
   }

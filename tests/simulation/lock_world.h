@@ -14,7 +14,7 @@ namespace holdfast::testing {
 struct ClientPlan {
   Duration arrives{};
   std::vector<std::string> names{"a"};
-  Claim claim;
+  LockRequest request;
   Term term{.lease = 60s};
   std::optional<Duration> timeout;
   Duration cancelled_at = Duration::max();

@@ -55,11 +55,11 @@ ClientPlan draw_client(SeededRandom& random, const Scenario& scenario) {
     plan.names.push_back(scenario.names[random.below(static_cast<int>(scenario.names.size()))]);
   }
   const Duration ttl = random.between(3s, 6s);
-  plan.claim = {.slots = scenario.slots, .shared = scenario.has_readers && !random.one_in(3)};
+  plan.request = {.slots = scenario.slots, .shared = scenario.has_readers && !random.one_in(3)};
   plan.term = {.lease = ttl};
   if (random.one_in(4)) {
     plan.term = {.expires = ttl};
-    plan.claim.watched = random.one_in(2);
+    plan.request.watched = random.one_in(2);
   } else if (random.one_in(6)) {
     plan.term.expires = ttl * 3 / 2;
   }
@@ -88,7 +88,7 @@ void check_progress(LockWorld& world, const Scenario& scenario, const std::vecto
   // Whatever was left behind runs out or is skipped.
   world.add({.arrives = std::max(world.now(), faults_until) + 11s,
              .names = scenario.names,
-             .claim = {.slots = scenario.slots},
+             .request = {.slots = scenario.slots},
              .timeout = 30s});
   world.run();
   if (world.fates().back().end != End::finished)
@@ -112,7 +112,7 @@ Findings simulate(std::int64_t seed, CompareAndSwap compare_and_swap = CompareAn
   }
   // A hold that nobody watches is freed at once, whatever work goes on under it.
   const bool all_watched =
-      std::ranges::all_of(plans, [](const ClientPlan& plan) { return plan.claim.watched; });
+      std::ranges::all_of(plans, [](const ClientPlan& plan) { return plan.request.watched; });
   if (!scenario.calm && all_watched && random.one_in(3)) world.unlock("a", random.up_to(6s));
   world.run();
   if (random.one_in(3)) world.expire_idle_record("a", world.now() + 5s);

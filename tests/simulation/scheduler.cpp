@@ -3,6 +3,7 @@
 #include <cxxabi.h>
 
 #include <array>
+#include <optional>
 #include <utility>
 
 namespace holdfast::testing {
@@ -32,6 +33,8 @@ struct Scheduler::Fiber {
   std::unique_ptr<FiberStack> stack;
   ucontext_t context{};
   ExceptionsInFlight exceptions;
+  /// Its entry in the agenda, while it sleeps.
+  std::optional<Agenda::iterator> awakening;
 };
 
 Scheduler::Scheduler() = default;
@@ -69,6 +72,7 @@ void Scheduler::enter_fiber() {
 void Scheduler::resume(Fiber& fiber) {
   entering = this;
   running_ = &fiber;
+  fiber.awakening.reset();
   swap_exceptions_in_flight(fiber.exceptions);
   swapcontext(&home_, &fiber.context);
   swap_exceptions_in_flight(fiber.exceptions);
@@ -81,8 +85,15 @@ void Scheduler::sleep_until(Duration time) {
     return;
   }
   Fiber& fiber = *running_;
-  at(time, [this, &fiber] { resume(fiber); });
+  fiber.awakening = agenda_.emplace(std::max(time, now_), [this, &fiber] { resume(fiber); });
   swapcontext(&fiber.context, &home_);
+}
+
+void Scheduler::wake(Fiber& fiber) {
+  if (!fiber.awakening) return;
+  auto entry = agenda_.extract(*fiber.awakening);
+  entry.key() = now_;
+  fiber.awakening = agenda_.insert(std::move(entry));
 }
 
 void Scheduler::run() {

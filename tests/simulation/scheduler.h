@@ -39,19 +39,26 @@ public:
   void at(Duration time, std::function<void()> action);
   void spawn(Duration time, std::function<void()> body);
 
-  /// For a fiber: lets everything else run until `time`.
+  struct Fiber;
+  [[nodiscard]] Fiber& running() const { return *running_; }
+
+  /// For a fiber: lets everything else run until `time`, or until it is woken.
   void sleep_until(Duration time);
+
+  /// Ends the sleep of a fiber now, after whatever else is due now.
+  void wake(Fiber& fiber);
 
   /// Until nothing is left to do. Rethrows the first exception that left a fiber.
   void run();
 
 private:
-  struct Fiber;
+  using Agenda = std::multimap<Duration, std::function<void()>>;
+
   static void enter_fiber();
   void resume(Fiber& fiber);
 
   Duration now_{};
-  std::multimap<Duration, std::function<void()>> agenda_;
+  Agenda agenda_;
   std::vector<std::unique_ptr<Fiber>> fibers_;
   Fiber* running_ = nullptr;
   ucontext_t home_{};

@@ -16,7 +16,7 @@ Instant SimulatedProcess::now() {
   return boot_ + std::chrono::floor<Duration>(scheduler_.now() * rate_);
 }
 
-WallTime SimulatedProcess::wall() { return simulated_epoch + scheduler_.now() + skew_; }
+WallTime SimulatedProcess::wall() { return as_wall_time(simulated_epoch) + scheduler_.now() + skew_; }
 
 Duration SimulatedProcess::true_time(Instant instant) const {
   if (instant == never) return Duration::max();
@@ -24,11 +24,24 @@ Duration SimulatedProcess::true_time(Instant instant) const {
 }
 
 void SimulatedProcess::sleep_until(Instant until, const Events& events) {
-  Duration wake = true_time(until);
+  Duration wake = std::min(true_time(until), faults_.dies_at);
+  std::vector<SimulatedFlag*> flags;
   for (Event* event : events) {
     if (const auto* alarm = dynamic_cast<const Alarm*>(event)) wake = std::min(wake, alarm->time());
+    if (auto* flag = dynamic_cast<SimulatedFlag*>(event)) flags.push_back(flag);
   }
-  block_until(wake);
+  SimulatedFlag::await_any(scheduler_, flags, wake);
+  maybe_freeze(1);
+}
+
+std::unique_ptr<Task> SimulatedProcess::start(std::function<void()> work) {
+  return std::make_unique<SimulatedTask>(scheduler_, [work = std::move(work)] {
+    try {
+      work();
+    } catch (const Crash&) {
+      return;
+    }
+  });
 }
 
 void SimulatedProcess::block_until(Duration time) {

@@ -4,12 +4,12 @@
 #include <vector>
 
 #include "base/runtime.h"
-#include "simulation/scheduler.h"
+#include "simulation/simulated_tasks.h"
 
 namespace holdfast::testing {
 
 /// The calendar time at which every simulation starts.
-inline constexpr WallTime simulated_epoch{1'800'000'000s};
+inline constexpr StoreTime simulated_epoch{1'800'000'000s};
 
 /// Thrown into a process that has died, from everything it calls, so that it unwinds without any effect.
 struct Crash {};
@@ -34,7 +34,7 @@ public:
   Alarm(Scheduler& scheduler, Duration time) : scheduler_(scheduler), time_(time) {}
 
   bool is_set() override { return scheduler_.now() >= time_; }
-  [[nodiscard]] std::vector<int> descriptors() const override { return {}; }
+  [[nodiscard]] std::vector<WaitHandle> handles() const override { return {}; }
   [[nodiscard]] Duration time() const { return time_; }
 
 private:
@@ -43,16 +43,20 @@ private:
 };
 
 /// One machine's view of the world: its own wrong clocks, and freezes and a death that it cannot see coming.
-class SimulatedProcess final : public Clock, public Log {
+class SimulatedProcess final : public Clock, public Log, public Tasks {
 public:
   SimulatedProcess(Scheduler& scheduler, SeededRandom& random, const ProcessFaults& faults);
 
-  Runtime runtime() { return {*this, random_, *this}; }
+  Runtime runtime() { return {*this, random_, *this, *this}; }
 
   Instant now() override;
   WallTime wall() override;
-  /// Of `events`, only an `Alarm` can end the sleep early.
+  /// Of `events`, only an `Alarm` or a flag can end the sleep early.
   void sleep_until(Instant until, const Events& events) override;
+
+  /// Each task is one more fiber. It is frozen by itself, and dies with the process.
+  std::unique_ptr<Task> start(std::function<void()> work) override;
+  std::unique_ptr<Flag> new_flag() override { return std::make_unique<SimulatedFlag>(scheduler_); }
 
   void write(Level level, std::string_view message) override;
   [[nodiscard]] bool verbose() const override { return false; }

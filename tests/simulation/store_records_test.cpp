@@ -1,8 +1,8 @@
 // Run-once on a record store, and the size of a record.
 #include <boost/test/unit_test.hpp>
 
-#include "frontend/file_sharing.h"
-#include "lock/stored_record.h"
+#include "lock/queue/stored_record.h"
+#include "once/file_sharing.h"
 #include "simulation/simulated_store.h"
 #include "unit/refusal.h"
 

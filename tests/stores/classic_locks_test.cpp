@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "lock/record_format.h"
+#include "lock/queue/format.h"
 #include "stores/schemes.h"
 #include "support/dynalite.h"
 #include "support/kept_log.h"

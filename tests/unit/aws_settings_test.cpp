@@ -6,7 +6,7 @@
 #include "aws/instance_credentials.h"
 #include "aws/settings.h"
 #include "refusal.h"
-#include "stores/s3_location.h"
+#include "stores/s3/location.h"
 #include "support/changed_environment.h"
 #include "support/text.h"
 

@@ -36,8 +36,9 @@ struct HourlyCredentials : Clock {
   int issued = 0;
   Duration time_given{};
   KeptLog log;
-  std::shared_ptr<CredentialSource> source = refreshed_credentials(
-      {"a test", [this](Deadline deadline) { return issue(deadline); }}, {*this, log.runtime.random, log});
+  std::shared_ptr<CredentialSource> source =
+      refreshed_credentials({"a test", [this](Deadline deadline) { return issue(deadline); }},
+                            {*this, log.runtime.random, log, log.runtime.tasks});
 };
 
 BOOST_FIXTURE_TEST_SUITE(credential_refresh, HourlyCredentials)

@@ -1,4 +1,4 @@
-#include "lock/queue_rules.h"
+#include "lock/queue/rules.h"
 
 #include <boost/test/unit_test.hpp>
 
@@ -16,13 +16,13 @@ struct Line {
     return {second, second + 1s, time};
   }
 
-  Request request(const std::string& id, Duration time, const Claim& claim = {}) const {
-    return {.id = id, .claim = claim, .ttl = 10s, .arrival = arrival_time(record, at(time))};
+  Applicant applicant(const std::string& id, Duration time, const LockRequest& request = {}) const {
+    return {.id = id, .request = request, .ttl = 10s, .arrival = arrival_time(record, at(time))};
   }
 
   /// Applies the decision, and says whether it was a grant.
-  bool gets(const std::string& id, Duration time, const Claim& claim = {}) {
-    const Decision decision = decide(record, request(id, time, claim), at(time));
+  bool gets(const std::string& id, Duration time, const LockRequest& request = {}) {
+    const Decision decision = decide(record, applicant(id, time, request), at(time));
     if (const auto* queue = std::get_if<decision::Queue>(&decision)) record = queue->record;
     const auto* grant = std::get_if<decision::Grant>(&decision);
     if (grant != nullptr) record = grant->record;
@@ -30,8 +30,8 @@ struct Line {
   }
 
   template <typename Outcome>
-  bool meets(const std::string& id, Duration time, const Claim& claim = {}) const {
-    return std::holds_alternative<Outcome>(decide(record, request(id, time, claim), at(time)));
+  bool meets(const std::string& id, Duration time, const LockRequest& request = {}) const {
+    return std::holds_alternative<Outcome>(decide(record, applicant(id, time, request), at(time)));
   }
 
   StoreTime start{1'800'000'000s};
@@ -60,7 +60,7 @@ BOOST_FIXTURE_TEST_CASE(a_record_made_again_starts_above_the_old_fence, Line) {
 }
 
 BOOST_FIXTURE_TEST_CASE(a_freed_slot_is_the_next_one_given, Line) {
-  const Claim three{.slots = {3}};
+  const LockRequest three{.slots = {3}};
   for (const char* id : {"a", "b", "c"}) BOOST_TEST(gets(id, 0s, three));
   BOOST_TEST(!gets("d", 1s, three));
   remove_entry(record, "b", at(2s));
@@ -69,7 +69,7 @@ BOOST_FIXTURE_TEST_CASE(a_freed_slot_is_the_next_one_given, Line) {
 }
 
 BOOST_FIXTURE_TEST_CASE(slots_can_change_only_once_the_living_have_left, Line) {
-  const Claim two{.slots = {2}};
+  const LockRequest two{.slots = {2}};
   BOOST_TEST(gets("a", 0s));
   BOOST_TEST(!gets("dead", 1s));
   BOOST_TEST(meets<decision::SlotsDisagree>("b", 2s, two));
@@ -94,7 +94,7 @@ BOOST_FIXTURE_TEST_CASE(the_queue_takes_waiters_up_to_its_limit, Line) {
 
 BOOST_FIXTURE_TEST_CASE(polls_slow_down_with_the_age_of_the_hold_and_the_place, Line) {
   const auto pause = [&](const std::string& id, Duration time) {
-    return to_milliseconds(pause_before_next_look(record, request(id, time), at(time)));
+    return to_milliseconds(pause_before_next_look(record, applicant(id, time), at(time)));
   };
   BOOST_TEST(gets("a", 0s));
   for (const char* id : {"b", "c", "d", "e", "f", "g"}) BOOST_TEST(!gets(id, 0s));

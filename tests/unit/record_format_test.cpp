@@ -1,4 +1,4 @@
-#include "lock/record_format.h"
+#include "lock/queue/format.h"
 
 #include <boost/test/unit_test.hpp>
 #include <nlohmann/json.hpp>

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "lock/key.h"
-#include "lock/record_format.h"
+#include "lock/queue/format.h"
 #include "support/project_paths.h"
 #include "support/scratch_dir.h"
 

@@ -1,7 +1,7 @@
 #include <boost/test/unit_test.hpp>
 
 #include "aws/credential_chain.h"
-#include "stores/s3_client.h"
+#include "stores/s3/client.h"
 #include "support/dummy_keys.h"
 #include "support/fault_proxy.h"
 #include "support/kept_log.h"

@@ -1,7 +1,7 @@
 #include <boost/test/unit_test.hpp>
 
 #include "refusal.h"
-#include "stores/s3_location.h"
+#include "stores/s3/location.h"
 #include "stores/schemes.h"
 #include "stores/store_url.h"
 #include "support/kept_log.h"

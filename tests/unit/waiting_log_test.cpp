@@ -1,4 +1,4 @@
-#include "frontend/waiting_log.h"
+#include "run/waiting_log.h"
 
 #include <boost/test/unit_test.hpp>
 
@@ -26,7 +26,7 @@ struct Onlooker : Clock, Log {
 
   Instant time;
   std::vector<std::string> lines;
-  WaitingLog waiting{{*this, real_runtime(*this).random, *this}, {}};
+  WaitingLog waiting{{*this, real_runtime(*this).random, *this, real_tasks()}, {}};
 };
 
 BOOST_FIXTURE_TEST_CASE(it_prints_once_a_minute_while_nothing_changes, Onlooker) {

@@ -1,7 +1,7 @@
 #include "workflows/deploy_lock.h"
 
 #include "github/actions_log.h"
-#include "lock/record_format.h"
+#include "lock/queue/format.h"
 #include "os/system.h"
 #include "stores/schemes.h"
 

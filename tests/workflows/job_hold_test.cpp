@@ -158,7 +158,7 @@ BOOST_AUTO_TEST_CASE(an_evicted_job_keeps_its_entry_until_the_lease_ends_and_fai
   BOOST_TEST_REQUIRE(job.uses(root_action, deploy.with({{"lease", "4s"}})).run().exited(0));
   const StoreTime lease_end = deploy.evict({"ana", "it hangs"});
   deploy.take();
-  BOOST_TEST((std::chrono::system_clock::now() >= lease_end));
+  BOOST_TEST((std::chrono::system_clock::now() >= as_wall_time(lease_end)));
   const Finished post = job.finish();
   BOOST_TEST(post.exited(exit_lost));
   BOOST_TEST(mentions(post.out, "ana"));

@@ -5,7 +5,7 @@
 #include <regex>
 
 #include "cli/command_table.h"
-#include "frontend/option_table.h"
+#include "options/table.h"
 #include "support/cache_stand_in.h"
 #include "support/needs.h"
 #include "support/process.h"

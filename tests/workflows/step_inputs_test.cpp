@@ -1,5 +1,5 @@
 // What the Actions declare, and what they make of bad input.
-#include "frontend/option_table.h"
+#include "options/table.h"
 #include "support/needs.h"
 #include "workflows/deploy_lock.h"
 

@@ -1,0 +1,236 @@
+#include "lock/queue/format.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+#include <stdexcept>
+
+#include "base/error.h"
+#include "base/json.h"
+#include "base/limits.h"
+#include "base/text.h"
+
+namespace holdfast {
+namespace {
+
+using nlohmann::json;
+
+constexpr std::int64_t record_format = 1;
+constexpr std::int64_t largest_fence = (std::int64_t{1} << 53) - 2;
+// About the year 9999, so that no sum of stored times can overflow.
+constexpr std::int64_t largest_milliseconds = 253'400'000'000'000;
+
+// Empty and false fields are left out: a thousand waiters have to fit in one DynamoDB item.
+void put_text(json& object, const char* field, const std::string& text) {
+  if (!text.empty()) object[field] = text;
+}
+
+void put_flag(json& object, const char* field, bool flag) {
+  if (flag) object[field] = true;
+}
+
+void put_time(json& object, const char* field, std::optional<StoreTime> time) {
+  if (time) object[field] = to_milliseconds(time->time_since_epoch());
+}
+
+template <typename Entry>
+json encode_entry(const Entry& entry) {
+  json object{{"id", entry.id}, {"context", entry.identity.context}};
+  put_text(object, "link", entry.identity.link);
+  put_text(object, "actor", entry.identity.actor);
+  put_text(object, "host", entry.identity.host);
+  put_time(object, "since", entry.since);
+  put_flag(object, "shared", entry.shared);
+  return object;
+}
+
+json encode_eviction(const Eviction& eviction) { return {{"by", eviction.by}, {"reason", eviction.reason}}; }
+
+json encode_holder(const Holder& holder) {
+  json object = encode_entry(holder);
+  put_time(object, "expires", holder.expires);
+  object["term"] = to_milliseconds(holder.term);
+  object["fence"] = holder.fence;
+  object["slot"] = holder.slot;
+  put_flag(object, "watched", holder.watched);
+  if (!holder.borrowers.empty()) object["borrowers"] = holder.borrowers;
+  put_flag(object, "classic", holder.classic);
+  if (holder.eviction) object["evicted"] = encode_eviction(*holder.eviction);
+  return object;
+}
+
+json encode_waiter(const Waiter& waiter) {
+  json object = encode_entry(waiter);
+  object["poll"] = to_milliseconds(waiter.poll);
+  put_time(object, "gives_up", waiter.gives_up);
+  put_time(object, "due_since", waiter.due_since);
+  return object;
+}
+
+void require_field(bool holds, const char* field) {
+  if (!holds) throw std::invalid_argument(fmt::format("its field \"{}\" is missing or wrong", field));
+}
+
+std::int64_t number_at(const json& object, const char* field, std::int64_t most) {
+  const auto found = object.find(field);
+  require_field(found != object.end() && found->is_number_unsigned(), field);
+  require_field(found->get<std::uint64_t>() <= static_cast<std::uint64_t>(most), field);
+  return found->get<std::int64_t>();
+}
+
+std::string text_at(const json& object, const char* field) {
+  const auto found = object.find(field);
+  if (found == object.end()) return {};
+  require_field(found->is_string(), field);
+  return found->get<std::string>();
+}
+
+bool flag_at(const json& object, const char* field) {
+  const auto found = object.find(field);
+  if (found == object.end()) return false;
+  require_field(found->is_boolean(), field);
+  return found->get<bool>();
+}
+
+const json& list_at(const json& object, const char* field) {
+  const auto found = object.find(field);
+  require_field(found != object.end() && found->is_array(), field);
+  return *found;
+}
+
+std::vector<std::string> texts_at(const json& object, const char* field) {
+  std::vector<std::string> texts;
+  for (const auto& entry : list_at(object, field)) {
+    require_field(entry.is_string(), field);
+    texts.push_back(entry.get<std::string>());
+  }
+  return texts;
+}
+
+Duration duration_at(const json& object, const char* field) {
+  return std::chrono::milliseconds(number_at(object, field, largest_milliseconds));
+}
+
+StoreTime time_at(const json& object, const char* field) { return StoreTime(duration_at(object, field)); }
+
+template <typename Entry>
+Entry decode_entry(const json& object) {
+  Entry entry;
+  entry.id = text_at(object, "id");
+  require_field(!entry.id.empty(), "id");
+  entry.identity = {text_at(object, "context"), text_at(object, "link"), text_at(object, "actor"),
+                    text_at(object, "host")};
+  entry.since = time_at(object, "since");
+  entry.shared = flag_at(object, "shared");
+  return entry;
+}
+
+Eviction decode_eviction(const json& object) { return {text_at(object, "by"), text_at(object, "reason")}; }
+
+Holder decode_holder(const json& object, const Slots& slots) {
+  auto holder = decode_entry<Holder>(object);
+  holder.expires = time_at(object, "expires");
+  holder.term = duration_at(object, "term");
+  holder.fence = number_at(object, "fence", largest_fence + 1);
+  holder.slot = number_at(object, "slot", static_cast<std::int64_t>(slots.count) - 1);
+  holder.watched = flag_at(object, "watched");
+  if (object.contains("borrowers")) holder.borrowers = texts_at(object, "borrowers");
+  holder.classic = flag_at(object, "classic");
+  if (object.contains("evicted")) holder.eviction = decode_eviction(object["evicted"]);
+  return holder;
+}
+
+Waiter decode_waiter(const json& object) {
+  auto waiter = decode_entry<Waiter>(object);
+  waiter.poll = duration_at(object, "poll");
+  if (object.contains("gives_up")) waiter.gives_up = time_at(object, "gives_up");
+  if (object.contains("due_since")) waiter.due_since = time_at(object, "due_since");
+  return waiter;
+}
+
+Slots decode_slots(const json& document) {
+  Slots slots;
+  slots.count = number_at(document, "slots", limits::slots);
+  require_field(slots.count > 0, "slots");
+  if (!document.contains("pool")) return slots;
+  slots.pool = texts_at(document, "pool");
+  require_field(slots.pool.size() == slots.count, "pool");
+  return slots;
+}
+
+Record decode_document(const json& document) {
+  Record record;
+  record.name = text_at(document, "name");
+  record.write_id = text_at(document, "write");
+  record.verified = flag_at(document, "verified");
+  record.fence = number_at(document, "fence", largest_fence);
+  record.slots = decode_slots(document);
+  for (const auto& holder : list_at(document, "holders"))
+    record.holders.push_back(decode_holder(holder, record.slots));
+  for (const auto& waiter : list_at(document, "waiters")) record.waiters.push_back(decode_waiter(waiter));
+  if (const auto past = document.find("last_eviction"); past != document.end()) {
+    record.last_eviction = PastEviction{decode_eviction(*past), texts_at(*past, "holders")};
+  }
+  return record;
+}
+
+template <typename Entries>
+void shorten_entries(Entries& entries, std::size_t context_bytes) {
+  for (auto& entry : entries) {
+    entry.identity.context = shorten(entry.identity.context, context_bytes);
+    if (context_bytes < 64) entry.identity = {entry.identity.context};
+  }
+}
+
+}  // namespace
+
+std::string encode_record(const Record& record) {
+  json document{{"format", record_format},     {"name", record.name},     {"write", record.write_id},
+                {"verified", record.verified}, {"fence", record.fence},   {"slots", record.slots.count},
+                {"holders", json::array()},    {"waiters", json::array()}};
+  if (!record.slots.pool.empty()) document["pool"] = record.slots.pool;
+  for (const auto& holder : record.holders) document["holders"].push_back(encode_holder(holder));
+  for (const auto& waiter : record.waiters) document["waiters"].push_back(encode_waiter(waiter));
+  if (const auto& past = record.last_eviction) {
+    document["last_eviction"] = encode_eviction(past->eviction);
+    document["last_eviction"]["holders"] = past->holder_ids;
+  }
+  return document.dump(-1, ' ', false, json::error_handler_t::replace);
+}
+
+std::string encode_record_within(Record& record, std::size_t budget) {
+  std::string bytes = encode_record(record);
+  for (const std::size_t context_bytes : {256, 64, 32, 0}) {
+    if (bytes.size() <= budget) break;
+    shorten_entries(record.waiters, context_bytes);
+    bytes = encode_record(record);
+    if (bytes.size() <= budget) break;
+    shorten_entries(record.holders, std::max<std::size_t>(context_bytes * 4, 32));
+    bytes = encode_record(record);
+  }
+  return bytes;
+}
+
+Record decode_record(std::string_view bytes, const std::string& location) {
+  try {
+    const json document = parse_json(bytes);
+    if (!document.is_object()) throw std::invalid_argument("it is not a JSON object");
+    const auto format = number_at(document, "format", largest_fence);
+    if (format > record_format) {
+      throw Error(
+          Fault::unusable,
+          fmt::format("The record {} has format {}, which a newer Holdfast wrote. This one reads format {}.",
+                      location, format, record_format),
+          "Upgrade Holdfast here. The record was left as it is.");
+    }
+    require_field(format == record_format, "format");
+    return decode_document(document);
+  } catch (const std::invalid_argument& damage) {
+    throw Error(
+        Fault::unusable, fmt::format("The record {} is damaged: {}.", location, damage.what()),
+        "It may still be held, so it was left as it is. Make sure that nobody holds the lock, then delete "
+        "the record.");
+  }
+}
+
+}  // namespace holdfast

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "lock/queue/record.h"
+
+namespace holdfast {
+
+std::string encode_record(const Record& record);
+
+/// Shortens what the entries say about themselves, waiters first, as far as is needed to fit in `budget`
+/// bytes. The result may still be longer.
+std::string encode_record_within(Record& record, std::size_t budget);
+
+/// Throws for a damaged or newer record, naming `location`.
+Record decode_record(std::string_view bytes, const std::string& location);
+
+}  // namespace holdfast

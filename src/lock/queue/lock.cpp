@@ -1,0 +1,288 @@
+#include "lock/queue/lock.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace holdfast {
+namespace {
+
+// Every write wakes each watcher, so a long queue must not all watch.
+constexpr std::size_t watching_places = 8;
+constexpr Duration trusted_without_reading = 1s;
+
+std::string describe_slots(const Slots& slots) {
+  if (!slots.pool.empty()) return "the pool " + quote(join(slots.pool, ", "));
+  return fmt::format("{} slot{}", slots.count, slots.count == 1 ? "" : "s");
+}
+
+}  // namespace
+
+QueueLock::QueueLock(RecordStore& store, const std::string& name, const std::string& id,
+                     const LockRequest& request, bool classic, const Runtime& runtime)
+    : runtime_(runtime),
+      stored_(store, name, runtime),
+      applicant_{.id = id, .request = request, .classic = classic},
+      grant_{.key = provisional_key(name, id, runtime.clock.wall())} {}
+
+QueueLock::QueueLock(RecordStore& store, const Key& key, const std::optional<Borrower>& borrower,
+                     const Runtime& runtime)
+    : runtime_(runtime),
+      stored_(store, key.name, runtime),
+      applicant_{.id = key.id},
+      grant_{.key = key},
+      adopted_(true),
+      borrower_(borrower),
+      involved_(true) {}
+
+std::variant<Held, Busy> QueueLock::take(const Attempt& attempt, Deadline deadline) {
+  applicant_.ttl = attempt.ttl;
+  applicant_.timeout.reset();
+  if (attempt.give_up != never)
+    applicant_.timeout = std::max<Duration>(attempt.give_up - runtime_.clock.now(), 0s);
+
+  stored_.read(deadline);
+  if (!std::exchange(arrived_, true)) applicant_.arrival = arrival_time(stored_.record(), stored_.moment());
+
+  if (stored_.needs_verifying()) {
+    if (!stored_.verify_conditions(deadline)) return lost_race();
+    return Busy{.status = {.name = grant_.key.name}, .undecided = true};
+  }
+  if (own_entry() == nullptr) return act_on(decide(stored_.record(), applicant_, stored_.moment()), deadline);
+
+  // An earlier grant of ours landed, though we never heard so.
+  if (own_entry()->eviction) {
+    release(deadline);
+    return lost_race();
+  }
+  if (const auto held = extend({attempt.ttl}, deadline)) return *held;
+  return lost_race();
+}
+
+std::variant<Held, Busy> QueueLock::act_on(Decision decision, Deadline deadline) {
+  if (auto* grant = std::get_if<decision::Grant>(&decision)) {
+    if (const auto held = write_hold(std::move(grant->record), applicant_.ttl, deadline)) return *held;
+    return lost_race();
+  }
+  if (auto* queue = std::get_if<decision::Queue>(&decision)) {
+    const bool joins = !is_waiting();
+    if (joins && runtime_.clock.now() < join_not_before_) {
+      Busy result = busy(queue->record);
+      result.place.reset();
+      result.pause = std::min(join_not_before_ - runtime_.clock.now(), applicant_.request.longest_poll);
+      near_the_head_ = false;
+      return result;
+    }
+    involved_ = true;
+    if (stored_.write(std::move(queue->record), joins, deadline) != WriteOutcome::applied) return lost_race();
+    races_lost_ = 0;
+    return busy(stored_.record());
+  }
+  if (const auto* wait = std::get_if<decision::Wait>(&decision)) return busy(wait->record);
+
+  const std::string name = quote(grant_.key.name);
+  if (std::holds_alternative<decision::QueueFull>(decision)) {
+    throw Error(Fault::usage,
+                fmt::format("The lock {} has {} waiters, which is the limit.", name, limits::waiters),
+                "Try again later, or start fewer jobs at once.");
+  }
+  throw Error(Fault::usage,
+              fmt::format("The lock {} is in use with {}, but this caller asks for {}.", name,
+                          describe_slots(stored_.record().slots), describe_slots(applicant_.request.slots)),
+              "Give every caller the same slots or pool. They can be changed when nobody holds or waits.");
+}
+
+Busy QueueLock::busy(const Record& record) {
+  Busy result{.status = status_of(record, stored_.moment()),
+              .pause = pause_before_next_look(record, applicant_, stored_.moment())};
+  result.status.waiters.clear();
+  const auto place = place_of(record, applicant_.id);
+  if (place) result.place = *place + 1;
+  near_the_head_ = place && *place < watching_places;
+  return result;
+}
+
+Busy QueueLock::lost_race() {
+  // A record takes about one write in each round trip, so the window has to grow to that times the crowd.
+  const Instant now = runtime_.clock.now();
+  const Duration round_trip = std::max<Duration>(now - stored_.asked_at(), 2ms);
+  races_lost_ = std::min(races_lost_ + 1, 4);
+  const Duration window = std::min<Duration>(round_trip * (1 << (2 * races_lost_)), 30s);
+  Duration pause = runtime_.random.up_to(window);
+  join_not_before_ = now + pause;
+
+  // Whoever may be keeping the lock idle, or may be taken for dead, cannot stay away that long.
+  const auto place = place_of(stored_.record(), applicant_.id);
+  if (place == 0U || own_entry() != nullptr) {
+    pause = 0s;
+  } else if (place || unconfirmed_ || applicant_.timeout == Duration::zero()) {
+    pause = runtime_.random.up_to(std::min<Duration>(window, 1s));
+  }
+  near_the_head_ = false;
+  return {.status = {.name = grant_.key.name},
+          .pause = std::min(pause, applicant_.request.longest_poll),
+          .undecided = true};
+}
+
+Events QueueLock::wakeups() {
+  if (!near_the_head_) return {};
+  if (!watch_) watch_ = stored_.watch();
+  return watch_ ? Events{watch_.get()} : Events{};
+}
+
+std::variant<Held, Loss> QueueLock::renew(const Renewal& renewal, Deadline deadline) {
+  for (;;) {
+    if (const auto loss = check(deadline)) return *loss;
+    if (const auto held = extend(renewal, deadline)) return *held;
+    throw_if_late(deadline);
+  }
+}
+
+std::optional<Held> QueueLock::extend(const Renewal& renewal, Deadline deadline) {
+  Record record = stored_.record();
+  Holder& entry = *find_entry(record.holders, applicant_.id);
+  if (unconfirmed_ && unconfirmed_->ttl == renewal.ttl && unconfirmed_->expires == entry.expires &&
+      unconfirmed_->until - runtime_.clock.now() > renewal.ttl / 2) {
+    return note_held(unconfirmed_->until);
+  }
+
+  const StoreTime wanted = expiry(stored_.moment(), renewal.ttl);
+  // Whoever watches the hold counts on the end that it was promised.
+  const bool may_shorten = renewal.may_shorten && is_unwatched(entry);
+  entry.expires = may_shorten ? wanted : std::max(wanted, entry.expires);
+  if (borrower_ && !borrower_->stays) std::erase(entry.borrowers, borrower_->id);
+  if (borrower_ && borrower_->stays && std::ranges::count(entry.borrowers, borrower_->id) == 0) {
+    entry.borrowers.push_back(borrower_->id);
+  }
+  if (!adopted_ && !entry.watched) entry.term = renewal.ttl;
+  if (entry == *own_entry()) return note_held(stored_.asked_at() + renewal.ttl);
+  advance_to(record, stored_.moment(), applicant_.id);
+  return write_hold(std::move(record), renewal.ttl, deadline);
+}
+
+std::optional<Held> QueueLock::write_hold(Record record, Duration ttl, Deadline deadline) {
+  // Counted from before the read left: the store may have told its time at any moment since.
+  const Instant until = stored_.asked_at() + ttl;
+  unconfirmed_ = Extension{ttl, find_entry(record.holders, applicant_.id)->expires, until};
+  involved_ = true;
+  const bool adds_entry = own_entry() == nullptr && !is_waiting();
+  if (stored_.write(std::move(record), adds_entry, deadline) != WriteOutcome::applied) return std::nullopt;
+  return note_held(until);
+}
+
+Held QueueLock::note_held(Instant until) {
+  const Holder& entry = *own_entry();
+  if (!adopted_) grant_.key = {grant_.key.name, entry.since, entry.id, entry.expires};
+  grant_ = {grant_.key, entry.fence, stored_.record().slots.label(entry.slot), entry.term};
+  unconfirmed_.reset();
+  held_until_ = until;
+  races_lost_ = 0;
+  near_the_head_ = false;
+  return {until};
+}
+
+std::optional<Loss> QueueLock::check(Deadline deadline) {
+  stored_.read(deadline);
+  stored_.throw_if_denied();
+  if (const Holder* entry = own_entry()) grant_.term = entry->term;
+  knows_of_eviction_ = eviction_of(stored_.record(), applicant_.id).has_value();
+  return loss_in_record();
+}
+
+std::optional<Loss> QueueLock::loss_in_record() const {
+  if (const auto eviction = eviction_of(stored_.record(), applicant_.id)) {
+    const std::string why =
+        eviction->reason.empty() ? "" : fmt::format(", saying \"{}\"", printable(eviction->reason));
+    return Loss{Loss::Kind::evicted, fmt::format("{} unlocked it by force{}", printable(eviction->by), why)};
+  }
+  const Holder* entry = own_entry();
+  if (entry == nullptr) {
+    const auto& holders = stored_.record().holders;
+    const bool lapsed = held_until_ && runtime_.clock.now() >= *held_until_;
+    std::string reason = lapsed ? "its lease ran out" : "it was released or unlocked, or it ran out";
+    if (!holders.empty()) reason += ", and now it is held by " + describe(holders.back().identity);
+    return Loss{Loss::Kind::lost, reason};
+  }
+  if (adopted_ && stored_.moment().earliest >= entry->expires) {
+    return Loss{Loss::Kind::lost, "it expired at " + format_rfc3339(entry->expires)};
+  }
+  return std::nullopt;
+}
+
+ReleaseOutcome QueueLock::release(Deadline deadline) {
+  // After a short hold that nobody waited for, the record is most likely as it was, and a read is saved.
+  bool guessing = stored_.known() && stored_.record().waiters.empty() &&
+                  runtime_.clock.now() - stored_.asked_at() < trusted_without_reading;
+  bool guessed_wrong = false;
+  while (involved_) {
+    if (!guessing) stored_.read(deadline);
+    // Unless the conflict was with a copy of that very write, the entry may have been gone before it.
+    if (guessed_wrong && !stored_.is_own_write()) removed_ = ReleaseOutcome::not_held;
+    const bool holds = own_entry() != nullptr;
+    note_outcome_of_removal();
+    // Even without an entry a write is needed, if only a new version can stop a stray grant from landing.
+    if (!holds && !is_waiting() && !stored_.write_may_yet_land()) break;
+
+    const WriteOutcome outcome = stored_.write(without_own_entry(), false, deadline);
+    if (outcome == WriteOutcome::applied) break;
+    guessed_wrong = std::exchange(guessing, false) && outcome == WriteOutcome::conflict;
+    // Waiters that leave in a crowd back off. A holder does not, since everyone waits for it.
+    throw_if_late(holds || ++races_lost_ % 3 != 0 ? deadline : Instant());
+  }
+  involved_ = arrived_ = near_the_head_ = false;
+  unconfirmed_.reset();
+  held_until_.reset();
+  return std::exchange(removed_, ReleaseOutcome::not_held);
+}
+
+Record QueueLock::without_own_entry() const {
+  Record record = stored_.record();
+  Holder* entry = find_entry(record.holders, applicant_.id);
+  if (entry != nullptr && entry->eviction && borrower_) {
+    // The next holder has to wait until the last of the evicted jobs has stopped.
+    std::erase(entry->borrowers, borrower_->id);
+    if (!is_unwatched(*entry)) return record;
+  }
+  remove_entry(record, applicant_.id, stored_.moment());
+  return record;
+}
+
+void QueueLock::note_outcome_of_removal() {
+  const auto loss = loss_in_record();
+  if (loss && loss->kind == Loss::Kind::evicted) {
+    removed_ = ReleaseOutcome::evicted;
+    if (!std::exchange(knows_of_eviction_, true)) {
+      runtime_.log.warning(fmt::format("While {} was held, {}.", quote(grant_.key.name), loss->reason));
+    }
+  } else if (const Holder* entry = own_entry()) {
+    removed_ =
+        stored_.moment().earliest >= entry->expires ? ReleaseOutcome::lapsed : ReleaseOutcome::released;
+  }
+}
+
+std::optional<Holder> QueueLock::read_holder(Deadline deadline) {
+  stored_.read(deadline);
+  stored_.throw_if_denied();
+  if (own_entry() == nullptr) return std::nullopt;
+  return *own_entry();
+}
+
+std::vector<std::string> QueueLock::read_holder_ids(Deadline deadline) {
+  stored_.read(deadline);
+  std::vector<std::string> ids;
+  for (const auto& holder : stored_.record().holders) {
+    if (stored_.moment().earliest < holder.expires) ids.push_back(holder.id);
+  }
+  return ids;
+}
+
+void QueueLock::throw_if_late(Deadline deadline) const {
+  if (runtime_.clock.now() < deadline) return;
+  throw Error(Fault::overloaded, fmt::format("Other writers kept changing {} first.", stored_.location()),
+              "Try again, or start fewer jobs at once.");
+}
+
+}  // namespace holdfast

@@ -1,0 +1,245 @@
+#include "lock/queue/rules.h"
+
+#include <algorithm>
+
+#include "base/limits.h"
+
+namespace holdfast {
+namespace {
+
+constexpr Duration quickest_poll = 20ms;
+constexpr Duration slowest_poll_at_head = 1s;
+// For a waiter's requests to get through, and for the rounding of the store's clock.
+constexpr Duration allowance = 2s;
+
+StoreTime whole_milliseconds(StoreTime time) { return std::chrono::floor<std::chrono::milliseconds>(time); }
+
+/// How many at the front of the queue could all hold the lock now. Nobody passes one who could not, so a
+/// stream of shared holders cannot starve an exclusive one.
+std::size_t count_due(const Record& record) {
+  std::size_t holding = record.holders.size();
+  bool shared = std::ranges::any_of(record.holders, &Holder::shared);
+  std::size_t due = 0;
+  for (const auto& waiter : record.waiters) {
+    if (holding > 0 && waiter.shared != shared) break;
+    if (holding >= (waiter.shared ? limits::slots : record.slots.count)) break;
+    shared = waiter.shared;
+    ++holding;
+    ++due;
+  }
+  return due;
+}
+
+bool same_slots(const Slots& first, const Slots& second) {
+  return first.count == second.count && std::ranges::is_permutation(first.pool, second.pool);
+}
+
+/// Each round of holders that is ahead makes a waiter look less often.
+Duration poll_at(Duration at_head, std::size_t place, const Record& record, const LockRequest& request) {
+  return std::min(request.longest_poll, at_head * static_cast<int>(1 + place / record.slots.count));
+}
+
+std::size_t place_on_arrival(const Record& record, StoreTime arrival) {
+  return std::ranges::upper_bound(record.waiters, arrival, {}, &Waiter::since) - record.waiters.begin();
+}
+
+/// When the waiter at `place` may take for dead those ahead of it, who have left the lock unclaimed. Each of
+/// them has looked by then, and any that was alive has had an earlier chance to do the same.
+std::optional<StoreTime> skipping_time(const Record& record, std::size_t place) {
+  std::optional<StoreTime> unclaimed_since;
+  Duration slowest{};
+  int rank = 0;
+  for (std::size_t ahead = 0; ahead < place; ++ahead) {
+    const Waiter& waiter = record.waiters[ahead];
+    slowest = std::max(slowest, waiter.poll);
+    if (waiter.due_since) {
+      unclaimed_since = std::min(unclaimed_since.value_or(*waiter.due_since), *waiter.due_since);
+    } else {
+      ++rank;
+    }
+  }
+  if (!unclaimed_since) return std::nullopt;
+  // The first few get a wide berth. Further back it narrows, so that a hundred dead cost only seconds.
+  return *unclaimed_since + slowest + allowance + std::min(rank, 2) * 1s + rank * 120ms;
+}
+
+bool skip_the_dead(Record& record, std::size_t place, const Moment& now) {
+  const auto skipping = skipping_time(record, place);
+  if (!skipping || now.guess < *skipping) return false;
+  const auto taken_for_dead = [&](const Waiter& waiter) {
+    return !waiter.due_since || now.guess >= *waiter.due_since + waiter.poll + allowance;
+  };
+  const auto end = record.waiters.begin() + static_cast<std::ptrdiff_t>(place);
+  record.waiters.erase(std::remove_if(record.waiters.begin(), end, taken_for_dead), end);
+  return true;
+}
+
+void join_queue(Record& record, const Applicant& applicant, const Moment& now) {
+  const std::size_t place = place_on_arrival(record, applicant.arrival);
+  Waiter waiter{.id = applicant.id,
+                .identity = applicant.request.identity,
+                .since = applicant.arrival,
+                .poll = poll_at(slowest_poll_at_head, place, record, applicant.request),
+                .shared = applicant.request.shared};
+  if (applicant.timeout) waiter.gives_up = expiry(now, *applicant.timeout + allowance);
+  record.waiters.insert(record.waiters.begin() + static_cast<std::ptrdiff_t>(place), std::move(waiter));
+}
+
+std::size_t lowest_free_slot(const Record& record) {
+  std::vector<bool> taken(record.slots.count);
+  for (const auto& holder : record.holders) taken[holder.slot] = true;
+  return std::find(taken.begin(), taken.end(), false) - taken.begin();
+}
+
+void grant(Record& record, const Applicant& applicant, const Moment& now) {
+  const LockRequest& request = applicant.request;
+  // A claim on several locks that loses one while it waits for the rest comes back under the same id.
+  if (record.last_eviction) std::erase(record.last_eviction->holder_ids, applicant.id);
+  record.holders.push_back({.id = applicant.id,
+                            .identity = request.identity,
+                            .since = whole_milliseconds(now.guess),
+                            .expires = expiry(now, applicant.ttl),
+                            .term = applicant.ttl,
+                            .fence = ++record.fence,
+                            .slot = request.shared ? 0 : lowest_free_slot(record),
+                            .shared = request.shared,
+                            .watched = request.watched,
+                            .classic = applicant.classic});
+  std::erase_if(record.waiters, [&](const Waiter& waiter) { return waiter.id == applicant.id; });
+}
+
+/// The slots are whatever the first of the present users asked for.
+bool agree_on_slots(Record& record, const Slots& slots, const Moment& now) {
+  if (same_slots(record.slots, slots)) return true;
+  drop_abandoned_queue(record, now);
+  if (!record.holders.empty() || !record.waiters.empty()) return false;
+  record.slots = slots;
+  return true;
+}
+
+}  // namespace
+
+Record new_record(const std::string& name, const Moment& now) {
+  return {.name = name, .fence = static_cast<std::uint64_t>(now.guess.time_since_epoch().count())};
+}
+
+StoreTime arrival_time(const Record& record, const Moment& now) {
+  const StoreTime guess = whole_milliseconds(now.guess);
+  return record.waiters.empty() ? guess : std::max(guess, record.waiters.back().since + 1ms);
+}
+
+StoreTime expiry(const Moment& now, Duration ttl) {
+  return std::chrono::ceil<std::chrono::milliseconds>(now.latest + ttl);
+}
+
+void advance_to(Record& record, const Moment& now, const std::string& spared) {
+  // A turn that came by someone's running out is dated from then, so that all who look agree without a write.
+  std::optional<StoreTime> last_to_run_out;
+  const auto ran_out = [&](const std::string& id, std::optional<StoreTime> end) {
+    if (!end || now.earliest < *end || id == spared) return false;
+    last_to_run_out = std::max(last_to_run_out.value_or(*end), *end);
+    return true;
+  };
+  std::erase_if(record.holders, [&](const Holder& holder) { return ran_out(holder.id, holder.expires); });
+  std::erase_if(record.waiters, [&](const Waiter& waiter) { return ran_out(waiter.id, waiter.gives_up); });
+
+  const std::size_t due = count_due(record);
+  const StoreTime turn_came = last_to_run_out.value_or(whole_milliseconds(now.guess));
+  for (std::size_t place = 0; place < record.waiters.size(); ++place) {
+    Waiter& waiter = record.waiters[place];
+    if (place >= due) {
+      waiter.due_since.reset();
+    } else if (!waiter.due_since) {
+      waiter.due_since = std::max(turn_came, waiter.since);
+    }
+  }
+}
+
+Decision decide(Record record, const Applicant& applicant, const Moment& now) {
+  advance_to(record, now, applicant.id);
+  if (!agree_on_slots(record, applicant.request.slots, now)) return decision::SlotsDisagree{};
+
+  const bool was_queued = place_of(record, applicant.id).has_value();
+  if (!was_queued) {
+    join_queue(record, applicant, now);
+    advance_to(record, now, applicant.id);
+  }
+  const auto my_place = [&] { return place_of(record, applicant.id).value_or(0); };
+  const auto my_turn = [&] { return record.waiters[my_place()].due_since.has_value(); };
+
+  const bool skipped = !my_turn() && skip_the_dead(record, my_place(), now);
+  if (skipped) advance_to(record, now, applicant.id);
+
+  if (my_turn()) {
+    grant(record, applicant, now);
+    advance_to(record, now);
+    return decision::Grant{std::move(record)};
+  }
+  if (!was_queued && applicant.timeout == Duration::zero()) {
+    remove_entry(record, applicant.id, now);
+    return decision::Wait{std::move(record)};
+  }
+  if (!was_queued && record.waiters.size() > limits::waiters) return decision::QueueFull{};
+  if (skipped || !was_queued) return decision::Queue{std::move(record)};
+  return decision::Wait{std::move(record)};
+}
+
+void remove_entry(Record& record, const std::string& id, const Moment& now) {
+  // First on its own, or a turn that comes only now would be dated from someone's running out.
+  advance_to(record, now, id);
+  std::erase_if(record.holders, [&](const Holder& holder) { return holder.id == id; });
+  std::erase_if(record.waiters, [&](const Waiter& waiter) { return waiter.id == id; });
+  advance_to(record, now);
+}
+
+void drop_abandoned_queue(Record& record, const Moment& now) {
+  if (record.holders.empty()) skip_the_dead(record, record.waiters.size(), now);
+}
+
+bool is_unwatched(const Holder& holder) { return !holder.watched && holder.borrowers.empty(); }
+
+void evict(Record& record, const std::vector<std::string>& ids, const Eviction& eviction, bool at_once,
+           const Moment& now) {
+  advance_to(record, now);
+  for (const auto& id : ids) {
+    Holder* holder = find_entry(record.holders, id);
+    if (holder == nullptr) continue;
+    record.last_eviction = PastEviction{eviction, ids};
+    holder->eviction = eviction;
+    if (at_once || is_unwatched(*holder)) remove_entry(record, id, now);
+  }
+}
+
+std::optional<Eviction> eviction_of(const Record& record, const std::string& id) {
+  if (const Holder* holder = find_entry(record.holders, id)) return holder->eviction;
+  const auto& past = record.last_eviction;
+  if (past && std::ranges::find(past->holder_ids, id) != past->holder_ids.end()) return past->eviction;
+  return std::nullopt;
+}
+
+std::optional<std::size_t> place_of(const Record& record, const std::string& id) {
+  const Waiter* waiter = find_entry(record.waiters, id);
+  if (waiter == nullptr) return std::nullopt;
+  return waiter - record.waiters.data();
+}
+
+Duration pause_before_next_look(const Record& record, const Applicant& applicant, const Moment& now) {
+  // A hold that has lasted long is likely to last longer, and a slower hand-off then matters less.
+  StoreTime last_change{};
+  for (const auto& holder : record.holders) last_change = std::max(last_change, holder.since);
+  if (!record.waiters.empty()) {
+    last_change = std::max(last_change, record.waiters.front().due_since.value_or(last_change));
+  }
+  const Duration at_head = std::clamp((now.guess - last_change) / 50, quickest_poll, slowest_poll_at_head);
+
+  const auto queued_at = place_of(record, applicant.id);
+  const std::size_t place = queued_at.value_or(place_on_arrival(record, applicant.arrival));
+  Duration pause = poll_at(at_head, place, record, applicant.request);
+  if (queued_at) pause = std::min(pause, record.waiters[place].poll);
+  if (const auto skipping = skipping_time(record, place)) {
+    pause = std::min(pause, std::max(*skipping - now.guess, quickest_poll));
+  }
+  return pause;
+}
+
+}  // namespace holdfast

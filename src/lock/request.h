@@ -1,0 +1,66 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/time.h"
+#include "lock/identity.h"
+
+namespace holdfast {
+
+/// How many may hold a lock at once, and what their slots are called.
+struct Slots {
+  std::size_t count = 1;
+  /// Empty, or `count` distinct entries.
+  std::vector<std::string> pool;
+
+  [[nodiscard]] std::string label(std::size_t slot) const {
+    return slot < pool.size() ? pool[slot] : std::to_string(slot);
+  }
+};
+
+/// What a caller asks of each name that it takes.
+struct LockRequest {
+  Identity identity;
+  Slots slots;
+  bool shared = false;
+  /// Whether a process stays with the hold, and so will notice an eviction.
+  bool watched = true;
+  /// The longest pause between two looks at the lock.
+  Duration longest_poll = 5s;
+  /// In place of the key that a SQL store derives from the name.
+  std::optional<std::int64_t> advisory_key;
+
+  /// Whether others may hold the lock at the same time.
+  [[nodiscard]] bool admits_others() const { return shared || slots.count > 1; }
+};
+
+/// `advisory-key=NUMBER`, the name of the lock that has this SQL advisory key.
+std::string name_of_advisory_key(std::int64_t key);
+std::optional<std::int64_t> advisory_key_named_by(std::string_view name);
+
+/// A job that keeps alive a hold whose key it was given. Several may do so at once.
+struct Borrower {
+  std::string id;
+  /// False for its last renewal, after which it would notice no eviction.
+  bool stays = true;
+};
+
+/// How long a hold lasts. At least one part is set.
+struct Term {
+  /// Renewed while the holder lives.
+  std::optional<Duration> lease;
+  /// A fixed end, counted from the grant.
+  std::optional<Duration> expires;
+
+  /// How long the grant stands without a renewal.
+  [[nodiscard]] Duration first_ttl() const {
+    return std::min(lease.value_or(Duration::max()), expires.value_or(Duration::max()));
+  }
+};
+
+}  // namespace holdfast

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <variant>
+
+#include "once/settings.h"
+#include "run/acquisition.h"
+
+namespace holdfast {
+
+inline constexpr const char* secrets_need_a_store =
+    "Pull requests from forks can read the Actions cache, so to share a secret set `store`, such as "
+    "s3://my-bucket.";
+
+/// Where the winner of one key is decided and its result is kept. Each call retries as it sees fit.
+class ResultStore {
+public:
+  /// The right to run the script, or the answer that makes that needless.
+  using Turn = std::variant<Hold, Result, NotAcquired>;
+
+  virtual ~ResultStore() = default;
+
+  virtual Turn await_turn(const Events& cancel) = 0;
+
+  /// For the winner.
+  [[nodiscard]] virtual const Result& claim() const = 0;
+  virtual void publish(Result result, const Pulse& pulse) = 0;
+
+  /// Whether its owner decides who can read it. Otherwise it gets neither secrets nor stderr.
+  [[nodiscard]] virtual bool is_private() const = 0;
+
+  /// Its folder, if it is one on this machine.
+  [[nodiscard]] virtual std::optional<std::string> folder() const = 0;
+
+  /// The most bytes that an encoded result may have.
+  [[nodiscard]] virtual std::size_t capacity() const = 0;
+
+  virtual void put_files(const std::string& id, const Source& archive, const Pulse& pulse) = 0;
+
+  /// False if they are gone. `start_download` is called before each try.
+  virtual bool get_files(const Result& result, const std::function<Sink()>& start_download,
+                         const Pulse& pulse) = 0;
+
+  /// What a person has to delete for the script to run again. It follows "delete ".
+  [[nodiscard]] virtual std::string what_keeps_a_success() const = 0;
+};
+
+/// Opens the chosen store for run-once, which always locks by the queue protocol.
+LockStore open_store_for_once(const Options& options, const Runtime& runtime);
+
+/// Refuses what the store cannot honour. `store` and `settings` must outlive it.
+std::unique_ptr<ResultStore> results_in_store(LockStore& store, const OnceSettings& settings,
+                                              AcquisitionHooks hooks);
+
+/// Refuses a key that holds a secret. `on_win` is told the number of the attempt. The first three must
+/// outlive it.
+std::unique_ptr<ResultStore> results_in_cache(CacheEntries& entries, JobApi& jobs,
+                                              const OnceSettings& settings, std::function<void(int)> on_win,
+                                              const Runtime& runtime);
+
+}  // namespace holdfast

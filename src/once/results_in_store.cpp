@@ -1,0 +1,233 @@
+// On a record store, run-once is a lock and a record: look, lock, look again, claim, run, publish.
+#include <fmt/core.h>
+
+#include "base/retry.h"
+#include "base/text.h"
+#include "lock/refusals.h"
+#include "net/digest.h"
+#include "once/result_record.h"
+#include "once/result_store.h"
+
+namespace holdfast {
+namespace {
+
+constexpr Duration result_timeout = 30s;
+constexpr int most_lapsed_holds = 5;
+
+/// `status` and `unlock` take this name.
+std::string once_lock_name(const std::string& key) {
+  const std::string suffix = " (run-once)";
+  if (key.size() + suffix.size() <= limits::name_bytes) return key + suffix;
+  return shorten(key, limits::name_bytes / 2) + to_hex(sha256(key)) + suffix;
+}
+
+class ResultsInStore final : public ResultStore {
+public:
+  ResultsInStore(LockStore& store, const OnceSettings& settings, AcquisitionHooks hooks)
+      : store_(store),
+        settings_(settings),
+        candidate_(settings.candidate),
+        runtime_(store.runtime()),
+        hooks_(std::move(hooks)),
+        record_(*store.backend().records, candidate_.key, runtime_) {}
+
+  Turn await_turn(const Events& cancel) override {
+    record_.read(first_contact_timeout);
+    first_seen_ = record_.version();
+    if (auto result = answer()) return std::move(*result);
+
+    hooks_.cancel = cancel;
+    LockSettings lock{.names = {once_lock_name(candidate_.key)},
+                      .request = {.identity = candidate_.caller.identity},
+                      .term = {.lease = settings_.lease},
+                      .timeout = settings_.timeout};
+    const Instant started = runtime_.clock.now();
+    for (int turn = 0; turn < most_lapsed_holds; ++turn) {
+      auto outcome = acquire(store_, lock, hooks_);
+      if (auto* missed = std::get_if<NotAcquired>(&outcome)) return look_once_more(std::move(*missed));
+      if (auto decided = claim_or_give_back(std::get<Acquired>(outcome))) return std::move(*decided);
+      runtime_.log.info("The lease ran out before the work could be claimed. Taking the lock again.");
+      if (lock.timeout)
+        lock.timeout = std::max<Duration>(started + *settings_.timeout - runtime_.clock.now(), 0s);
+    }
+    throw Error(Fault::unreachable,
+                fmt::format("The lease kept running out while {} was read.", printable(record_.location())),
+                "Try again later, or use a longer lease.");
+  }
+
+  [[nodiscard]] const Result& claim() const override { return claim_; }
+
+  void publish(Result result, const Pulse& pulse) override {
+    result.started = claim_.time;
+    const bool stored = retry(runtime_, storing_timeout_, [&](Deadline /*unused*/) {
+      pulse();
+      return try_to_publish(result);
+    });
+    if (stored) return;
+    discard(result.files);
+    throw Error(Fault::unusable, "Another caller took over while this one's lock had lapsed.",
+                "Its result will stand, so check what running the work twice did.");
+  }
+
+  [[nodiscard]] bool is_private() const override { return true; }
+
+  [[nodiscard]] std::optional<std::string> folder() const override {
+    return store_.backend().blobs ? blobs().folder() : std::nullopt;
+  }
+
+  [[nodiscard]] std::size_t capacity() const override { return store_.backend().records->capacity(); }
+
+  void put_files(const std::string& id, const Source& archive, const Pulse& pulse) override {
+    retry(runtime_, storing_timeout_, [&](Deadline /*unused*/) {
+      pulse();
+      blobs().put({candidate_.key, id}, archive, pulse);
+    });
+  }
+
+  bool get_files(const Result& result, const std::function<Sink()>& start_download,
+                 const Pulse& pulse) override {
+    return retry(runtime_, result_timeout, [&](Deadline /*unused*/) {
+      return blobs().get({candidate_.key, result.files->id}, start_download(), pulse);
+    });
+  }
+
+  [[nodiscard]] std::string what_keeps_a_success() const override {
+    return "the record " + printable(record_.location());
+  }
+
+private:
+  [[nodiscard]] BlobStore& blobs() const { return *store_.backend().blobs; }
+
+  /// False if another caller has claimed the work. An earlier try that got no reply may land at any time.
+  bool try_to_publish(Result& result) {
+    const auto is_ours = [&] { return record_.result() && record_.result()->id == claim_.id; };
+    record_.read_once(runtime_.clock.now() + longest_request);
+    if (!is_ours() || record_.result()->state != Result::State::running) return is_ours();
+    result.time = record_.now();
+    return record_.replace_once(result, runtime_.clock.now() + longest_request) ||
+           (is_ours() && record_.result()->state != Result::State::running);
+  }
+
+  /// Counted from the start, so that the length of the work does not put off the next run.
+  [[nodiscard]] bool has_outlived_period(const Result& result) const {
+    return settings_.lifetime && record_.now() - result.started.value_or(result.time) >= *settings_.lifetime;
+  }
+
+  /// Outside a workflow run, a race is made of those who were there before its end.
+  [[nodiscard]] bool raced_with(const Result& result, bool saw_it_end) const {
+    const JobRef& own = candidate_.caller.job;
+    return own.run != 0 ? in_same_run_attempt(result.winner.job, own) : saw_it_end;
+  }
+
+  [[nodiscard]] std::optional<Result> answer() const {
+    const auto& result = record_.result();
+    if (!result) return std::nullopt;
+    const bool is_new = record_.version() != first_seen_;
+    const bool lapsed = !is_new && has_outlived_period(*result);
+    if (!lapsed && is_answer(*result, raced_with(*result, is_new), candidate_.on_abandon)) return result;
+    auto earlier = earlier_failure(*result, candidate_.caller.job);
+    return earlier && is_answer(*earlier, true, candidate_.on_abandon) ? earlier : std::nullopt;
+  }
+
+  /// Those in the way may have been only other waiters, each taking the lock to look.
+  Turn look_once_more(NotAcquired missed) {
+    if (missed.cancelled) return missed;
+    record_.read(first_contact_timeout);
+    if (auto result = answer()) return std::move(*result);
+    return missed;
+  }
+
+  /// Under the lock, a claim that has no result is that of a dead winner.
+  [[nodiscard]] std::optional<Result> answer_from_dead_claim(bool waited) const {
+    auto result = record_.result();
+    if (!result || result->state != Result::State::running) return std::nullopt;
+    result->state = Result::State::abandoned;
+    return is_answer(*result, raced_with(*result, waited), candidate_.on_abandon) ? result : std::nullopt;
+  }
+
+  /// Writing the claim also makes sure that a frozen earlier winner can no longer publish.
+  bool write_claim() {
+    const std::optional<Result> before = record_.result();
+    claim_ = {.id = runtime_.random.uuid(), .winner = candidate_.caller, .time = record_.now()};
+    if (before) claim_.failures = failures_up_to(*before);
+    if (!record_.replace(claim_, result_timeout)) return false;
+    if (before) note_replaced(*before);
+    return true;
+  }
+
+  /// Nothing if the hold ran out first.
+  std::optional<Turn> answer_or_claim(Acquired& acquired) {
+    record_.read(result_timeout);
+    do {
+      if (auto result = answer()) return std::move(*result);
+      // A claim that was read any later may be that of the next holder, who is alive.
+      if (runtime_.clock.now() >= acquired.hold.stop_times().ask) return std::nullopt;
+      if (auto result = answer_from_dead_claim(!acquired.waited_for.empty())) return std::move(*result);
+    } while (!write_claim());
+    storing_timeout_ = std::max(result_timeout, acquired.hold.term().first_ttl());
+    return std::move(acquired.hold);
+  }
+
+  std::optional<Turn> claim_or_give_back(Acquired& acquired) {
+    try {
+      auto turn = answer_or_claim(acquired);
+      if (!turn || !std::holds_alternative<Hold>(*turn)) release_or_warn(acquired.hold, runtime_.log);
+      return turn;
+    } catch (const Error&) {
+      release_or_warn(acquired.hold, runtime_.log);
+      throw;
+    }
+  }
+
+  void note_replaced(const Result& before) {
+    const char* fate = before.state != Result::State::finished ? "was abandoned"
+                       : before.succeeded()                    ? "has lapsed"
+                                                               : "failed";
+    runtime_.log.info(fmt::format("The last attempt, by {}, {}. Running it again.",
+                                  describe(before.winner.identity), fate));
+    discard(before.files);
+  }
+
+  void discard(const std::optional<SharedFiles>& files) {
+    try {
+      if (files && store_.backend().blobs) blobs().remove({candidate_.key, files->id});
+    } catch (const Error& error) {
+      runtime_.log.warning(
+          fmt::format("Shared files that are no longer needed stay in the store. {}", error.what()));
+    }
+  }
+
+  LockStore& store_;
+  const OnceSettings& settings_;
+  const Candidate& candidate_;
+  Runtime runtime_;
+  AcquisitionHooks hooks_;
+  ResultRecord record_;
+  Version first_seen_;
+  Result claim_;
+  /// Nobody else can run the work while the lease lasts, so until then it is not too late to store its
+  /// result.
+  Duration storing_timeout_ = result_timeout;
+};
+
+}  // namespace
+
+LockStore open_store_for_once(const Options& options, const Runtime& runtime) {
+  Backend backend = open_chosen_backend(options, runtime);
+  backend.protocol = Protocol::queue;
+  return {std::move(backend), runtime};
+}
+
+std::unique_ptr<ResultStore> results_in_store(LockStore& store, const OnceSettings& settings,
+                                              AcquisitionHooks hooks) {
+  refuse_bad_names({settings.candidate.key});
+  refuse_bad_term({.lease = settings.lease});
+  if (!settings.paths.empty() && !store.backend().blobs) {
+    throw Error(
+        Fault::usage, fmt::format("{} cannot keep files, so it takes no path.", store.backend().label),
+        "Use an s3:// or file:// store, or in the Action leave `store` out to use the Actions cache.");
+  }
+  return std::make_unique<ResultsInStore>(store, settings, std::move(hooks));
+}
+
+}  // namespace holdfast

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "once/recorded_run.h"
+#include "once/result_store.h"
+
+namespace holdfast {
+
+/// What the Action and the command do differently.
+struct OnceWork {
+  Command command;
+  /// For the winner, once the command has ended. It may add to the result, or throw to make that a failure.
+  std::function<void(const RecordedRun&, Result&)> complete;
+  /// For the others, before anything of the result is logged.
+  std::function<void(const Result&)> replay;
+  /// Besides the signals, any of these ends the wait or the work.
+  Events abandon;
+  int timeout_exit_code;
+};
+
+struct OnceOutcome {
+  int exit_code;
+  bool winner = false;
+  /// Set if the script ran to its end, here or elsewhere.
+  std::optional<Result> result;
+};
+
+/// Runs the command or gets its result, restores its files, and logs how that went.
+OnceOutcome run_once(ResultStore& store, const OnceSettings& settings, const OnceWork& work,
+                     EndSignals& signals, const Runtime& runtime);
+
+}  // namespace holdfast

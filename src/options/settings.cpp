@@ -1,0 +1,159 @@
+#include "options/settings.h"
+
+#include <fmt/core.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "github/own_identity.h"
+#include "lock/refusals.h"
+#include "os/system.h"
+#include "stores/file/default_folder.h"
+#include "stores/schemes.h"
+
+namespace holdfast {
+namespace {
+
+/// GitHub's limit for a job on its own runners, so that no job outlasts a lock that was left held for it.
+constexpr Duration default_expires = 6h;
+constexpr Duration default_timeout = 15min;
+
+Term read_term(const Options& options, HoldKind kind) {
+  Term term{options.duration("lease"), options.duration("expires")};
+  if (kind == HoldKind::left_held) {
+    if (term.lease) {
+      throw Error(
+          Fault::usage,
+          fmt::format("acquire leaves nothing running that could renew a {}.", options.spell("lease")),
+          fmt::format("Use {} for a fixed end.", options.spell("expires")));
+    }
+    term.expires = term.expires.value_or(default_expires);
+  }
+  refuse_bad_term(term);
+  return term;
+}
+
+Slots read_slots(const Options& options) {
+  const auto count = options.integer("slots", 1, limits::slots);
+  const auto pool = options.text("pool");
+  if (!pool) return {static_cast<std::size_t>(count.value_or(1))};
+
+  const auto entries = split_list(*pool, ",\r\n");
+  if (entries.empty() || pool->starts_with('[') || pool->starts_with("- ")) {
+    throw Error(
+        Fault::usage,
+        fmt::format("{} is {}, which is not a plain list.", options.spell("pool"), quote(*pool)),
+        "Separate the entries with commas or lines, without brackets or dashes: staging-1, staging-2.");
+  }
+  if (count && static_cast<std::size_t>(*count) != entries.size()) {
+    throw Error(
+        Fault::usage,
+        fmt::format("{} is {}, but the pool has {} entries.", options.spell("slots"), *count, entries.size()),
+        "Leave out slots: a pool has one for each entry.");
+  }
+  return {entries.size(), entries};
+}
+
+bool is_words_with_commas(const std::string& name) {
+  const auto is_one_word = [](const std::string& part) { return part.find_first_of(" \t") == part.npos; };
+  return name.find(',') != name.npos && std::ranges::all_of(split_list(name, ","), is_one_word);
+}
+
+void refuse_default_folder_where_it_excludes_nobody() {
+  const std::string fix =
+      "Name a store that all callers share, as in --store s3://BUCKET. For a lock on this "
+      "machine alone, write --store \"file://$HOME/.local/state/holdfast\".";
+  if (is_set_but_empty("HOLDFAST_STORE")) {
+    throw Error(Fault::usage, "HOLDFAST_STORE is empty, and a lock on this machine's disk excludes no other.",
+                "Check the secret or variable that gives it. " + fix);
+  }
+  if (environment("RUNNER_ENVIRONMENT") == "github-hosted") {
+    throw Error(Fault::usage, "No store was given, and no other job sees this GitHub-hosted runner's disk.",
+                fix);
+  }
+}
+
+}  // namespace
+
+void refuse_lists_as_names(const std::vector<std::string>& names, const Options& options) {
+  for (const std::string& name : split_list(join(names, "\n"), "\r\n")) {
+    if (!is_words_with_commas(name) && !name.starts_with("- ")) continue;
+    throw Error(
+        Fault::usage, fmt::format("The name {} reads as a list, but would be one lock.", quote(name)),
+        fmt::format("For several locks, write one name {}, without commas or dashes. For one, join the "
+                    "words with another character.",
+                    options.source() == Options::Source::flags ? "an argument" : "a line"));
+  }
+}
+
+std::optional<std::string> name_of_advisory_key(const Options& options) {
+  const auto key = options.integer("advisory-key", INT64_MIN, INT64_MAX);
+  if (!key) return std::nullopt;
+  return name_of_advisory_key(*key);
+}
+
+std::optional<Duration> read_timeout(const Options& options) {
+  options.refuse_together("timeout", "wait");
+  auto timeout =
+      options.has("wait") ? options.duration("wait", BareNumber::seconds) : options.duration("timeout");
+  // As in flock, -n wins over -w.
+  if (options.is_on("nonblock")) timeout = 0s;
+  if (timeout || options.source() == Options::Source::flags) return timeout;
+  return options.duration("expires").value_or(default_timeout);
+}
+
+LockSettings read_lock_settings(const Options& options, const std::vector<std::string>& names,
+                                HoldKind kind) {
+  if (std::ranges::any_of(names, [](const std::string& name) { return trim(name).empty(); })) {
+    throw Error(Fault::usage, "A lock's name is empty.", "Check the variable that gives it.");
+  }
+  LockSettings settings;
+  settings.names = split_list(join(names, "\n"), "\r\n");
+  refuse_bad_names(settings.names);
+  settings.term = read_term(options, kind);
+  settings.timeout = read_timeout(options);
+  if (kind == HoldKind::job_long && !settings.term.lease) {
+    // A live job keeps its lock, so `expires` alone is only how long it stands after the runner has died.
+    settings.term = {.lease = settings.term.expires};
+    if (settings.names.size() == 1) settings.runs_out_after = settings.term.lease;
+  }
+
+  options.refuse_together("shared", "exclusive");
+  LockRequest& request = settings.request;
+  request.identity = own_identity(options.text("context").value_or(""));
+  request.slots = read_slots(options);
+  request.shared = options.is_on("shared");
+  request.watched = kind != HoldKind::left_held;
+  request.longest_poll = options.duration("timeout-poll").value_or(request.longest_poll);
+  request.advisory_key = options.integer("advisory-key", INT64_MIN, INT64_MAX);
+  refuse_bad_request(request);
+  return settings;
+}
+
+std::string chosen_store_url(const Options& options) {
+  options.refuse_together("store", "bucket");
+  if (const auto store = options.text("store")) return *store;
+  if (const auto bucket = options.text("bucket")) return bucket_url(*bucket);
+  if (const auto store = environment("HOLDFAST_STORE")) return *store;
+  if (options.source() == Options::Source::flags) {
+    refuse_default_folder_where_it_excludes_nobody();
+    return default_local_url();
+  }
+  throw Error(Fault::usage, "No store was given, and a lock on this runner's own disk would protect nothing.",
+              "Set `store` (such as s3://my-bucket) or `bucket` on this step, or HOLDFAST_STORE in `env`.");
+}
+
+Backend open_chosen_backend(const Options& options, const Runtime& runtime) {
+  const StoreSettings settings{options.text("aws-region"), options.text("role-to-assume")};
+  return open_backend(chosen_store_url(options), settings, runtime);
+}
+
+LockStore open_store(const Options& options, const Runtime& runtime) {
+  return {open_chosen_backend(options, runtime), runtime};
+}
+
+bool debugging_requested() {
+  return environment("RUNNER_DEBUG") == "1" ||
+         to_lower(environment("ACTIONS_STEP_DEBUG").value_or("")) == "true";
+}
+
+}  // namespace holdfast

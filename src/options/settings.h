@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lock/lock_store.h"
+#include "lock/request.h"
+#include "options/options.h"
+
+namespace holdfast {
+
+enum class HoldKind {
+  /// A process stays with the lock while one command or script runs.
+  watched,
+  /// A keeper stays with the lock until the job ends.
+  job_long,
+  /// The lock is left standing: `acquire`.
+  left_held,
+};
+
+/// The lock options, checked, and with their defaults.
+struct LockSettings {
+  std::vector<std::string> names;
+  LockRequest request;
+  /// Empty if the caller set neither part: the default lease depends on the store's credentials.
+  Term term;
+  std::optional<Duration> timeout;
+  /// For a job-long hold with only `expires`: from this long after the grant, the job may take it anew.
+  std::optional<Duration> runs_out_after;
+};
+
+/// Refuses what reads as a list of names, which as one name would keep nobody from any of them.
+void refuse_lists_as_names(const std::vector<std::string>& names, const Options& options);
+
+/// An `advisory-key` says by itself which lock is meant, and so needs no name.
+std::optional<std::string> name_of_advisory_key(const Options& options);
+
+/// Checks every lock option, and touches no store. Each of `names` may hold several, one a line.
+LockSettings read_lock_settings(const Options& options, const std::vector<std::string>& names, HoldKind kind);
+
+/// From `timeout`, `wait` or `nonblock`. None waits for ever.
+std::optional<Duration> read_timeout(const Options& options);
+
+/// From `store`, `bucket` or HOLDFAST_STORE. Failing those the CLI has a default, and an Action an error.
+std::string chosen_store_url(const Options& options);
+
+/// Opens the chosen store. It sends nothing to it.
+Backend open_chosen_backend(const Options& options, const Runtime& runtime);
+LockStore open_store(const Options& options, const Runtime& runtime);
+
+/// Whether RUNNER_DEBUG or ACTIONS_STEP_DEBUG asks for each request to be logged.
+bool debugging_requested();
+
+}  // namespace holdfast

@@ -1,0 +1,109 @@
+#include "os/system.h"
+
+#include <fmt/core.h>
+#include <poll.h>
+#include <pwd.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+#include <ctime>
+#include <system_error>
+
+#include "os/posix/descriptor.h"
+
+namespace holdfast {
+namespace {
+
+Duration read_clock(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec / 1000);
+}
+
+class RealClock final : public Clock {
+public:
+  Instant now() override { return Instant(read_clock(CLOCK_BOOTTIME)); }
+  WallTime wall() override { return WallTime(read_clock(CLOCK_REALTIME)); }
+
+  void sleep_until(Instant until, const Events& events) override {
+    while (!any_set(events) && now() < until) {
+      std::vector<pollfd> watched;
+      for (const Event* event : events) {
+        for (const WaitHandle handle : event->handles())
+          watched.push_back({descriptor_of(handle), POLLIN, 0});
+      }
+      // In short stretches, because poll's own timer stands still while the machine is suspended.
+      const Duration stretch = std::clamp<Duration>(until - now(), 0s, 2s);
+      poll(watched.data(), watched.size(), static_cast<int>(to_milliseconds(stretch)));
+    }
+  }
+};
+
+class SystemRandom final : public Random {
+public:
+  std::uint64_t next() override {
+    std::uint64_t bits = 0;
+    if (getentropy(&bits, sizeof bits) != 0) throw system_failure(Fault::unusable, "get random numbers");
+    return bits;
+  }
+};
+
+std::optional<std::string> of_account(char* passwd::* field) {
+  passwd entry{};
+  passwd* found = nullptr;
+  std::array<char, 4096> strings{};
+  getpwuid_r(geteuid(), &entry, strings.data(), strings.size(), &found);
+  if (found == nullptr) return std::nullopt;
+  return found->*field;
+}
+
+}  // namespace
+
+// Neither is ever destroyed, since a program's static guard releases its lock during exit.
+Clock& real_clock() {
+  static auto* const clock = new RealClock;
+  return *clock;
+}
+
+Runtime real_runtime(Log& log) {
+  static auto* const random = new SystemRandom;
+  return {real_clock(), *random, log, real_tasks()};
+}
+
+std::optional<std::string> environment(const std::string& name) {
+  const char* value = std::getenv(name.c_str());
+  if (value == nullptr || *value == '\0') return std::nullopt;
+  return value;
+}
+
+bool is_set_but_empty(const std::string& variable) {
+  return std::getenv(variable.c_str()) != nullptr && !environment(variable);
+}
+
+std::vector<std::string> variables_named_like(std::string_view prefix) {
+  std::vector<std::string> names;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text(*entry);
+    if (text.starts_with(prefix)) names.emplace_back(text.substr(0, text.find('=')));
+  }
+  return names;
+}
+
+std::string user_name() { return of_account(&passwd::pw_name).value_or(fmt::format("uid {}", geteuid())); }
+
+std::optional<std::string> account_home() { return of_account(&passwd::pw_dir); }
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+Error system_failure(Fault fault, std::string_view action, const std::string& fix) {
+  const std::string reason = std::generic_category().message(errno);
+  return {fault, fmt::format("Could not {}: {}.", action, reason), fix};
+}
+
+}  // namespace holdfast

@@ -1,0 +1,164 @@
+#include "stores/dynamodb/client.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "aws/service_error.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "net/digest.h"
+#include "stores/aws_credentials.h"
+
+namespace holdfast {
+namespace {
+
+void check_table_name(const StoreUrl& url) {
+  const auto name = to_lower(url.authority);
+  if (name.size() >= 3 && name.size() <= 255 && url.path.empty() &&
+      name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789.-_") == name.npos) {
+    return;
+  }
+  // Not shown, since it may be a key and its secret.
+  throw Error(Fault::usage, "The store's URL does not name a DynamoDB table.",
+              "Write dynamodb://TABLE?region=REGION, with no path, password or ARN. A table's name has three "
+              "or more letters, digits, dots, hyphens and underscores.");
+}
+
+DynamoTable find_table(const StoreUrl& url, const StoreSettings& settings) {
+  check_table_name(url);
+  const auto given_region = url.option("region");
+  const auto region = find_region(given_region ? given_region : settings.aws_region);
+  if (!region) {
+    throw Error(Fault::usage,
+                fmt::format("No region is set for the DynamoDB table {}, and each region has its own tables.",
+                            url.authority),
+                fmt::format("Write dynamodb://{}?region=eu-west-1, or set AWS_REGION.", url.authority));
+  }
+  const auto custom = find_custom_endpoint(dynamodb_service, url.option("endpoint"));
+  return {url.authority, *region, custom ? *custom : standard_endpoint(dynamodb_service, *region),
+          custom.has_value()};
+}
+
+nlohmann::json encode_attribute(const DynamoValue& value) { return {{value.type, value.text}}; }
+
+DynamoItem decode_item(const nlohmann::json& attributes) {
+  DynamoItem item;
+  for (const auto& [name, typed] : attributes.items()) {
+    for (const auto& [type, text] : typed.items())
+      item[name] = {type, text.is_string() ? text.get<std::string>() : ""};
+  }
+  return item;
+}
+
+/// Names go in placeholders too, since many words are reserved.
+void add_condition(nlohmann::json& request, const DynamoCondition& condition) {
+  std::vector<std::string> clauses;
+  for (const auto& [name, value] : condition) {
+    request["ExpressionAttributeNames"]["#" + name] = name;
+    if (value) request["ExpressionAttributeValues"][":" + name] = encode_attribute(*value);
+    clauses.push_back(value ? fmt::format("#{0} = :{0}", name)
+                            : fmt::format("attribute_not_exists(#{})", name));
+  }
+  request["ConditionExpression"] = join(clauses, " AND ");
+}
+
+}  // namespace
+
+std::optional<DynamoValue> find_attribute(const DynamoItem& item, const std::string& name) {
+  const auto found = item.find(name);
+  return found == item.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::string attribute_text(const DynamoItem& item, const std::string& name) {
+  return find_attribute(item, name).value_or(DynamoValue{}).text;
+}
+
+struct DynamoClient::Reply {
+  nlohmann::json body;
+  StoreTime now;
+  /// The service answered with the error that the caller expected.
+  bool refused = false;
+};
+
+DynamoClient::DynamoClient(const StoreUrl& url, const StoreSettings& settings, const Runtime& runtime)
+    : table_(find_table(url, settings)),
+      credentials_(find_store_credentials(settings, table_.region, runtime)),
+      aws_(dynamodb_service, table_.region, credentials_, runtime),
+      clock_(runtime.clock) {}
+
+DynamoRead DynamoClient::get(const std::string& id, Deadline deadline) {
+  Reply reply = call("GetItem", {{"Key", {{"id", {{"S", id}}}}}, {"ConsistentRead", true}}, deadline);
+  return {decode_item(reply.body["Item"]), reply.now};
+}
+
+bool DynamoClient::put_if(const DynamoItem& item, const DynamoCondition& condition, Deadline deadline) {
+  nlohmann::json request;
+  for (const auto& [name, value] : item) request["Item"][name] = encode_attribute(value);
+  add_condition(request, condition);
+  return !call("PutItem", std::move(request), deadline, "ConditionalCheckFailedException").refused;
+}
+
+void DynamoClient::scan(const std::string& attribute, Duration each_request,
+                        const std::function<void(const DynamoRead&)>& visit) {
+  nlohmann::json request{{"ConsistentRead", true},
+                         {"FilterExpression", "attribute_exists(#wanted)"},
+                         {"ExpressionAttributeNames", {{"#wanted", attribute}}}};
+  // A page may be empty and still not be the last.
+  do {
+    Reply page = call("Scan", request, clock_.now() + each_request);
+    for (const auto& item : page.body["Items"]) visit({decode_item(item), page.now});
+    request["ExclusiveStartKey"] = page.body["LastEvaluatedKey"];
+  } while (!request["ExclusiveStartKey"].empty());
+}
+
+bool DynamoClient::create_table(Deadline deadline) {
+  const auto request = R"({"BillingMode": "PAY_PER_REQUEST",
+                           "AttributeDefinitions": [{"AttributeName": "id", "AttributeType": "S"}],
+                           "KeySchema": [{"AttributeName": "id", "KeyType": "HASH"}]})"_json;
+  return !call("CreateTable", request, deadline, "ResourceInUseException").refused;
+}
+
+bool DynamoClient::table_is_active(Deadline deadline) {
+  const Reply reply = call("DescribeTable", {}, deadline, "ResourceNotFoundException");
+  const auto status = "/Table/TableStatus"_json_pointer;
+  return reply.body.contains(status) && reply.body[status] != "CREATING";
+}
+
+bool DynamoClient::has_lagging_replicas(Deadline deadline) {
+  auto description = call("DescribeTable", {}, deadline).body["Table"];
+  return !description["Replicas"].empty() && description["MultiRegionConsistency"] != "STRONG";
+}
+
+DynamoClient::Reply DynamoClient::call(const std::string& operation, nlohmann::json request,
+                                       Deadline deadline, std::string_view expected) {
+  request["TableName"] = table_.name;
+  const HttpReply reply = aws_.send({.method = "POST",
+                                     .url = table_.endpoint,
+                                     .headers = {{"Content-Type", "application/x-amz-json-1.0"},
+                                                 {"Accept-Encoding", "identity"},
+                                                 {"X-Amz-Target", "DynamoDB_20120810." + operation}},
+                                     .body = request.dump()},
+                                    deadline);
+  if (const auto sum = reply.header("x-amz-crc32"); !sum.empty() && parse_integer(sum) != crc32(reply.body)) {
+    throw Error(Fault::unreachable,
+                fmt::format("The reply from the DynamoDB table {} was damaged on its way.", table_.name),
+                "Try again. If it stays so, check that no proxy rewrites replies.");
+  }
+  if (reply.status != 200) {
+    if (!expected.empty() && service_error(reply).code == expected) return {.refused = true};
+    throw dynamodb_error(reply, operation, table_);
+  }
+  auto body = parse_json(reply.body);
+  const auto date = reply.date();
+  // Any web server may answer 200, and that must not be read as a free lock.
+  if (!body.is_object() || !date) {
+    throw Error(Fault::unusable,
+                fmt::format("{} answered for the table {} without {}, which a lock needs.",
+                            table_.endpoint.origin(), table_.name, date ? "JSON" : "a valid Date header"),
+                "Check that the endpoint is DynamoDB's, and that no proxy changes its replies.");
+  }
+  return {std::move(body), *date};
+}
+
+}  // namespace holdfast

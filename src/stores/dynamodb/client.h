@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "aws/client.h"
+#include "stores/dynamodb/error.h"
+#include "stores/schemes.h"
+#include "stores/store_url.h"
+
+namespace holdfast {
+
+struct DynamoValue {
+  /// "S" or "N". A value of another type has no text.
+  std::string type;
+  std::string text;
+
+  static DynamoValue string(std::string text) { return {"S", std::move(text)}; }
+  static DynamoValue number(std::int64_t number) { return {"N", std::to_string(number)}; }
+
+  bool operator==(const DynamoValue&) const = default;
+};
+
+/// Empty stands for an item that does not exist.
+using DynamoItem = std::map<std::string, DynamoValue>;
+
+/// What each of these attributes must be. Nothing means that it must be absent.
+using DynamoCondition = std::map<std::string, std::optional<DynamoValue>>;
+
+std::optional<DynamoValue> find_attribute(const DynamoItem& item, const std::string& name);
+
+/// Empty if the attribute is absent.
+std::string attribute_text(const DynamoItem& item, const std::string& name);
+
+struct DynamoRead {
+  DynamoItem item;
+  StoreTime now;
+};
+
+/// One table, whose partition key is the string `id`. Reads are consistent, and nothing is retried.
+class DynamoClient {
+public:
+  /// Of the times that it returns.
+  static constexpr Duration clock_resolution = 1s;
+
+  /// Refuses a bad table name or a missing region. It sends nothing.
+  DynamoClient(const StoreUrl& url, const StoreSettings& settings, const Runtime& runtime);
+
+  [[nodiscard]] const DynamoTable& table() const { return table_; }
+  [[nodiscard]] const AwsClient& aws() const { return aws_; }
+  [[nodiscard]] bool credentials_may_expire() const { return credentials_->may_expire(); }
+
+  DynamoRead get(const std::string& id, Deadline deadline);
+
+  /// Replaces the whole item. False if the condition failed.
+  [[nodiscard]] bool put_if(const DynamoItem& item, const DynamoCondition& condition, Deadline deadline);
+
+  /// Visits every item that has `attribute`. Each page's request is given `each_request`.
+  void scan(const std::string& attribute, Duration each_request,
+            const std::function<void(const DynamoRead&)>& visit);
+
+  /// Billed by request. False if the table was there before. It takes some seconds to become active.
+  bool create_table(Deadline deadline);
+  bool table_is_active(Deadline deadline);
+
+  /// Whether it is a global table whose regions learn of each other's writes only later.
+  bool has_lagging_replicas(Deadline deadline);
+
+private:
+  struct Reply;
+
+  /// Throws for any error but the one with the code `expected`.
+  Reply call(const std::string& operation, nlohmann::json request, Deadline deadline,
+             std::string_view expected = {});
+
+  DynamoTable table_;
+  std::shared_ptr<CredentialSource> credentials_;
+  AwsClient aws_;
+  Clock& clock_;
+};
+
+}  // namespace holdfast

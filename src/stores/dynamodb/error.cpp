@@ -1,0 +1,64 @@
+#include "stores/dynamodb/error.h"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "aws/service_error.h"
+
+namespace holdfast {
+namespace {
+
+struct DynamoCodes {
+  std::string_view codes;
+  Fault fault;
+  std::string_view advice;
+};
+
+constexpr std::array<DynamoCodes, 7> dynamodb_codes{{
+    {"ResourceNotFoundException", Fault::unusable,
+     "The table does not exist there. Check its name and the region, or create it with `holdfast check "
+     "--create`."},
+    {"ValidationException", Fault::unusable,
+     "The table must have the partition key `id`, a string, and no sort key. `holdfast check --create` makes "
+     "such a table."},
+    {"UnrecognizedClientException", Fault::denied,
+     "The service does not know these credentials. Check AWS_ACCESS_KEY_ID, and AWS_SESSION_TOKEN if they "
+     "are temporary."},
+    {"InvalidSignatureException IncompleteSignatureException", Fault::denied,
+     "The secret key is wrong, or this machine's clock is far off. Check AWS_SECRET_ACCESS_KEY and the "
+     "clock."},
+    {"ExpiredTokenException", Fault::denied,
+     "The temporary credentials have expired. Get new ones, for a session that lasts as long as the job."},
+    {"ProvisionedThroughputExceededException ThrottlingException RequestLimitExceeded LimitExceededException",
+     Fault::overloaded, "The table is getting too many requests. Raise its capacity, or bill it by request."},
+    {"TransactionConflictException TransactionInProgressException ReplicatedWriteConflictException",
+     Fault::overloaded, "Another write to the item was under way. Try again."},
+}};
+
+}  // namespace
+
+Error dynamodb_error(const HttpReply& reply, std::string_view operation, const DynamoTable& table) {
+  const ServiceError error = service_error(reply);
+  const auto cause = fmt::format("{} failed on the DynamoDB table {} in {} ({}).", operation, table.name,
+                                 table.region, status_and_code(reply));
+  for (const auto& known : dynamodb_codes) {
+    if (error.is_any_of(known.codes)) return {known.fault, cause, std::string(known.advice)};
+  }
+  if (reply.status == 407)
+    return {Fault::denied, cause, "The proxy refused. Check the user and password in http_proxy."};
+  if (error.code == "AccessDeniedException" || reply.status == 401 || reply.status == 403) {
+    return {Fault::denied, cause,
+            fmt::format("The role needs dynamodb:{} on that table. Locking takes dynamodb:GetItem and "
+                        "dynamodb:PutItem.",
+                        operation)};
+  }
+  if (reply.may_pass()) {
+    return {reply.status == 429 ? Fault::overloaded : Fault::unreachable, cause,
+            "The service is failing for now. Try again later."};
+  }
+  return {Fault::unusable, cause,
+          fmt::format("Check that {} is a DynamoDB endpoint.", table.endpoint.origin())};
+}
+
+}  // namespace holdfast

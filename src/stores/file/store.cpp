@@ -1,0 +1,90 @@
+#include "stores/file/store.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "net/url.h"
+#include "os/folder.h"
+#include "os/folder_watch.h"
+#include "stores/file/blobs.h"
+#include "stores/record_name.h"
+
+namespace holdfast {
+namespace {
+
+class FileStore final : public RecordStore {
+public:
+  FileStore(std::string path, const Runtime& runtime)
+      : folder_(std::move(path), runtime), clock_(runtime.clock) {}
+
+  Snapshot read(const RecordId& id, const Snapshot& /*known*/, Deadline /*deadline*/) override {
+    const auto name = record_file_name(id);
+    if (watch_) watch_->reset(name);
+    return read_file(name);
+  }
+
+  WriteResult write(const RecordId& id, std::string_view bytes, const Version& seen,
+                    Deadline deadline) override {
+    const auto version = folder_.replace(record_file_name(id), bytes, seen, deadline);
+    return {version ? WriteOutcome::applied : WriteOutcome::conflict, version.value_or("")};
+  }
+
+  void for_each(RecordKind kind, Duration /*each_request*/,
+                const std::function<void(const Snapshot&)>& visit) override {
+    auto names = folder_.names();
+    std::ranges::sort(names);
+    for (const auto& name : names) {
+      if (!name.ends_with(record_suffix(kind))) continue;
+      Snapshot snapshot = read_file(name);
+      snapshot.location = folder_.path_of(name);
+      if (snapshot.bytes) visit(snapshot);
+    }
+  }
+
+  [[nodiscard]] std::string locate(const RecordId& id) const override {
+    return folder_.path_of(record_file_name(id));
+  }
+
+  std::unique_ptr<Event> watch(const RecordId& id) override {
+    if (!watch_) watch_ = FolderWatch::open(folder_.path());
+    return watch_ ? watch_->changes_to(record_file_name(id)) : nullptr;
+  }
+
+private:
+  Snapshot read_file(const std::string& name) {
+    // The store is on this machine, so this machine's clock is the store's.
+    const StoreTime now = as_store_time(clock_.wall());
+    auto content = folder_.read(name);
+    if (!content) return {.now = now};
+    return {.bytes = std::move(content->bytes), .version = std::move(content->version), .now = now};
+  }
+
+  Folder folder_;
+  Clock& clock_;
+  /// Only once somebody waits: a user has few of these, and closing one takes milliseconds.
+  std::unique_ptr<FolderWatch> watch_;
+};
+
+}  // namespace
+
+Backend open_file_store(const StoreUrl& url, const StoreSettings& /*settings*/, const Runtime& runtime) {
+  if (url.path.empty() || !(url.authority.empty() || to_lower(url.authority) == "localhost")) {
+    throw Error(Fault::usage, "A file store needs the full path of a folder on this machine.",
+                "Write three slashes, as in file:///var/lib/locks. In a shell, \"file://$PWD/locks\" works.");
+  }
+  const auto path = "/" + url.path;
+  return {.label = "file://" + url_escape_path(path),
+          .records = std::make_unique<FileStore>(path, runtime),
+          .blobs = open_file_blobs(path)};
+}
+
+bool is_store_file_name(std::string_view name) {
+  const auto mark = name.rfind('@');
+  if (mark == 0 || mark == name.npos) return false;
+  const std::string_view suffix = name.substr(mark, name.find(staged_mark, mark) - mark);
+  return suffix == record_suffix(RecordKind::lock) || suffix == record_suffix(RecordKind::result) ||
+         suffix == "@result-files";
+}
+
+}  // namespace holdfast

@@ -1,0 +1,36 @@
+#include "stores/s3/blobs.h"
+
+#include "base/retry.h"
+#include "stores/record_name.h"
+
+namespace holdfast {
+namespace {
+
+class S3Blobs final : public BlobStore {
+public:
+  S3Blobs(std::unique_ptr<S3Client> s3, Clock& clock) : s3_(std::move(s3)), clock_(clock) {}
+
+  void put(const BlobId& id, const Source& source, const Pulse& pulse) override {
+    s3_->upload(blob_object_name(id), source, pulse, clock_.now() + longest_transfer);
+  }
+
+  bool get(const BlobId& id, const Sink& sink, const Pulse& pulse) override {
+    return s3_->download(blob_object_name(id), sink, pulse, clock_.now() + longest_transfer);
+  }
+
+  void remove(const BlobId& id) override {
+    s3_->remove(blob_object_name(id), clock_.now() + longest_request);
+  }
+
+private:
+  std::unique_ptr<S3Client> s3_;
+  Clock& clock_;
+};
+
+}  // namespace
+
+std::unique_ptr<BlobStore> open_s3_blobs(std::unique_ptr<S3Client> s3, Clock& clock) {
+  return std::make_unique<S3Blobs>(std::move(s3), clock);
+}
+
+}  // namespace holdfast

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "lock/blob_store.h"
+#include "stores/s3/client.h"
+
+namespace holdfast {
+
+/// Nothing else may use `s3`, because a pulse renews a lease while a transfer is under way.
+std::unique_ptr<BlobStore> open_s3_blobs(std::unique_ptr<S3Client> s3, Clock& clock);
+
+}  // namespace holdfast

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "lock/classic_store.h"
+#include "stores/s3/client.h"
+
+namespace holdfast {
+
+/// aws-s3-lock-action's lock: one object for each contender, and a listing to see who else has one.
+std::unique_ptr<ClassicStore> new_s3_classic(std::shared_ptr<S3Client> s3, const Runtime& runtime);
+
+}  // namespace holdfast

@@ -1,0 +1,269 @@
+#include "stores/s3/classic_lock.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "base/retry.h"
+#include "base/text.h"
+#include "stores/classic_timing.h"
+
+namespace holdfast {
+namespace {
+
+// A dead holder leaves about two keys, so this keeps ahead of them and delays no grant for long.
+constexpr int most_keys_swept = 16;
+// Each costs a request.
+constexpr std::size_t most_rivals_described = 5;
+
+bool has_key(const std::vector<ClassicKey>& keys, const ClassicKey& key) {
+  return std::ranges::find(keys, key) != keys.end();
+}
+
+}  // namespace
+
+KeyListLock::KeyListLock(S3Client& s3, const std::string& name, const std::string& id, LockRequest request,
+                         ClassicStore::Fellows fellows, const Runtime& runtime)
+    : keys_(s3, name),
+      request_(std::move(request)),
+      fellows_(std::move(fellows)),
+      runtime_(runtime),
+      grant_{.key = provisional_key(name, id, runtime.clock.wall())},
+      context_(request_.identity.context.empty() ? describe(request_.identity) : request_.identity.context) {
+  if (keys_.stem() == name) return;
+  runtime.log.info(
+      fmt::format("An object's key cannot carry the name {} on every server, so the key is "
+                  "hashed, and aws-s3-lock-action will not see this lock.",
+                  quote(name)));
+}
+
+KeyListLock::KeyListLock(S3Client& s3, const Key& key, const Runtime& runtime)
+    : keys_(s3, key.name),
+      runtime_(runtime),
+      grant_{.key = key, .term = ClassicKey{key}.term()},
+      current_(ClassicKey{{keys_.stem(), key.created, key.id, key.expires}}) {}
+
+std::variant<Held, Busy> KeyListLock::take(const Attempt& attempt, Deadline deadline) {
+  const Instant asked_at = runtime_.clock.now();
+  waiting_since_ = std::min(waiting_since_, asked_at);
+  // A waiter that put a key at each look would make others yield to it.
+  const KeyListing before = keys_.list(deadline);
+  if (const auto rivals = rivals_in(before, before.now, deadline); !rivals.empty()) {
+    remove_keys(own_keys(before), deadline);
+    return busy(rivals, before.now, deadline);
+  }
+  sweep(before, deadline);
+
+  const ClassicKey key = put_key(before.now, classic_end(before.now, attempt.ttl),
+                                 {.paired = fellows_ != nullptr, .watched = request_.watched}, deadline);
+  const KeyListing after = keys_.list(deadline);
+  require_listed(key, after);
+  // By the earlier time: this listing may be older than its Date, and so lack a last-moment renewal.
+  if (!rivals_in(after, before.now, deadline).empty()) {
+    remove_keys(own_keys(after), deadline);
+    return collided(asked_at);
+  }
+  confirm(key, own_keys(after), deadline);
+  grant_ = {.key = {grant_.key.name, key.key.created, key.key.id, key.key.expires}, .term = attempt.ttl};
+  return Held{asked_at + attempt.ttl};
+}
+
+std::vector<ClassicKey> KeyListLock::own_keys(const KeyListing& listing) const {
+  std::vector<ClassicKey> own = listing.keys;
+  std::erase_if(own, [&](const ClassicKey& key) { return key.key.id != grant_.key.id; });
+  return own;
+}
+
+std::vector<ClassicKey> KeyListLock::rivals_in(const KeyListing& listing, StoreTime now, Deadline deadline) {
+  auto rivals = blocking_keys(listing.keys, now);
+  std::erase_if(rivals, [&](const ClassicKey& key) { return key.key.id == grant_.key.id; });
+  if (!fellows_ || std::ranges::none_of(rivals, &ClassicKey::paired)) return rivals;
+  const auto fellows = fellows_(deadline);
+  std::erase_if(rivals, [&](const ClassicKey& key) { return std::ranges::count(fellows, key.key.id) > 0; });
+  return rivals;
+}
+
+Busy KeyListLock::busy(const std::vector<ClassicKey>& rivals, StoreTime now, Deadline deadline) {
+  Busy result{.status = {.name = grant_.key.name, .now = now}};
+  const auto known = std::exchange(rivals_seen_, {});
+  StoreTime free_at = now;
+  for (const ClassicKey& rival : rivals) {
+    const auto seen = known.find(rival.key.id);
+    std::string context = seen == known.end() ? "" : seen->second.identity.context;
+    if (seen == known.end() && rivals_seen_.size() < most_rivals_described)
+      context = keys_.read_context(rival, deadline);
+    result.status.holders.push_back(rivals_seen_[rival.key.id] = holder_of(rival, std::move(context)));
+    free_at = std::max(free_at, rival.blocks_until());
+  }
+  // A fellow that left between the listing and the reading of the record is not in the way.
+  result.undecided = fellows_ && std::ranges::all_of(rivals, [&](const ClassicKey& rival) {
+                       return rival.paired() && !known.contains(rival.key.id);
+                     });
+  result.pause =
+      classic_pause(runtime_.clock.now() - waiting_since_, free_at - now, request_, runtime_.random);
+  return result;
+}
+
+Busy KeyListLock::collided(Instant asked_at) {
+  // The other may have yielded too. The window grows until one of a crowd gets through alone.
+  const Duration took = std::max<Duration>(runtime_.clock.now() - asked_at, 10ms);
+  return {.status = {.name = grant_.key.name},
+          .pause = back_off(++collisions_, 4 * took, 5s, runtime_.random),
+          .undecided = true};
+}
+
+/// The old Action fails once a name has a second page of keys, even of expired ones.
+void KeyListLock::sweep(const KeyListing& listing, Deadline deadline) {
+  int swept = 0;
+  for (const ClassicKey& key : listing.keys) {
+    if (key.marks() && listing.now >= key.blocks_until() && swept++ < most_keys_swept)
+      keys_.remove(key, deadline);
+  }
+}
+
+ClassicKey KeyListLock::put_key(StoreTime since, StoreTime end, KeyMarks marks, Deadline deadline) {
+  auto key = ClassicKey::make(keys_.stem(), grant_.key.id, since, end, marks, serial_++);
+  unconfirmed_.push_back(key);
+  in_flight_.insert(key.object());
+  try {
+    keys_.put(key, context_.value_or(""), deadline);
+  } catch (const Error& error) {
+    if (!error.transient()) in_flight_.erase(key.object());
+    throw;
+  }
+  in_flight_.erase(key.object());
+  return key;
+}
+
+void KeyListLock::remove_keys(const std::vector<ClassicKey>& keys, Deadline deadline) {
+  for (const ClassicKey& key : keys) {
+    keys_.remove(key, deadline);
+    in_flight_.erase(key.object());
+  }
+}
+
+void KeyListLock::require_listed(const ClassicKey& key, const KeyListing& listing) const {
+  if (has_key(listing.keys, key)) return;
+  throw Error(
+      Fault::unusable,
+      fmt::format("A key that was just written is missing from the listing of {}.",
+                  printable(keys_.location())),
+      "Unless someone deleted it at that moment, this store's listings lag, and two holders could get "
+      "the lock. Use protocol=queue, or another store.");
+}
+
+bool KeyListLock::is_unconfirmed(const ClassicKey& key) const { return has_key(unconfirmed_, key); }
+
+void KeyListLock::confirm(const ClassicKey& key, const std::vector<ClassicKey>& outdated, Deadline deadline) {
+  current_ = key;
+  std::erase(unconfirmed_, key);
+  std::vector<ClassicKey> others = outdated;
+  std::erase(others, key);
+  remove_keys(others, deadline);
+}
+
+std::variant<Held, Loss> KeyListLock::renew(const Renewal& renewal, Deadline deadline) {
+  const Instant asked_at = runtime_.clock.now();
+  const auto looked = look(deadline);
+  if (const auto* loss = std::get_if<Loss>(&looked)) return *loss;
+  const ClassicKey earlier = current_.value_or(ClassicKey{});
+  if (!context_) context_ = keys_.read_context(earlier, deadline);
+
+  KeyMarks marks = earlier.marks().value_or(KeyMarks{});
+  marks.watched = !renewal.may_shorten || marks.watched;
+  StoreTime end = classic_end(std::get<StoreTime>(looked), renewal.ttl);
+  if (marks.watched) end = std::max(end, classic_end(earlier.holds_until() - 1s, 0s));
+  const ClassicKey later = put_key(earlier.since(), end, marks, deadline);
+
+  // Only an earlier key that is still there shows that the new one came before any release or lapse.
+  const KeyListing listing = keys_.list(deadline);
+  auto outdated = own_keys(listing);
+  if (const auto loss = follow_hold(listing)) {
+    std::erase_if(outdated, [&](const ClassicKey& key) { return !is_unconfirmed(key); });
+    remove_keys(outdated, deadline);
+    return *loss;
+  }
+  // The last key stays until the next renewal, since a listing that overlaps a swap may show neither key.
+  const ClassicKey last = current_.value_or(later);
+  const bool shortens =
+      !marks.watched && !last.marks().value_or(KeyMarks{}).watched && end < last.blocks_until();
+  std::erase_if(outdated, [&](const ClassicKey& key) {
+    return !shortens && !is_unconfirmed(key) && key.key.expires >= last.key.expires;
+  });
+  confirm(later, outdated, deadline);
+  return Held{asked_at + renewal.ttl};
+}
+
+std::optional<Loss> KeyListLock::check(Deadline deadline) {
+  const auto looked = look(deadline);
+  const auto* loss = std::get_if<Loss>(&looked);
+  return loss != nullptr ? std::optional(*loss) : std::nullopt;
+}
+
+std::variant<StoreTime, Loss> KeyListLock::look(Deadline deadline) {
+  // A GET costs a twelfth of a listing. An adopted hold may have later keys, so it is listed until renewed.
+  if (current_ && context_) {
+    const auto now = keys_.find(*current_, deadline);
+    if (now && *now < current_->holds_until()) return *now;
+  }
+  const KeyListing listing = keys_.list(deadline);
+  if (const auto loss = follow_hold(listing)) return *loss;
+  return listing.now;
+}
+
+std::optional<Loss> KeyListLock::follow_hold(const KeyListing& listing) {
+  auto own = own_keys(listing);
+  std::erase_if(own, [&](const ClassicKey& key) { return is_unconfirmed(key); });
+  // An earlier key does not make up for the one on whose end this process counts.
+  if (current_ && context_)
+    std::erase_if(own, [&](const ClassicKey& key) { return key.key.expires < current_->key.expires; });
+  if (own.empty()) return Loss{Loss::Kind::lost, "its key was released or deleted, or it ran out"};
+  const ClassicKey latest = std::ranges::max(own, {}, [](const ClassicKey& key) { return key.key.expires; });
+  if (listing.now >= latest.holds_until())
+    return Loss{Loss::Kind::lost, "it expired at " + format_rfc3339(latest.holds_until())};
+
+  // A key that another process put may have landed too late, so it counts only where nobody else could hold.
+  const bool unbroken = current_ && has_key(own, *current_) && listing.now < current_->holds_until();
+  const auto could_hold = [&](const ClassicKey& key) {
+    return key.key.id != grant_.key.id && !(key.paired() && latest.paired());
+  };
+  if (!unbroken && std::ranges::any_of(blocking_keys(listing.keys, listing.now), could_hold)) {
+    throw Error(Fault::overloaded,
+                fmt::format("Another caller's key is live in {}, so it is not certain that this one holds "
+                            "the lock.",
+                            printable(keys_.location())),
+                "Release the key, and take the lock again.");
+  }
+  current_ = latest;
+  return std::nullopt;
+}
+
+ReleaseOutcome KeyListLock::release(Deadline deadline) {
+  if (!current_ && unconfirmed_.empty()) return ReleaseOutcome::not_held;
+  const auto note_removal = [&](const ClassicKey& key, StoreTime now) {
+    removed_ =
+        std::min(removed_, now < key.blocks_until() ? ReleaseOutcome::released : ReleaseOutcome::lapsed);
+  };
+  if (const auto now = current_ ? keys_.find(*current_, deadline) : std::nullopt) {
+    note_removal(*current_, *now);
+    keys_.remove(*current_, deadline);
+  }
+  // Until a listing shows none, since another process may be renewing the hold.
+  for (;;) {
+    const KeyListing listing = keys_.list(deadline);
+    const auto own = own_keys(listing);
+    if (own.empty()) break;
+    for (const ClassicKey& key : own) note_removal(key, listing.now);
+    remove_keys(own, deadline);
+  }
+  if (!std::exchange(in_flight_, {}).empty()) {
+    runtime_.log.info(
+        fmt::format("A write to the store got no answer. Should it still arrive, the lock is busy "
+                    "until its time is up, or until this key is released: {}",
+                    format_key(grant_.key)));
+  }
+  current_.reset();
+  return std::exchange(removed_, ReleaseOutcome::not_held);
+}
+
+}  // namespace holdfast

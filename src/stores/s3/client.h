@@ -1,0 +1,77 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "aws/client.h"
+#include "base/error.h"
+#include "lock/record_store.h"
+#include "stores/s3/etag_form.h"
+#include "stores/s3/location.h"
+
+namespace holdfast {
+
+struct S3Page {
+  std::vector<std::string> keys;
+  /// Empty on the last page.
+  std::string next;
+  StoreTime now;
+};
+
+/// Keys are relative to the location's prefix. Each call is one attempt. The first may also find out
+/// that the bucket is in another region, which is remembered.
+class S3Client {
+public:
+  /// Of the times that it returns.
+  static constexpr Duration clock_resolution = 1s;
+
+  S3Client(S3Location location, std::shared_ptr<CredentialSource> credentials, const Runtime& runtime);
+
+  [[nodiscard]] const S3Location& location() const { return location_; }
+
+  /// The bytes of `known`, which may be empty, are not fetched again if they are still current. The
+  /// version is the ETag.
+  Snapshot get(const std::string& key, const Snapshot& known, Deadline deadline);
+
+  /// With `seen`, only if the object still has that version.
+  [[nodiscard]] WriteResult put(const std::string& key, std::string_view bytes,
+                                const std::optional<Version>& seen, Deadline deadline);
+
+  /// For objects that are too large for memory. `download` is false if there is no such key.
+  void upload(const std::string& key, const Source& source, const Pulse& pulse, Deadline deadline);
+  bool download(const std::string& key, const Sink& sink, const Pulse& pulse, Deadline deadline);
+
+  /// An absent key is no error.
+  void remove(const std::string& key, Deadline deadline);
+
+  /// `page` is empty, or the `next` of the page before.
+  S3Page list(const std::string& key_prefix, const std::string& page, Deadline deadline);
+
+  [[nodiscard]] const AwsClient& aws() const { return aws_; }
+  [[nodiscard]] bool quotes_etags() const { return etag_form_.quoted(); }
+
+  /// What S3 said of a lifecycle rule that will delete an object that was put. Empty if it never did.
+  [[nodiscard]] const std::string& expiry_notice() const { return expiry_notice_; }
+
+private:
+  HttpReply send(HttpRequest request, Deadline deadline);
+  std::string region_named_after(const HttpReply& reply, Deadline deadline);
+  WriteResult put_with(const HttpHeaders& condition, const std::string& key, std::string_view bytes,
+                       Deadline deadline);
+  void change_to_unquoted_etags(const std::string& key, std::string_view bytes, Deadline deadline);
+  [[nodiscard]] HttpRequest object_request(std::string method, const std::string& key) const;
+  [[nodiscard]] StoreTime time_of(const HttpReply& reply) const;
+  [[nodiscard]] Version version_of(const HttpReply& reply) const;
+  [[nodiscard]] Error lacks_header(std::string_view name) const;
+
+  S3Location location_;
+  AwsClient aws_;
+  Log& log_;
+  bool region_corrected_ = false;
+  EtagForm etag_form_;
+  std::string expiry_notice_;
+};
+
+}  // namespace holdfast

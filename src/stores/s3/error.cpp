@@ -1,0 +1,115 @@
+#include "stores/s3/error.h"
+
+#include <fmt/core.h>
+#include <pugixml.hpp>
+
+#include <array>
+
+#include "aws/service_error.h"
+#include "base/text.h"
+
+namespace holdfast {
+namespace {
+
+struct Diagnosis {
+  Fault fault;
+  std::string advice;
+};
+
+struct KnownCodes {
+  std::string_view codes;
+  Fault fault;
+  std::string_view advice;
+};
+
+constexpr std::string_view advice_when_overloaded =
+    "The store is getting too many requests. Try again later.";
+constexpr std::string_view advice_when_failing = "The store is failing for now. Try again later.";
+
+constexpr std::array<KnownCodes, 10> known_codes{{
+    {"NoSuchBucket InvalidBucketName", Fault::unusable,
+     "The bucket does not exist. Check its name and the endpoint, or create it."},
+    {"SignatureDoesNotMatch", Fault::denied,
+     "The secret key is wrong. Check that AWS_SECRET_ACCESS_KEY, or the profile's, goes with the key's id."},
+    {"InvalidAccessKeyId", Fault::denied,
+     "The store does not know this access key. Check AWS_ACCESS_KEY_ID, or the profile's, and the endpoint. "
+     "Temporary credentials also need their session token."},
+    {"ExpiredToken TokenRefreshRequired", Fault::denied,
+     "The temporary credentials have expired. Get new ones, or use role-to-assume, which Holdfast "
+     "refreshes."},
+    {"InvalidToken InvalidTokenId", Fault::denied,
+     "The session token is wrong. Set AWS_SESSION_TOKEN to the one that goes with the key, or unset it."},
+    {"RequestTimeTooSkewed", Fault::denied,
+     "This machine's clock is too far from the store's. Set it right."},
+    {"NotImplemented", Fault::unusable,
+     "The server lacks something that was asked of it: probably conditional writes, or else `sse`. Add "
+     "protocol=classic to the store's URL, which needs no conditions, or use another store."},
+    {"KMS.NotFoundException KMS.DisabledException KMS.KMSInvalidStateException", Fault::unusable,
+     "The KMS key cannot be used. Check kms-key, and that the key is enabled and in the bucket's region."},
+    {"SlowDown ThrottlingException KMS.ThrottlingException", Fault::overloaded, advice_when_overloaded},
+    {"RequestTimeout BadDigest IncompleteBody InternalError OperationAborted ConditionalRequestConflict",
+     Fault::unreachable, advice_when_failing},
+}};
+
+std::string what_it_says(const ServiceError& error) {
+  return error.message.empty() ? "" : fmt::format("It says \"{}\". ", printable(shorten(error.message, 400)));
+}
+
+std::string advice_when_denied(const ServiceError& error, const S3Operation& operation,
+                               const S3Location& location) {
+  // AWS names the role and the kind of policy that refused. Other servers only repeat the code.
+  const bool informative = error.message.find(" is not authorized ") != std::string::npos;
+  return fmt::format(
+      "Access is denied. {}The role needs {} for {}/{}*. `holdfast check` tries each permission.",
+      informative ? what_it_says(error) : "", operation.permissions, location.bucket, location.prefix);
+}
+
+Diagnosis diagnose(const HttpReply& reply, const S3Operation& operation, const S3Location& location) {
+  if (const auto region = region_named_in(reply); is_for_another_region(reply) && !region.empty()) {
+    return {Fault::unusable,
+            fmt::format("The server says that the bucket is in {}. Check the region and the endpoint, {}.",
+                        printable(shorten(region, 64)), location.bucket_root.origin())};
+  }
+  const ServiceError error = service_error(reply);
+  for (const auto& known : known_codes) {
+    if (error.is_any_of(known.codes)) return {known.fault, std::string(known.advice)};
+  }
+  const int status = reply.status;
+  if (status == 429) return {Fault::overloaded, std::string(advice_when_overloaded)};
+  if (reply.may_pass() || (status == 200 && hides_failure(reply)))
+    return {Fault::unreachable, std::string(advice_when_failing)};
+  if (status == 407) return {Fault::denied, "The proxy refused. Check the user and password in http_proxy."};
+  if (status == 401 || status == 403) return {Fault::denied, advice_when_denied(error, operation, location)};
+  return {Fault::unusable, fmt::format("{}Check that {} is the S3 endpoint for this bucket.",
+                                       what_it_says(error), location.bucket_root.origin())};
+}
+
+}  // namespace
+
+bool hides_failure(const HttpReply& reply) {
+  if (trim(reply.body).empty()) return false;
+  pugi::xml_document document;
+  return !document.load_buffer(reply.body.data(), reply.body.size()) || document.child("Error");
+}
+
+bool is_for_another_region(const HttpReply& reply) {
+  if (reply.status == 301 || reply.status == 302 || reply.status == 307) return true;
+  return reply.status == 400 &&
+         service_error(reply).is_any_of("AuthorizationHeaderMalformed IllegalLocationConstraintException");
+}
+
+std::string region_named_in(const HttpReply& reply) {
+  auto region = reply.header("x-amz-bucket-region");
+  return region.empty() ? service_error(reply).region : region;
+}
+
+Error s3_error(const HttpReply& reply, const S3Operation& operation, const S3Location& location,
+               std::string_view key) {
+  const auto [fault, advice] = diagnose(reply, operation, location);
+  return {fault,
+          fmt::format("Could not {} {} ({}).", operation.verb, printable(location.url_of(key)),
+                      status_and_code(reply)),
+          advice};
+}
+
+}  // namespace holdfast

@@ -1,0 +1,80 @@
+#include "stores/s3/store.h"
+
+#include <set>
+
+#include "stores/aws_credentials.h"
+#include "stores/aws_diagnostics.h"
+#include "stores/record_name.h"
+#include "stores/s3/blobs.h"
+#include "stores/s3/classic.h"
+#include "stores/s3/client.h"
+
+namespace holdfast {
+namespace {
+
+class S3Records final : public RecordStore {
+public:
+  S3Records(std::shared_ptr<S3Client> s3, Clock& clock) : s3_(std::move(s3)), clock_(clock) {}
+
+  Snapshot read(const RecordId& id, const Snapshot& known, Deadline deadline) override {
+    const auto key = record_object_name(id);
+    Snapshot object = s3_->get(key, known, deadline);
+    // Otherwise the key may just be missing. Creating it is safe either way, and shows which it is.
+    if (object.denial && (known.bytes || existing_.contains(key))) throw Error(*object.denial);
+    if (object.bytes) existing_.insert(key);
+    return object;
+  }
+
+  WriteResult write(const RecordId& id, std::string_view bytes, const Version& seen,
+                    Deadline deadline) override {
+    const auto key = record_object_name(id);
+    WriteResult result = s3_->put(key, bytes, seen, deadline);
+    if (seen.empty() && result.outcome != WriteOutcome::unknown) existing_.insert(key);
+    return result;
+  }
+
+  void for_each(RecordKind kind, Duration each_request,
+                const std::function<void(const Snapshot&)>& visit) override {
+    S3Page page;
+    do {
+      page = s3_->list("", page.next, clock_.now() + each_request);
+      for (const auto& key : page.keys) {
+        if (!key.ends_with(record_suffix(kind))) continue;
+        Snapshot object = s3_->get(key, {}, clock_.now() + each_request);
+        object.location = s3_->location().url_of(key);
+        if (object.denial) throw Error(*object.denial);
+        if (object.bytes) visit(object);
+      }
+    } while (!page.next.empty());
+  }
+
+  [[nodiscard]] std::string locate(const RecordId& id) const override {
+    return s3_->location().url_of(record_object_name(id));
+  }
+
+  [[nodiscard]] std::optional<Version> impossible_version() const override {
+    return Version(impossible_etag);
+  }
+
+private:
+  std::shared_ptr<S3Client> s3_;
+  Clock& clock_;
+  /// Keys that have been seen to exist, so that a denied read of one is a real denial.
+  std::set<std::string> existing_;
+};
+
+}  // namespace
+
+Backend open_s3_store(const StoreUrl& url, const StoreSettings& settings, const Runtime& runtime) {
+  const S3Location location = find_s3_location(url, settings);
+  const auto credentials = find_store_credentials(settings, location.region, runtime);
+  const auto s3 = std::make_shared<S3Client>(location, credentials, runtime);
+  return {.label = format_store_url(url),
+          .records = std::make_unique<S3Records>(s3, runtime.clock),
+          .classic = new_s3_classic(s3, runtime),
+          .credentials_may_expire = credentials->may_expire(),
+          .blobs = open_s3_blobs(std::make_unique<S3Client>(location, credentials, runtime), runtime.clock),
+          .diagnostics = s3_diagnostics(s3, runtime)};
+}
+
+}  // namespace holdfast

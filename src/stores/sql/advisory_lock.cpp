@@ -1,0 +1,231 @@
+#include "stores/sql/advisory_lock.h"
+
+#include <fmt/core.h>
+
+#include "stores/sql/own_session.h"
+#include "stores/sql/sessions.h"
+
+namespace holdfast {
+namespace {
+
+/// PostgreSQL counts the lease in milliseconds, in 31 bits.
+constexpr Duration longest_advisory_term = 24 * 24h;
+
+/// How long a waiter that is granted the lock has to show that it is alive.
+constexpr Duration longest_unconfirmed_grant = 60s;
+
+constexpr Duration time_to_end_a_closed_session = 3s;
+
+/// A waiter's own connection is blocked, so each look at who holds the lock costs another.
+constexpr Duration look_interval = 10s;
+constexpr int most_failed_looks = 3;
+
+/// The lock may be granted during a look, and the lease runs from then.
+Duration look_timeout(Duration ttl) { return std::clamp<Duration>(ttl / 4, 1s, 5s); }
+
+}  // namespace
+
+AdvisoryLock::AdvisoryLock(const SqlServer& server, SharedConnection& spare, const std::string& name,
+                           const std::string& id, const LockRequest& request, const Runtime& runtime)
+    : server_(server),
+      spare_(spare),
+      runtime_(runtime),
+      advisory_{request.advisory_key.value_or(advisory_key_of(name)), request.admits_others()},
+      self_{.id = id, .identity = request.identity},
+      grant_{.key = provisional_key(name, id, runtime.clock.wall())},
+      busy_{.pause = std::min(request.longest_poll, look_interval)} {}
+
+std::variant<Held, Busy> AdvisoryLock::take(const Attempt& attempt, Deadline deadline) {
+  if (attempt.ttl > longest_advisory_term) {
+    throw Error(Fault::usage, "An advisory lock's lease or expires has a limit of 24 days.",
+                "Use a shorter one, or leave both out: the lock is then renewed while it is needed.");
+  }
+  try {
+    if (stage_ == Stage::holding) return confirm_grant(attempt.ttl, deadline);
+    return stage_ == Stage::waiting ? go_on_waiting(attempt, deadline) : ask(attempt, deadline);
+  } catch (const Error&) {
+    // A call that failed may have been granted all the same.
+    disconnect();
+    throw;
+  }
+}
+
+std::variant<Held, Busy> AdvisoryLock::ask(const Attempt& attempt, Deadline deadline) {
+  runtime_.log.debug(fmt::format("Asking {} for the advisory lock {}", server_.label, advisory_.key));
+  open_session(attempt.ttl, deadline);
+  if (was_granted(connection_->run(lock_statement(/*wait=*/false), deadline)))
+    return confirm_grant(attempt.ttl, deadline);
+
+  note_holders(*connection_, deadline);
+  if (runtime_.clock.now() >= attempt.give_up) {
+    disconnect();
+  } else {
+    connection_->send(lock_statement(/*wait=*/true), deadline);
+    stage_ = Stage::waiting;
+    failed_looks_ = 0;
+  }
+  return busy_;
+}
+
+std::variant<Held, Busy> AdvisoryLock::go_on_waiting(const Attempt& attempt, Deadline deadline) {
+  if (connection_->is_set()) {
+    if (was_granted(connection_->receive(deadline))) return confirm_grant(attempt.ttl, deadline);
+    throw Error(Fault::overloaded, fmt::format("{} ended the wait for the lock.", server_.label));
+  }
+  const Instant now = runtime_.clock.now();
+  if (now < std::min(next_look_, attempt.give_up)) return busy_;
+  if (look_around(std::min(deadline, now + look_timeout(attempt.ttl)))) return busy_;
+  runtime_.log.info(
+      fmt::format("Joining the queue again, since {} work that waits for this wait to end.",
+                  failed_looks_ == 0 ? "the server has" : "a second connection cannot check for"));
+  return ask(attempt, deadline);
+}
+
+void AdvisoryLock::open_session(Duration ttl, Deadline deadline) {
+  disconnect();
+  OwnSession own = open_own_session(server_, self_.id, describe(self_.identity), deadline);
+  connection_ = std::move(own.connection);
+  session_ = own.facts.session;
+  server_ahead_ = as_wall_time(own.facts.now) - runtime_.clock.wall();
+  self_.since = own.facts.now;
+  connection_->run(server_.allow_long_waits(), deadline);
+  connection_->run(server_.set_lease(std::min(ttl, longest_unconfirmed_grant)), deadline);
+}
+
+/// In any other session than ours it gives NULL: locks stack, so a call there could win one that is held.
+Statement AdvisoryLock::lock_statement(bool wait) const {
+  return signed_as_ours({fmt::format("SELECT CASE WHEN {0} = ? THEN {1} END, {0}", server_.dialect.session,
+                                     server_.lock(advisory_, wait)),
+                         {session_}});
+}
+
+bool AdvisoryLock::was_granted(const SqlResult& result) const {
+  if (result.row().back() != session_) throw pooler_refusal(server_);
+  return result.is_true();
+}
+
+/// The grant may be old by now, so the lease is counted from a heartbeat.
+Held AdvisoryLock::confirm_grant(Duration ttl, Deadline deadline) {
+  stage_ = Stage::holding;
+  self_.since = server_time();
+  grant_.key.created = *self_.since;
+  grant_.key.expires = *self_.since + ttl;
+  grant_.term = ttl;
+  if (const auto loss = heartbeat(runtime_.clock.now() + ttl, deadline)) {
+    throw Error(Fault::unreachable,
+                fmt::format("{} granted the lock, but then {}.", server_.label, loss->reason));
+  }
+  return {until_};
+}
+
+std::variant<Held, Loss> AdvisoryLock::renew(const Renewal& renewal, Deadline deadline) {
+  if (auto loss = heartbeat(std::max(until_, runtime_.clock.now() + renewal.ttl), deadline)) return *loss;
+  return Held{until_};
+}
+
+std::optional<Loss> AdvisoryLock::check(Deadline deadline) { return heartbeat(until_, deadline); }
+
+/// Any statement restarts the server's idle timer, so each heartbeat sets that to the time that is left.
+std::optional<Loss> AdvisoryLock::heartbeat(Instant until, Deadline deadline) {
+  if (stage_ != Stage::holding) return Loss{Loss::Kind::lost, "it is not held"};
+  try {
+    connection_->discard_reply(deadline);
+    const Duration left = until - runtime_.clock.now();
+    if (left <= 0s) return Loss{Loss::Kind::lost, "its lease ran out"};
+    connection_->run(signed_as_ours(server_.set_lease(left)), deadline);
+    if (!connection_->run(signed_as_ours(server_.owns(advisory_.key)), deadline).is_true())
+      return Loss{Loss::Kind::lost, "the server no longer has it for this session, or has become read-only"};
+  } catch (const Error& error) {
+    if (!connection_->closed()) throw;
+    runtime_.log.debug(error.cause());
+    return Loss{Loss::Kind::lost,
+                "its connection was closed, by the network, a restart of the server or `unlock --force`"};
+  }
+  until_ = until;
+  return std::nullopt;
+}
+
+ReleaseOutcome AdvisoryLock::release(Deadline deadline) {
+  if (stage_ == Stage::outside || stage_ == Stage::waiting) {
+    disconnect();
+    return ReleaseOutcome::not_held;
+  }
+  // Closing alone would free it too, but only some time after the caller has gone on.
+  auto outcome = runtime_.clock.now() >= until_ ? ReleaseOutcome::lapsed : ReleaseOutcome::not_held;
+  if (release_unanswered_ && !connection_->is_set() && end_own_session(deadline)) {
+    disconnect();
+    return outcome == ReleaseOutcome::lapsed ? outcome : ReleaseOutcome::released;
+  }
+  try {
+    if (stage_ == Stage::holding) {
+      connection_->discard_reply(deadline);
+      stage_ = Stage::unlocking;
+      connection_->send(server_.unlock(advisory_), deadline);
+    }
+    if (connection_->receive(deadline).is_true()) outcome = ReleaseOutcome::released;
+  } catch (const Error& error) {
+    release_unanswered_ = error.transient() && runtime_.clock.now() >= deadline && !connection_->closed();
+    if (release_unanswered_) throw;
+    if (connection_->closed()) try_to_end_own_session(deadline);
+  }
+  disconnect();
+  return outcome;
+}
+
+/// The server may not know that the connection has failed, and would keep the lock for the rest of the lease.
+bool AdvisoryLock::end_own_session(Deadline deadline) {
+  return spare_.use(
+      deadline, [&](SqlConnection& open) { return end_session_of_hold(server_, open, self_.id, deadline); });
+}
+
+/// Most often the server has seen the connection close too, so a failure here is not the release's.
+void AdvisoryLock::try_to_end_own_session(Deadline deadline) {
+  try {
+    end_own_session(std::min(deadline, runtime_.clock.now() + time_to_end_a_closed_session));
+  } catch (const Error& error) {
+    runtime_.log.debug(error.cause());
+  }
+}
+
+void AdvisoryLock::note_holders(SqlConnection& connection, Deadline deadline) {
+  const auto sessions = advisory_sessions(server_, connection, advisory_.key, deadline);
+  busy_.status = advisory_status(grant_.key.name, server_time(), sessions);
+  busy_.status.waiters.clear();
+  // The wait may have been granted a moment ago.
+  std::erase_if(busy_.status.holders, [&](const Party& holder) {
+    return holder.id == self_.id || holder.id == "session " + session_;
+  });
+  next_look_ = runtime_.clock.now() + look_interval;
+}
+
+/// False if this wait must make way. CREATE INDEX CONCURRENTLY waits for all older statements, so a holder
+/// that runs it would otherwise wait for its own waiters. A waiter that cannot tell has to assume so.
+bool AdvisoryLock::look_around(Deadline deadline) {
+  next_look_ = runtime_.clock.now() + look_interval;
+  const auto is_obstacle = server_.is_obstacle(session_);
+  try {
+    const auto other = server_.connect(deadline);
+    note_holders(*other, deadline);
+    const bool in_the_way = is_obstacle && other->run(*is_obstacle, deadline).is_true();
+    failed_looks_ = 0;
+    return !in_the_way;
+  } catch (const Error& error) {
+    runtime_.log.debug(fmt::format("Could not look at who holds the lock. {}", error.cause()));
+    return !is_obstacle || ++failed_looks_ < most_failed_looks;
+  }
+}
+
+Statement AdvisoryLock::signed_as_ours(Statement statement) const {
+  statement.text.insert(0, session_comment(grant_.key.name, self_));
+  return statement;
+}
+
+StoreTime AdvisoryLock::server_time() const { return as_store_time(runtime_.clock.wall() + server_ahead_); }
+
+void AdvisoryLock::disconnect() {
+  connection_.reset();
+  stage_ = Stage::outside;
+  release_unanswered_ = false;
+}
+
+}  // namespace holdfast

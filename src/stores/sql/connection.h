@@ -1,0 +1,107 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/clock.h"
+#include "base/error.h"
+
+namespace holdfast {
+
+struct Statement {
+  /// Each `?` stands for the next of `values`, which the client library escapes.
+  std::string text;
+  std::vector<std::string> values;
+};
+
+/// NULL is empty.
+using SqlRow = std::vector<std::string>;
+
+struct SqlResult {
+  enum class Outcome {
+    done,
+    no_table,
+    /// Another session got there first, and nothing was changed.
+    collided,
+  };
+  Outcome outcome = Outcome::done;
+  std::vector<SqlRow> rows;
+  bool changed_rows = false;
+
+  /// The first row, which must be there.
+  [[nodiscard]] const SqlRow& row() const;
+  [[nodiscard]] bool is_true() const { return row().front() == "1"; }
+};
+
+/// One session on a SQL server. It never reconnects, and no call outlasts its deadline.
+/// As an event, it is set when a reply has come or the connection has closed.
+class SqlConnection : public Event {
+public:
+  explicit SqlConnection(std::string label) : label_(std::move(label)) {}
+  SqlConnection(const SqlConnection&) = delete;
+  SqlConnection& operator=(const SqlConnection&) = delete;
+
+  /// Any earlier statement must have been received or discarded.
+  void send(const Statement& statement, Deadline deadline);
+
+  /// If the deadline comes first, the statement stays under way and the session stays open.
+  SqlResult receive(Deadline deadline);
+
+  SqlResult run(const Statement& statement, Deadline deadline);
+
+  /// Waits out a statement whose `receive` was given up, and drops its reply.
+  void discard_reply(Deadline deadline);
+
+  [[nodiscard]] bool closed() const { return closed_; }
+
+  bool is_set() override;
+  [[nodiscard]] std::vector<WaitHandle> handles() const override { return {WaitHandle{socket()}}; }
+
+  /// Whether the server is known to be at the other end, with no pooler between.
+  [[nodiscard]] virtual bool is_direct(const std::string& /*session*/) const { return true; }
+
+  /// The channels that other sessions have notified since the last call.
+  virtual std::vector<std::string> take_notifications() { return {}; }
+
+protected:
+  enum class State { idle, running, answered };
+
+  [[nodiscard]] virtual int socket() const = 0;
+  [[nodiscard]] virtual std::string literal(std::string_view text) const = 0;
+  virtual void start(std::string sql) = 0;
+  /// Does what can be done without blocking, also while idle. True if it has more to write.
+  virtual bool advance() = 0;
+
+  [[nodiscard]] const std::string& label() const { return label_; }
+  [[nodiscard]] State state() const { return state_; }
+  void note_result(SqlResult result) { result_ = std::move(result); }
+  void note_failure(const Error& error);
+  void note_answered() { state_ = State::answered; }
+  void note_closed(std::string_view reason);
+
+private:
+  /// Advances until the reply is there or, with `only_writing`, until the statement has left.
+  void drive(bool only_writing, Deadline deadline);
+
+  std::string label_;
+  State state_ = State::idle;
+  bool closed_ = false;
+  SqlResult result_;
+  std::optional<Error> failure_;
+};
+
+/// Calls `connect` on a thread that is left behind at the deadline, since both client libraries block while
+/// they look up a host. So `connect` must own all that it uses.
+std::unique_ptr<SqlConnection> connect_within(const std::string& label, Deadline deadline,
+                                              std::function<std::unique_ptr<SqlConnection>()> connect);
+
+Error sql_timeout(const std::string& label);
+
+/// A server's or a library's message, as one sentence of ours.
+Error sql_failure(Fault fault, const std::string& label, std::string_view message, const std::string& fix);
+
+}  // namespace holdfast

@@ -1,0 +1,29 @@
+#include "stores/sql/mysql_greeting.h"
+
+#include <mysql.h>
+
+namespace holdfast {
+namespace {
+
+unsigned little_endian_pair(std::string_view bytes, std::size_t at) {
+  return static_cast<unsigned char>(bytes[at]) + 256U * static_cast<unsigned char>(bytes[at + 1]);
+}
+
+}  // namespace
+
+std::size_t mysql_greeting_bytes(std::string_view header) {
+  return header.size() < mysql_header_bytes ? 0 : mysql_header_bytes + little_endian_pair(header, 0);
+}
+
+// After the header come the protocol's number, the server's version up to a NUL, a session number and a salt,
+// and then the server's capabilities.
+bool mysql_greeting_offers_tls(std::string_view greeting) {
+  constexpr std::size_t from_nul_to_capabilities = 14;
+  constexpr char protocol_number = 10;
+  const auto nul = greeting.find('\0', mysql_header_bytes);
+  if (nul == greeting.npos || greeting[mysql_header_bytes] != protocol_number) return false;
+  const std::size_t at = nul + from_nul_to_capabilities;
+  return at + 2 <= greeting.size() && (little_endian_pair(greeting, at) & CLIENT_SSL) != 0;
+}
+
+}  // namespace holdfast

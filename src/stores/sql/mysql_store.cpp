@@ -1,0 +1,127 @@
+#include "stores/sql/mysql_store.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "stores/sql/mysql_connection.h"
+#include "stores/sql/server.h"
+
+namespace holdfast {
+namespace {
+
+constexpr SqlServer::Dialect mysql_dialect{
+    .now = "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(6))",
+    // Later MariaDB gives a word, and Aurora's readers have only the second set.
+    .read_only = "(CONCAT(@@read_only) NOT IN ('0', 'OFF') OR @@innodb_read_only)",
+    .session = "CONNECTION_ID()",
+    .shared_locks = false,
+    .lists_locks = false,
+    .notifies = false,
+    // Escaped, it must fit in MariaDB's usual max_allowed_packet of 16 MiB.
+    .record_bytes = std::size_t{7} << 20};
+
+/// MariaDB has no way to say "for ever".
+constexpr int a_year_in_seconds = 365 * 24 * 3600;
+
+std::string mysql_identifier(std::string_view name) { return "`" + join(split(name, "`"), "``") + "`"; }
+
+class MysqlServer final : public SqlServer {
+public:
+  explicit MysqlServer(const StoreUrl& url)
+      : SqlServer(sql_label(url), sql_table(url, "holdfast_records", '`'), mysql_dialect),
+        settings_(read_mysql_settings(url)) {}
+
+  [[nodiscard]] std::unique_ptr<SqlConnection> connect(Deadline deadline) const override {
+    return connect_to_mysql(settings_, label, deadline);
+  }
+
+  [[nodiscard]] Statement create_table() const override {
+    return {
+        fmt::format("CREATE TABLE IF NOT EXISTS {} (kind VARBINARY(16), name VARBINARY(1024), "
+                    "version VARBINARY(36) NOT NULL, record LONGBLOB NOT NULL, PRIMARY KEY (kind, name)) "
+                    "ENGINE = InnoDB ROW_FORMAT = DYNAMIC",
+                    table)};
+  }
+
+  /// With CREATE among the privileges, the table need not be there yet.
+  [[nodiscard]] std::string granting_sql(SqlConnection& connection, Deadline deadline) const override {
+    const std::string account = connection.run({"SELECT CURRENT_USER()"}, deadline).row().front();
+    const auto at = account.rfind('@');
+    const std::string database =
+        table.find('.') == table.npos ? mysql_identifier(settings_.database) + "." : "";
+    return fmt::format("GRANT SELECT, INSERT, UPDATE, CREATE ON {}{} TO {}@{};", database, table,
+                       mysql_identifier(account.substr(0, at)), mysql_identifier(account.substr(at + 1)));
+  }
+
+  [[nodiscard]] Statement write_row(const RowChange& change) const override {
+    if (change.seen.empty()) {
+      return {fmt::format("INSERT INTO {} (version, record, kind, name) VALUES (?, ?, ?, ?) "
+                          "ON DUPLICATE KEY UPDATE version = version, record = record",
+                          table),
+              {change.version, change.bytes, change.kind, change.name}};
+    }
+    return {fmt::format("UPDATE {} SET version = ?, record = ? WHERE kind = ? AND name = ? AND version = ?",
+                        table),
+            {change.version, change.bytes, change.kind, change.name, change.seen}};
+  }
+
+  /// A lock is the only mark that any other session can see.
+  [[nodiscard]] Statement name_session(const std::string& id, const std::string& /*who*/) const override {
+    return {"SELECT GET_LOCK(?, 0)", {"holdfast." + id}};
+  }
+
+  [[nodiscard]] Statement sessions_named(const std::vector<std::string>& ids) const override {
+    Statement statement{
+        join(std::vector<std::string>(ids.size(), "SELECT IS_USED_LOCK(?), ?"), " UNION ALL ")};
+    for (const auto& id : ids) statement.values.insert(statement.values.end(), {"holdfast." + id, id});
+    return statement;
+  }
+
+  /// Each server runs only the comment that is meant for it.
+  [[nodiscard]] Statement allow_long_waits() const override {
+    return {"SET /*M! max_statement_time = 0 */ /*!50708 max_execution_time = 0 */"};
+  }
+
+  [[nodiscard]] Statement set_lease(Duration lease) const override {
+    return {fmt::format("SET wait_timeout = {}", std::chrono::ceil<std::chrono::seconds>(lease).count())};
+  }
+
+  [[nodiscard]] std::string lock(const AdvisoryRequest& request, bool wait) const override {
+    return fmt::format("GET_LOCK('{}', {})", request.key, wait ? a_year_in_seconds : 0);
+  }
+
+  [[nodiscard]] Statement unlock(const AdvisoryRequest& request) const override {
+    return {fmt::format("SELECT RELEASE_LOCK('{}')", request.key)};
+  }
+
+  /// A primary that is demoted keeps its sessions, while the new one grants the same locks.
+  [[nodiscard]] Statement owns(std::int64_t key) const override {
+    return {fmt::format("SELECT IS_USED_LOCK('{}') = CONNECTION_ID() AND NOT {}", key, dialect.read_only)};
+  }
+
+  [[nodiscard]] Statement sessions_on(std::optional<std::int64_t> key) const override {
+    if (!key) {
+      throw Error(Fault::usage, fmt::format("{} cannot list its classic locks.", label),
+                  "Name the lock to look at, as in: holdfast status deploy");
+    }
+    return {fmt::format(
+        "SELECT '{0}', holder, 1, 0, user, host, '', '' FROM (SELECT IS_USED_LOCK('{0}') AS holder) AS used "
+        "LEFT JOIN information_schema.processlist ON id = holder WHERE holder IS NOT NULL",
+        *key)};
+  }
+
+  [[nodiscard]] Statement end_session(std::int64_t session) const override {
+    return {fmt::format("KILL CONNECTION {}", session)};
+  }
+
+private:
+  MysqlSettings settings_;
+};
+
+}  // namespace
+
+Backend open_mysql_store(const StoreUrl& url, const StoreSettings& /*settings*/, const Runtime& runtime) {
+  return sql_backend(std::make_shared<MysqlServer>(url), runtime);
+}
+
+}  // namespace holdfast

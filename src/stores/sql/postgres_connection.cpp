@@ -1,0 +1,180 @@
+#include "stores/sql/postgres_connection.h"
+
+#include <libpq-fe.h>
+#include <poll.h>
+
+#include "base/text.h"
+#include "os/socket_peek.h"
+#include "os/system.h"
+#include "os/tcp_socket.h"
+
+namespace holdfast {
+namespace {
+
+constexpr int oldest_idle_timeout_version = 140000;
+
+Error postgres_failure(const std::string& label, std::string_view state, std::string_view message) {
+  const auto failure = [&](Fault fault, const char* fix) { return sql_failure(fault, label, message, fix); };
+  const auto group = state.substr(0, 2);
+  if (group == "28")
+    return failure(Fault::denied, "Check the user, the password (in the URL or PGPASSWORD) and pg_hba.conf.");
+  if (state == "42501") {
+    return failure(Fault::denied,
+                   "Have an administrator grant that. To end another role's advisory lock, this one needs "
+                   "pg_signal_backend.");
+  }
+  if (group == "3D" || group == "3F") return failure(Fault::unusable, "Create it, or correct the URL.");
+  if (group == "53" || group == "55" || state == "57014")
+    return failure(Fault::overloaded, "Check the server's load and limits, such as max_connections.");
+  if (state.empty() || group == "08" || group == "57" || group == "58") {
+    return failure(Fault::unreachable,
+                   "Check the host, the port and the server. For a private certificate authority, add "
+                   "sslrootcert=FILE to the URL.");
+  }
+  return failure(Fault::unusable,
+                 "Check that this is a primary PostgreSQL server, and any table is Holdfast's.");
+}
+
+/// A refused login has no result to ask. Its SQLSTATE is only in the verbose message: "FATAL:  28P01: ...".
+Error postgres_login_failure(const std::string& label, PGconn* handle) {
+  auto lines = split_list(PQerrorMessage(handle), "\n");
+  std::erase_if(lines, [](const std::string& line) { return line.starts_with("LOCATION:"); });
+  const std::string message = join(lines, " ");
+  std::string state;
+  for (auto at = message.find(":  "); at != message.npos; at = message.find(":  ", at + 1)) {
+    if (message.find(": ", at + 3) == at + 8) state = message.substr(at + 3, 5);
+  }
+  // PgBouncer has one code for everything.
+  if (PQconnectionNeedsPassword(handle) != 0 || (state == "08P01" && PQconnectionUsedPassword(handle) != 0))
+    state = "28000";
+  return postgres_failure(label, state, message);
+}
+
+SqlResult postgres_rows(PGresult* reply) {
+  SqlResult result{.changed_rows = PQntuples(reply) > 0};
+  for (int row = 0; row < PQntuples(reply); ++row) {
+    SqlRow& values = result.rows.emplace_back();
+    for (int column = 0; column < PQnfields(reply); ++column)
+      values.emplace_back(PQgetvalue(reply, row, column));
+  }
+  return result;
+}
+
+class PostgresConnection final : public SqlConnection {
+public:
+  PostgresConnection(const PostgresSettings& settings, const std::string& url, Deadline deadline)
+      : SqlConnection(url), handle_(begin_connecting(settings), PQfinish) {
+    if (!handle_) throw std::bad_alloc();
+    PQsetNoticeProcessor(handle(), [](void*, const char*) {}, nullptr);
+    if (PQstatus(handle()) == CONNECTION_BAD) throw postgres_login_failure(url, handle());
+    PQsetErrorVerbosity(handle(), PQERRORS_VERBOSE);
+    for (auto step = PGRES_POLLING_WRITING; step != PGRES_POLLING_OK; step = PQconnectPoll(handle())) {
+      if (step == PGRES_POLLING_FAILED) throw postgres_login_failure(url, handle());
+      if (!wait_for_socket(socket(), step == PGRES_POLLING_READING ? POLLIN : POLLOUT, deadline))
+        throw sql_timeout(url);
+      if (step == PGRES_POLLING_READING) refuse_clear_password(settings, deadline);
+    }
+    PQsetErrorVerbosity(handle(), PQERRORS_TERSE);
+    PQsetnonblocking(handle(), 1);
+    if (PQserverVersion(handle()) < oldest_idle_timeout_version) {
+      throw sql_failure(Fault::unusable, url, "it is older than PostgreSQL 14",
+                        "Use a later server: older ones cannot enforce a lease.");
+    }
+  }
+
+  /// A pooler makes up the process id that it gives at login.
+  [[nodiscard]] bool is_direct(const std::string& session) const override {
+    return session == std::to_string(PQbackendPID(handle()));
+  }
+
+  std::vector<std::string> take_notifications() override {
+    std::vector<std::string> channels;
+    while (PGnotify* notice = PQnotifies(handle())) {
+      if (notice->be_pid != PQbackendPID(handle())) channels.emplace_back(notice->relname);
+      PQfreemem(notice);
+    }
+    return channels;
+  }
+
+private:
+  static PGconn* begin_connecting(const PostgresSettings& settings) {
+    std::vector<const char*> keywords;
+    std::vector<const char*> values;
+    for (const auto& [keyword, value] : settings) {
+      keywords.push_back(keyword.c_str());
+      values.push_back(value.reveal().c_str());
+    }
+    keywords.push_back(nullptr);
+    values.push_back(nullptr);
+    return PQconnectStartParams(keywords.data(), values.data(), /*expand_dbname=*/0);
+  }
+
+  /// libpq would send it at once. So this looks at the server's request before libpq reads it.
+  void refuse_clear_password(const PostgresSettings& settings, Deadline deadline) const {
+    constexpr std::string_view request_for_password("R\0\0\0\x08\0\0\0\x03", 9);
+    const bool on_unix_socket = *PQhostaddr(handle()) == '\0';
+    if (PQstatus(handle()) != CONNECTION_AWAITING_RESPONSE || PQsslInUse(handle()) != 0 || on_unix_socket ||
+        has_tls_turned_off(settings))
+      return;
+    // A byte at a time, since any other message may be shorter.
+    for (std::size_t count = 1; count <= request_for_password.size(); ++count) {
+      const std::string start = peek_at_socket(socket(), count, deadline);
+      if (real_clock().now() >= deadline) throw sql_timeout(label());
+      if (start != request_for_password.substr(0, count)) return;
+    }
+    throw sql_failure(
+        Fault::unusable, label(),
+        "it asks for the password in clear text, on a connection without TLS. The password was not sent",
+        "Turn on TLS in the server, or have it ask for scram-sha-256. If the way there is safe, as to a "
+        "proxy on this machine, add sslmode=disable to the URL.");
+  }
+
+  [[nodiscard]] PGconn* handle() const { return handle_.get(); }
+  [[nodiscard]] int socket() const override { return PQsocket(handle()); }
+
+  [[nodiscard]] std::string literal(std::string_view text) const override {
+    const std::unique_ptr<char, decltype(&PQfreemem)> escaped(
+        PQescapeLiteral(handle(), text.data(), text.size()), PQfreemem);
+    if (!escaped) throw sql_failure(Fault::usage, label(), PQerrorMessage(handle()), "Use UTF-8 text.");
+    return escaped.get();
+  }
+
+  void start(std::string sql) override {
+    if (PQsendQuery(handle(), sql.c_str()) == 0) note_closed(PQerrorMessage(handle()));
+  }
+
+  bool advance() override {
+    const int unsent = PQflush(handle());
+    const bool open = unsent >= 0 && PQconsumeInput(handle()) != 0;
+    while (state() == State::running && PQisBusy(handle()) == 0) take_reply();
+    if (!open || PQstatus(handle()) == CONNECTION_BAD) note_closed(PQerrorMessage(handle()));
+    return unsent > 0;
+  }
+
+  /// Of several statements, the last one's reply counts.
+  void take_reply() {
+    const std::unique_ptr<PGresult, decltype(&PQclear)> reply(PQgetResult(handle()), PQclear);
+    if (!reply) return note_answered();
+    if (PQresultStatus(reply.get()) != PGRES_FATAL_ERROR) return note_result(postgres_rows(reply.get()));
+    const char* field = PQresultErrorField(reply.get(), PG_DIAG_SQLSTATE);
+    const std::string_view code = field != nullptr ? field : "";
+    if (code == "42P01") return note_result({SqlResult::Outcome::no_table});
+    if (code == "23505" || code == "42P07" || code == "42710" || code.starts_with("40"))
+      return note_result({SqlResult::Outcome::collided});
+    note_failure(postgres_failure(label(), code, PQresultErrorMessage(reply.get())));
+  }
+
+  std::unique_ptr<PGconn, decltype(&PQfinish)> handle_;
+};
+
+}  // namespace
+
+std::unique_ptr<SqlConnection> connect_to_postgres(const PostgresSettings& settings, const std::string& label,
+                                                   Deadline deadline) {
+  // A little early, so that the thread is left behind only when it is stuck.
+  return connect_within(label, deadline, [settings, label, deadline] {
+    return std::make_unique<PostgresConnection>(settings, label, deadline - 20ms);
+  });
+}
+
+}  // namespace holdfast

@@ -1,0 +1,134 @@
+#include "stores/sql/records.h"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "base/text.h"
+#include "net/digest.h"
+#include "stores/sql/table_access.h"
+
+namespace holdfast {
+namespace {
+
+constexpr std::size_t rows_a_page = 50;
+
+std::string kind_column(RecordKind kind) { return kind == RecordKind::lock ? "lock" : "result"; }
+
+std::string channel_of(const RecordId& id) {
+  return "holdfast_" + to_hex(sha256(kind_column(id.kind) + "/" + id.name)).substr(0, 32);
+}
+
+class SqlRecords final : public RecordStore {
+public:
+  SqlRecords(std::shared_ptr<const SqlServer> server, std::shared_ptr<SharedConnection> connection,
+             const Runtime& runtime)
+      : server_(std::move(server)), connection_(std::move(connection)), runtime_(runtime) {}
+
+  Snapshot read(const RecordId& id, const Snapshot& known, Deadline deadline) override {
+    runtime_.log.debug(fmt::format("Reading {}", locate(id)));
+    const std::string channel = channel_of(id);
+    return connection_->use(deadline, [&](SqlConnection& open) {
+      if (watched_.contains(channel)) connection_->listen_afresh(channel, deadline);
+      return read_row(open, id, known, deadline);
+    });
+  }
+
+  WriteResult write(const RecordId& id, std::string_view bytes, const Version& seen,
+                    Deadline deadline) override {
+    runtime_.log.debug(fmt::format("Writing {}", locate(id)));
+    // Random, since a counter would start again when a row is deleted.
+    const Version version = runtime_.random.uuid();
+    const Statement statement = server_->write_row(
+        {kind_column(id.kind), id.name, seen, version, std::string(bytes), channel_of(id)});
+    const SqlResult result = connection_->use(deadline, [&](SqlConnection& open) {
+      SqlResult first = run_on_table(*server_, open, statement, deadline);
+      if (first.outcome != SqlResult::Outcome::no_table || !seen.empty()) return first;
+      create_table_if_missing(*server_, open, deadline);
+      return run_on_table(*server_, open, statement, deadline);
+    });
+    if (result.changed_rows) return {WriteOutcome::applied, version};
+    return {WriteOutcome::conflict};
+  }
+
+  void for_each(RecordKind kind, Duration each_request,
+                const std::function<void(const Snapshot&)>& visit) override {
+    const auto page = fmt::format(
+        "SELECT {}, version, record, name FROM {} WHERE kind = ? AND name > ? ORDER BY name LIMIT {}",
+        fact_columns(*server_), server_->table, rows_a_page);
+    for (std::string after;;) {
+      const Deadline deadline = runtime_.clock.now() + each_request;
+      const SqlResult result = connection_->use(deadline, [&](SqlConnection& open) {
+        return run_on_table(*server_, open, {page, {kind_column(kind), after}}, deadline);
+      });
+      for (const SqlRow& row : result.rows) {
+        Snapshot snapshot = snapshot_of(row);
+        snapshot.location = locate({kind, row.back()});
+        visit(snapshot);
+      }
+      if (result.rows.size() < rows_a_page) return;
+      after = result.rows.back().back();
+    }
+  }
+
+  [[nodiscard]] std::string locate(const RecordId& id) const override {
+    return fmt::format("the {} row {} of the table {} in {}", kind_column(id.kind), quote(id.name),
+                       server_->table, server_->label);
+  }
+
+  [[nodiscard]] std::size_t capacity() const override { return server_->dialect.record_bytes; }
+
+  std::unique_ptr<Event> watch(const RecordId& id) override {
+    if (!connection_->can_listen()) return nullptr;
+    return std::make_unique<Watch>(*connection_, *watched_.insert(channel_of(id)).first);
+  }
+
+private:
+  class Watch final : public Event {
+  public:
+    Watch(SharedConnection& connection, std::string channel)
+        : connection_(connection), channel_(std::move(channel)) {}
+
+    bool is_set() override { return connection_.has_news(channel_); }
+    [[nodiscard]] std::vector<WaitHandle> handles() const override { return connection_.handles(); }
+
+  private:
+    SharedConnection& connection_;
+    std::string channel_;
+  };
+
+  Snapshot read_row(SqlConnection& open, const RecordId& id, const Snapshot& known, Deadline deadline) {
+    const auto text = fmt::format(
+        "SELECT {}, version, CASE WHEN version <> ? THEN record END "
+        "FROM (SELECT 1) AS one_row LEFT JOIN {} ON kind = ? AND name = ?",
+        fact_columns(*server_), server_->table);
+    const SqlResult result =
+        run_on_table(*server_, open, {text, {known.version, kind_column(id.kind), id.name}}, deadline);
+    if (result.outcome == SqlResult::Outcome::no_table)
+      return {.now = ask_facts(*server_, open, deadline).now, .resolution = 1us};
+    Snapshot snapshot = snapshot_of(result.row());
+    if (snapshot.version == known.version) snapshot.bytes = known.bytes;
+    return snapshot;
+  }
+
+  [[nodiscard]] Snapshot snapshot_of(const SqlRow& row) const {
+    const Version& version = row.at(fact_count);
+    return {version.empty() ? std::nullopt : std::optional(row.at(fact_count + 1)), version,
+            read_facts(*server_, row).now, 1us};
+  }
+
+  std::shared_ptr<const SqlServer> server_;
+  std::shared_ptr<SharedConnection> connection_;
+  Runtime runtime_;
+  std::set<std::string> watched_;
+};
+
+}  // namespace
+
+std::unique_ptr<RecordStore> new_sql_records(std::shared_ptr<const SqlServer> server,
+                                             std::shared_ptr<SharedConnection> connection,
+                                             const Runtime& runtime) {
+  return std::make_unique<SqlRecords>(std::move(server), std::move(connection), runtime);
+}
+
+}  // namespace holdfast
