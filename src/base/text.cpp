@@ -1,6 +1,8 @@
 #include "base/text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <openssl/asn1.h>
 
 #include <algorithm>
 #include <charconv>
@@ -14,16 +16,11 @@ bool is_continuation_byte(char byte) { return (static_cast<unsigned char>(byte) 
 
 /// The length of the character that starts `text`, or 0 if those bytes are not UTF-8.
 std::size_t character_length(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) return 1;
-  if (lead < 0xc2 || lead > 0xf4) return 0;
-  const std::size_t length = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-  if (text.size() < length || !std::ranges::all_of(text.substr(1, length - 1), is_continuation_byte))
-    return 0;
-  const auto second = static_cast<unsigned char>(text[1]);
-  const bool overlong = (lead == 0xe0 && second < 0xa0) || (lead == 0xf0 && second < 0x90);
-  const bool not_a_character = (lead == 0xed && second > 0x9f) || (lead == 0xf4 && second > 0x8f);
-  return overlong || not_a_character ? 0 : length;
+  constexpr std::size_t longest_character = 4;
+  unsigned long code_point = 0;
+  const int length = UTF8_getc(reinterpret_cast<const unsigned char*>(text.data()),
+                               static_cast<int>(std::min(text.size(), longest_character)), &code_point);
+  return std::max(length, 0);
 }
 
 bool is_control_character(std::string_view character) {
@@ -87,12 +84,7 @@ std::vector<std::string> split_list(std::string_view text, std::string_view sepa
 }
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
-  std::string joined;
-  for (const auto& part : parts) {
-    if (&part != &parts.front()) joined += separator;
-    joined += part;
-  }
-  return joined;
+  return fmt::format("{}", fmt::join(parts, separator));
 }
 
 std::optional<std::int64_t> parse_integer(std::string_view text) {
@@ -103,7 +95,7 @@ std::optional<std::int64_t> parse_integer(std::string_view text) {
 }
 
 std::optional<std::string> nearest_text(std::string_view typed, const std::vector<std::string>& candidates) {
-  // Shorter text is part of too much to count.
+  // One or two letters occur in too many candidates to say which one was meant.
   constexpr std::size_t shortest_part = 3;
   const std::string wanted = to_lower(typed);
   const auto remoteness = [&](const std::string& candidate) {

@@ -1,20 +1,18 @@
 #include "base/time.h"
 
-#include <fmt/core.h>
+#include <fmt/chrono.h>
 
 #include <cstdio>
 
 namespace holdfast {
 
 std::string format_rfc3339(WallTime time) {
-  const auto midnight = std::chrono::floor<std::chrono::days>(time);
-  const std::chrono::year_month_day date(midnight);
-  const std::chrono::hh_mm_ss clock(std::chrono::floor<std::chrono::seconds>(time - midnight));
-  return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}Z", int{date.year()}, unsigned{date.month()},
-                     unsigned{date.day()}, clock.hours().count(), clock.minutes().count(),
-                     clock.seconds().count());
+  // Some versions of fmt would show a time point in the local zone, so it is given the UTC fields instead.
+  const auto seconds = std::chrono::floor<std::chrono::seconds>(time.time_since_epoch());
+  return fmt::format("{:%FT%TZ}", fmt::gmtime(static_cast<std::time_t>(seconds.count())));
 }
 
+// This is done by hand because fmt cannot parse, and GCC 12 has no std::chrono::parse.
 std::optional<WallTime> parse_rfc3339(const std::string& text) {
   using namespace std::chrono;
   struct {
