@@ -8,10 +8,11 @@
 namespace holdfast {
 namespace {
 
-/// The strictest services allow five minutes.
+/// The strictest services refuse a signature whose time is five minutes off.
 constexpr Duration tolerated_skew = 4min;
 
-// Only S3 has a code that means nothing else, so the reply's date decides.
+// Only S3 has a code that always means a wrong clock. The others have more causes, so the reply's date
+// decides.
 constexpr std::string_view wrong_clock_codes =
     "RequestTimeTooSkewed RequestExpired InvalidSignatureException SignatureDoesNotMatch";
 constexpr std::string_view stale_token_codes =
@@ -34,16 +35,16 @@ AwsClient::AwsClient(const AwsService& service, std::string region,
       http_(runtime, find_ca_bundle()) {}
 
 HttpReply AwsClient::send(const HttpRequest& request, Deadline deadline) {
-  HttpReply reply = sign_and_send(request, deadline);
+  const Credentials credentials = credentials_->current(deadline);
+  HttpReply reply = sign_and_send(request, credentials, deadline);
   if (is_refused_with(reply, wrong_clock_codes) && adopt_clock_of(reply))
-    reply = sign_and_send(request, deadline);
-  if (is_refused_with(reply, stale_token_codes) && credentials_->discard())
-    reply = sign_and_send(request, deadline);
+    reply = sign_and_send(request, credentials, deadline);
+  if (is_refused_with(reply, stale_token_codes) && credentials_->discard(credentials))
+    reply = sign_and_send(request, credentials_->current(deadline), deadline);
   return reply;
 }
 
-HttpReply AwsClient::sign_and_send(HttpRequest request, Deadline deadline) {
-  const Credentials credentials = credentials_->current(deadline);
+HttpReply AwsClient::sign_and_send(HttpRequest request, const Credentials& credentials, Deadline deadline) {
   sign_request(request, credentials, scope_, signing_clock());
   return http_.send(request, deadline);
 }

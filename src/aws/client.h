@@ -11,14 +11,15 @@
 
 namespace holdfast {
 
-/// Signs requests for one service in one region, and sends them.
+/// Signs requests for one service in one region, and sends them. Each task needs a client of its own, but
+/// clients may share a source of credentials.
 class AwsClient {
 public:
   AwsClient(const AwsService& service, std::string region, std::shared_ptr<CredentialSource> credentials,
             const Runtime& runtime);
 
-  /// One attempt. Any status is a reply. If the service refuses it for this machine's clock or for expired
-  /// credentials, it is first signed and sent again with that put right.
+  /// Makes one attempt, and returns the reply whatever its status. If the service refuses the request because
+  /// this machine's clock is wrong or the credentials have expired, that is corrected and it is sent again.
   HttpReply send(const HttpRequest& request, Deadline deadline);
 
   [[nodiscard]] const std::string& region() const { return scope_.region; }
@@ -32,7 +33,7 @@ private:
     Instant seen_at;
   };
 
-  HttpReply sign_and_send(HttpRequest request, Deadline deadline);
+  HttpReply sign_and_send(HttpRequest request, const Credentials& credentials, Deadline deadline);
   WallTime signing_clock();
   bool adopt_clock_of(const HttpReply& reply);
 
@@ -40,7 +41,8 @@ private:
   std::shared_ptr<CredentialSource> credentials_;
   Runtime runtime_;
   HttpClient http_;
-  /// Followed on the monotonic clock, so that it stays right when the calendar clock is set right.
+  /// The service's time is carried forward on the monotonic clock, so it stays right if someone corrects this
+  /// machine's calendar clock.
   std::optional<ServiceClock> service_clock_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <mutex>
 #include <utility>
 
 #include "base/duration.h"
@@ -13,6 +14,8 @@ namespace {
 
 constexpr Duration refresh_ahead = 15min;
 constexpr Duration longest_pause_between_refreshes = 30s;
+/// An upload's deadline is hours away. If its fetch could hang for that long, no other task could try again.
+constexpr Duration longest_fetch = 30s;
 
 class FixedCredentials final : public CredentialSource {
 public:
@@ -20,7 +23,7 @@ public:
       : origin_(std::move(origin)), credentials_(std::move(credentials)) {}
 
   Credentials current(Deadline /*deadline*/) override { return credentials_; }
-  bool discard() override { return false; }
+  bool discard(const Credentials& /*refused*/) override { return false; }
   [[nodiscard]] bool may_expire() const override { return !credentials_.session_token.empty(); }
   [[nodiscard]] std::string origin() const override { return origin_; }
 
@@ -29,24 +32,39 @@ private:
   Credentials credentials_;
 };
 
+/// One task at a time fetches new credentials, and it does not hold the mutex meanwhile. The other tasks go
+/// on using the old credentials. If there are no valid ones they wait, each until its own deadline.
 class RefreshedCredentials final : public CredentialSource {
 public:
   RefreshedCredentials(CredentialIssuer issuer, const Runtime& runtime)
       : issuer_(std::move(issuer)), runtime_(runtime) {}
 
   Credentials current(Deadline deadline) override {
-    const Instant now = runtime_.clock.now();
-    if (now >= expires_) {
-      refresh(deadline);
-    } else if (now >= due_) {
-      // The other half of the time is for the request, which the old ones can still sign.
-      refresh_early(now + (std::min(deadline, expires_) - now) / 2);
+    for (;;) {
+      const Instant now = runtime_.clock.now();
+      std::unique_lock lock(mutex_);
+      const Held held = held_;
+      const bool valid = now < held.expires;
+      if (valid && (now < held.due || fetching_)) return held.credentials;
+      if (!std::exchange(fetching_, true)) {
+        lock.unlock();
+        const FetchEnder ender(*this);
+        return valid ? fetch_early(held, deadline) : fetch(deadline);
+      }
+      if (now >= deadline) throw late_fetch();
+      if (!fetch_ended_) fetch_ended_ = runtime_.tasks.new_flag();
+      const std::shared_ptr<Flag> ended = fetch_ended_;
+      lock.unlock();
+      runtime_.clock.sleep_until(deadline, {ended.get()});
     }
-    return credentials_;
   }
 
-  bool discard() override {
-    expires_ = Instant::min();
+  bool discard(const Credentials& refused) override {
+    const std::lock_guard lock(mutex_);
+    // Another task may have had the same refusal, and have fetched new credentials already.
+    const Credentials& held = held_.credentials;
+    if (held.key_id == refused.key_id && held.session_token.reveal() == refused.session_token.reveal())
+      held_.expires = Instant::min();
     return true;
   }
 
@@ -54,39 +72,83 @@ public:
   [[nodiscard]] std::string origin() const override { return issuer_.origin; }
 
 private:
-  void refresh(Deadline deadline) {
+  struct Held {
+    Credentials credentials;
+    Instant expires = Instant::min();
+    /// From this time on, callers try to fetch new credentials.
+    Instant due;
+  };
+
+  /// Wakes the waiting tasks when a fetch ends, whether it returns or throws.
+  class FetchEnder {
+  public:
+    explicit FetchEnder(RefreshedCredentials& source) : source_(source) {}
+    FetchEnder(const FetchEnder&) = delete;
+    FetchEnder& operator=(const FetchEnder&) = delete;
+    ~FetchEnder() {
+      std::unique_lock lock(source_.mutex_);
+      source_.fetching_ = false;
+      const std::shared_ptr<Flag> ended = std::exchange(source_.fetch_ended_, nullptr);
+      lock.unlock();
+      if (ended) ended->set();
+    }
+
+  private:
+    RefreshedCredentials& source_;
+  };
+
+  Credentials fetch(Deadline deadline) {
     const Instant asked_at = runtime_.clock.now();
-    auto [credentials, lifetime] = issuer_.issue(deadline);
-    credentials_ = std::move(credentials);
+    const auto [credentials, lifetime] = issuer_.issue(std::min(deadline, asked_at + longest_fetch));
     warned_ = false;
-    // If they seem to have expired already a clock is probably wrong, so the service is left to judge.
+    // If they seem to have expired already, a clock is probably wrong. They are then used until a service
+    // refuses them.
     const bool ends = lifetime && *lifetime > 0s;
-    expires_ = ends ? asked_at + *lifetime : never;
-    due_ = ends ? expires_ - std::min(refresh_ahead, *lifetime / 2) : never;
+    const Instant expires = ends ? asked_at + *lifetime : never;
+    const Instant due = ends ? expires - std::min(refresh_ahead, *lifetime / 2) : never;
     runtime_.log.debug(fmt::format("Got AWS credentials from {}{}.", issuer_.origin,
                                    ends ? ", good for " + format_duration(*lifetime) : ""));
+    const std::lock_guard lock(mutex_);
+    held_ = {credentials, expires, due};
+    return credentials;
   }
 
-  void refresh_early(Deadline deadline) {
+  /// Returns the old credentials if the fetch fails, since they are still valid.
+  Credentials fetch_early(const Held& old, Deadline deadline) {
+    const Instant start = runtime_.clock.now();
     try {
-      refresh(deadline);
+      // Half of the time is kept for the caller's request, which the old credentials can still sign.
+      return fetch(start + (std::min(deadline, old.expires) - start) / 2);
     } catch (const Error& error) {
       const Instant now = runtime_.clock.now();
-      const Duration left = std::max<Duration>(expires_ - now, 0s);
-      due_ = now + std::min(longest_pause_between_refreshes, left / 4);
-      if (std::exchange(warned_, true)) return;
-      runtime_.log.warning(
-          fmt::format("Could not refresh the AWS credentials, and will keep trying. They last another {}. {}",
-                      format_duration(left), error.what()));
+      const Duration left = std::max<Duration>(old.expires - now, 0s);
+      if (!std::exchange(warned_, true)) {
+        runtime_.log.warning(fmt::format(
+            "Could not refresh the AWS credentials, and will keep trying. They last another {}. {}",
+            format_duration(left), error.what()));
+      }
+      const std::lock_guard lock(mutex_);
+      held_.due = now + std::min(longest_pause_between_refreshes, left / 4);
+      return old.credentials;
     }
   }
 
-  CredentialIssuer issuer_;
-  Runtime runtime_;
-  Credentials credentials_;
-  Instant expires_ = Instant::min();
-  Instant due_;
+  [[nodiscard]] Error late_fetch() const {
+    return {Fault::unreachable, fmt::format("No AWS credentials came in time from {}.", issuer_.origin),
+            "Check that source, and the network."};
+  }
+
+  const CredentialIssuer issuer_;
+  const Runtime runtime_;
+  /// Only the task that is fetching uses this.
   bool warned_ = false;
+
+  /// The mutex guards the members below it.
+  std::mutex mutex_;
+  Held held_;
+  bool fetching_ = false;
+  /// The first task that has to wait for a fetch creates this flag.
+  std::shared_ptr<Flag> fetch_ended_;
 };
 
 }  // namespace

@@ -14,25 +14,28 @@ namespace holdfast {
 struct Credentials {
   std::string key_id;
   Secret secret_key;
-  /// Empty for long-lived keys.
+  /// Long-lived keys have an empty token.
   Secret session_token;
 };
 
+/// Several tasks may use one source at the same time.
 class CredentialSource {
 public:
   virtual ~CredentialSource() = default;
 
-  /// Asked before each request, so a source that fetches them keeps them until they are due. Throws `denied`
-  /// if there are none.
+  /// This is called before each request, so a source that fetches credentials keeps them until they are due
+  /// for a refresh. It returns by `deadline`, whatever other tasks are doing. Throws `denied` if there are
+  /// none.
   virtual Credentials current(Deadline deadline) = 0;
 
-  /// Notes that a service took the current ones for expired. False if there are no others to be had.
-  virtual bool discard() = 0;
+  /// Notes that a service refused these credentials as expired. Returns false if the source cannot get
+  /// others.
+  virtual bool discard(const Credentials& refused) = 0;
 
-  /// They are temporary, and this source cannot get new ones.
+  /// Whether the credentials are temporary and this source cannot get new ones.
   [[nodiscard]] virtual bool may_expire() const = 0;
 
-  /// Follows "from" in a message: `the profile "ci"`.
+  /// Names the source in words that can follow "from" in a message, such as `the profile "ci"`.
   [[nodiscard]] virtual std::string origin() const = 0;
 };
 
@@ -40,15 +43,15 @@ std::shared_ptr<CredentialSource> fixed_credentials(std::string origin, Credenti
 
 struct IssuedCredentials {
   Credentials credentials;
-  /// Nothing if the issuer did not say.
+  /// This is absent if the issuer did not say how long they last.
   std::optional<Duration> lifetime;
 };
 
 struct CredentialIssuer {
   std::string origin;
-  /// One attempt.
+  /// Makes one attempt. It may be called from any task, but never from two at once.
   std::function<IssuedCredentials(Deadline)> issue;
-  /// It rests on credentials that may expire, and then it can issue no more.
+  /// Whether the issuer itself uses credentials that may expire, after which it can issue no more.
   bool may_expire = false;
 };
 
@@ -56,7 +59,7 @@ struct CredentialIssuer {
 /// serve for as long as they are valid.
 std::shared_ptr<CredentialSource> refreshed_credentials(CredentialIssuer issuer, const Runtime& runtime);
 
-/// From the fields that every issuer gives: AccessKeyId, SecretAccessKey, SessionToken or Token, and
+/// Reads the fields that every issuer gives: AccessKeyId, SecretAccessKey, SessionToken or Token, and
 /// Expiration. `now` is by the issuer's clock if that is known, since this machine's may be wrong.
 IssuedCredentials read_issued_credentials(std::map<std::string, std::string> fields, WallTime now,
                                           std::string_view issuer);

@@ -65,11 +65,24 @@ BOOST_AUTO_TEST_CASE(the_old_ones_serve_while_a_refresh_fails_but_not_past_their
 BOOST_AUTO_TEST_CASE(without_a_credible_end_they_last_until_they_are_refused) {
   for (const auto& claimed : {std::optional<Duration>(), std::optional<Duration>(-1h)}) {
     lifetime = claimed;
-    BOOST_TEST(source->discard());
     const auto first = key_at(0h);
     BOOST_TEST(key_at(100h) == first);
+    BOOST_TEST(source->discard({first}));
   }
   BOOST_TEST(issued == 2);
+}
+
+BOOST_AUTO_TEST_CASE(a_late_refusal_of_the_old_ones_does_not_discard_the_new) {
+  const Credentials old{key_at(0min)};
+  source->discard(old);
+  BOOST_TEST(key_at(1min) == "2");
+  source->discard(old);
+  BOOST_TEST(key_at(2min) == "2");
+}
+
+BOOST_AUTO_TEST_CASE(a_caller_with_hours_to_spare_does_not_give_them_to_the_issuer) {
+  source->current(time + 6h);
+  BOOST_TEST((time_given == 30s));
 }
 
 BOOST_AUTO_TEST_CASE(an_expiry_is_read_in_any_zone) {
