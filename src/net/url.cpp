@@ -12,26 +12,52 @@ namespace {
 
 using CurlText = std::unique_ptr<char, decltype(&curl_free)>;
 
-std::string url_part(CURLU* url, CURLUPart part) {
-  char* text = nullptr;
-  curl_url_get(url, part, &text, CURLU_NO_DEFAULT_PORT);
-  const CurlText owner(text, curl_free);
-  return text != nullptr ? text : "";
+using CurlUrl = std::unique_ptr<CURLU, decltype(&curl_url_cleanup)>;
+
+/// Returns null if libcurl refuses the URL.
+CurlUrl parse_with_curl(const std::string& text, unsigned flags) {
+  CurlUrl url(curl_url(), curl_url_cleanup);
+  if (curl_url_set(url.get(), CURLUPART_URL, text.c_str(), flags) != CURLUE_OK) url.reset();
+  return url;
 }
+
+std::optional<std::string> find_url_part(const CurlUrl& url, CURLUPart part) {
+  char* text = nullptr;
+  curl_url_get(url.get(), part, &text, CURLU_NO_DEFAULT_PORT);
+  const CurlText owner(text, curl_free);
+  if (text == nullptr) return std::nullopt;
+  return text;
+}
+
+std::string url_part(const CurlUrl& url, CURLUPart part) { return find_url_part(url, part).value_or(""); }
 
 }  // namespace
 
 std::optional<HttpUrl> parse_http_url(const std::string& text) {
-  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> url(curl_url(), curl_url_cleanup);
-  if (curl_url_set(url.get(), CURLUPART_URL, text.c_str(), CURLU_PATH_AS_IS | CURLU_DISALLOW_USER) !=
-      CURLUE_OK)
-    return std::nullopt;
-  HttpUrl parsed{.scheme = url_part(url.get(), CURLUPART_SCHEME),
-                 .host = to_lower(url_part(url.get(), CURLUPART_HOST)),
-                 .path = url_part(url.get(), CURLUPART_PATH),
-                 .query = url_part(url.get(), CURLUPART_QUERY)};
+  const CurlUrl url = parse_with_curl(text, CURLU_PATH_AS_IS | CURLU_DISALLOW_USER);
+  if (!url) return std::nullopt;
+  HttpUrl parsed{.scheme = url_part(url, CURLUPART_SCHEME),
+                 .host = to_lower(url_part(url, CURLUPART_HOST)),
+                 .path = url_part(url, CURLUPART_PATH),
+                 .query = url_part(url, CURLUPART_QUERY)};
   if (parsed.scheme != "http" && parsed.scheme != "https") return std::nullopt;
-  if (const auto port = url_part(url.get(), CURLUPART_PORT); !port.empty()) parsed.host += ":" + port;
+  if (const auto port = url_part(url, CURLUPART_PORT); !port.empty()) parsed.host += ":" + port;
+  return parsed;
+}
+
+std::optional<UrlAuthority> parse_url_authority(std::string_view text) {
+  // libcurl would end the authority at a raw #, and so take the start of a user name for the host.
+  const std::string escaped = join(split(text, "#"), "%23");
+  // For a scheme that it does not know, libcurl has no default port and gives no meaning to a semicolon.
+  const CurlUrl url = parse_with_curl("any://" + escaped, CURLU_NON_SUPPORT_SCHEME | CURLU_ALLOW_SPACE);
+  if (!url) return std::nullopt;
+  UrlAuthority parsed{.user = url_unescape(url_part(url, CURLUPART_USER)),
+                      .host = url_part(url, CURLUPART_HOST)};
+  if (const auto password = find_url_part(url, CURLUPART_PASSWORD)) parsed.password = url_unescape(*password);
+  if (parsed.host.starts_with('[')) parsed.host = parsed.host.substr(1, parsed.host.size() - 2);
+  if (const auto zone = find_url_part(url, CURLUPART_ZONEID)) parsed.host += "%" + *zone;
+  if (const auto port = parse_integer(url_part(url, CURLUPART_PORT)))
+    parsed.port = static_cast<unsigned>(*port);
   return parsed;
 }
 

@@ -8,32 +8,45 @@
 
 namespace holdfast {
 
-/// Names and values, not escaped.
+/// The names and values have no percent-escapes.
 using QueryParameters = std::vector<std::pair<std::string, std::string>>;
 
 struct HttpUrl {
   /// "http" or "https".
   std::string scheme;
-  /// As in a Host header: with the port, unless that is the scheme's default.
+  /// The value of the Host header. It includes the port, unless that is the scheme's default.
   std::string host;
-  /// Both as on the wire. The path starts with a slash.
+  /// The path and the query are escaped, as they are sent. The path starts with a slash.
   std::string path;
   std::string query;
 
   [[nodiscard]] std::string origin() const { return scheme + "://" + host; }
-  /// Without the port. An IPv6 address keeps its brackets.
+  /// The host without its port. An IPv6 address keeps its brackets.
   [[nodiscard]] std::string host_name() const {
     return host.ends_with(']') ? host : host.substr(0, host.rfind(':'));
   }
 };
 
-/// Nothing for another scheme, or for a URL with a user name or password.
+/// Returns nothing for another scheme, or for a URL with a user name or password.
 std::optional<HttpUrl> parse_http_url(const std::string& text);
+
+/// The parts of USER:PASSWORD@HOST:PORT, with no percent-escapes left in them.
+struct UrlAuthority {
+  std::string user;
+  /// A password that is present but empty is not the same as none.
+  std::optional<std::string> password;
+  /// An IPv6 address is given without its brackets.
+  std::string host;
+  std::optional<unsigned> port;
+};
+
+/// Returns nothing unless `text` has exactly one valid host.
+std::optional<UrlAuthority> parse_url_authority(std::string_view text);
 
 /// Percent-escapes all but letters, digits and `-._~`.
 std::string url_escape(std::string_view text);
 
-/// The same, but slashes stay.
+/// Does the same as `url_escape`, but leaves slashes as they are.
 std::string url_escape_path(std::string_view path);
 
 std::string url_unescape(std::string_view text);
@@ -43,7 +56,8 @@ std::string format_query(const QueryParameters& parameters);
 /// A parameter with no `=` has an empty value.
 QueryParameters parse_query(std::string_view query);
 
-/// For messages: without whatever could be a password or a signed query, even if `text` is no URL at all.
+/// Makes `text` safe to show, by removing whatever could be a password or a signed query. It need not be a
+/// URL.
 std::string redact_url(std::string_view text);
 
 }  // namespace holdfast

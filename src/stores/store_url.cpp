@@ -1,3 +1,6 @@
+// A store's URL is split by hand, because libcurl's parser follows the rules of the web. It refuses
+// PostgreSQL's lists of hosts and its socket folders, takes the database in postgres:///app for a host, turns
+// the bucket 123 into the address 0.0.0.123, and cuts a folder's name off at a #.
 #include "stores/store_url.h"
 
 #include <fmt/core.h>
@@ -37,7 +40,8 @@ std::string how_to_make_a_url(std::string_view text) {
   return "Write the scheme, a colon and two slashes, as in s3://BUCKET/PREFIX or file:///FOLDER.";
 }
 
-/// One of these in a password moves where the host seems to start, and the rest would be shown as a name.
+/// A raw @, #, / or ? in a password changes where the host seems to start. Part of the password would then be
+/// taken for a host or a path, and shown in messages.
 void refuse_raw_password(std::string_view text, std::string_view authority, std::string_view rest) {
   const auto at = rest.rfind('@');
   if (at == rest.npos || authority.find(':') == authority.npos) return;
@@ -59,7 +63,7 @@ std::map<std::string, std::string> parse_store_options(std::string_view text, st
   for (const auto& [typed_name, typed_value] : parse_query(query)) {
     const auto name = to_lower(trim(typed_name));
     const std::string value(trim(typed_value));
-    // Not shown: this may be the rest of a password that has a question mark in it.
+    // The option is not shown, since it may be the rest of a password that has a question mark in it.
     if (!is_url_word(name) || value.empty()) {
       throw bad_store_url(text, "has an option that is not of the form name=value",
                           "Give each option a value, and check that any variable in the URL is set.");
@@ -70,7 +74,7 @@ std::map<std::string, std::string> parse_store_options(std::string_view text, st
   return options;
 }
 
-/// Only what would be read as something else, so that an endpoint stays legible.
+/// Escapes only the characters that would be misread, so that an endpoint stays legible.
 std::string escape_option_value(std::string_view value) {
   std::string escaped;
   for (const char letter : value) {

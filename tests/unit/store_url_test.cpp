@@ -3,6 +3,7 @@
 #include "refusal.h"
 #include "stores/s3/location.h"
 #include "stores/schemes.h"
+#include "stores/sql/mysql_connection.h"
 #include "stores/store_url.h"
 #include "support/kept_log.h"
 #include "support/text.h"
@@ -64,6 +65,27 @@ BOOST_AUTO_TEST_CASE(a_bucket_is_in_the_host_name_only_where_the_certificate_cov
   BOOST_TEST(root_of("s3://locks") == "https://locks.s3.eu-west-1.amazonaws.com/");
   BOOST_TEST(root_of("s3://ci.locks?region=us-west-2") == "https://s3.us-west-2.amazonaws.com/ci.locks/");
   setenv("AWS_ENDPOINT_URL", loopback.c_str(), 1);
+}
+
+BOOST_AUTO_TEST_CASE(a_mysql_url_gives_its_login_and_its_one_host) {
+  const auto parts_of = [](const std::string& url) {
+    const MysqlSettings read = read_mysql_settings(parse_store_url(url));
+    return join({read.user, read.password.reveal(), read.host, std::to_string(read.port)}, "|");
+  };
+  const std::map<std::string, std::string> parts{
+      {"mysql://my_db/app", "|variable|my_db|3306"},
+      {"mysql://ci:@db/app", "ci||db|3306"},
+      {"mysql://c%40i;x:a:b; %2540@db:3307/app", "c@i;x|a:b; %40|db|3307"},
+      {"mysql://ci#1@db/app", "ci#1|variable|db|3306"},
+      {"mysql://ci:pw@[::1]:3307/app", "ci|pw|::1|3307"},
+      {"mysql://ci:pw@[fe80::1%eth0]/app", "ci|pw|fe80::1%eth0|3306"},
+      {"mysql://ci:pw@/app?socket=/run/db", "ci|pw|localhost|3306"},
+      {"mysql:///app?socket=/run/db&user=ci", "ci|variable|localhost|3306"}};
+  setenv("MYSQL_PWD", "variable", 1);
+  for (const auto& [url, expected] : parts) BOOST_TEST(parts_of(url) == expected);
+  unsetenv("MYSQL_PWD");
+  for (const char* url : {"mysql:///app", "mysql://ci:pw@/app", "mysql://a,b/app", "mysql://tcp(db)/app"})
+    BOOST_TEST(mentions(refusal_of([&] { parts_of(url); }), "needs one host"));
 }
 
 BOOST_AUTO_TEST_CASE(a_url_that_is_shown_keeps_its_options) {

@@ -9,9 +9,9 @@
 namespace holdfast {
 namespace {
 
-constexpr std::int64_t usual_mysql_port = 3306;
+constexpr unsigned usual_mysql_port = 3306;
 
-/// Each client has its own words for this. Of several options, the strictest counts.
+/// Each MySQL client has its own option and values for TLS. If a URL has several, the strictest counts.
 MysqlTls wanted_mysql_tls(const StoreUrl& url) {
   std::optional<MysqlTls> wanted;
   for (const char* option : {"ssl-mode", "sslmode", "ssl", "tls"}) {
@@ -35,28 +35,26 @@ MysqlTls wanted_mysql_tls(const StoreUrl& url) {
   return wanted.value_or(MysqlTls::if_offered);
 }
 
-void read_mysql_address(std::string address, MysqlSettings& settings) {
-  const auto colon = address.ends_with(']') ? address.npos : address.rfind(':');
-  const auto port = colon == address.npos ? std::nullopt : parse_integer(address.substr(colon + 1));
-  settings.port = static_cast<unsigned>(port.value_or(usual_mysql_port));
-  address = address.substr(0, colon);
-  settings.host = address.starts_with('[') ? address.substr(1, address.size() - 2) : address;
-  if ((settings.host.empty() && settings.socket.empty()) || address.find_first_of(",(") != address.npos) {
-    throw Error(Fault::usage, "A MySQL store needs one host.",
-                "Write mysql://USER:PASSWORD@HOST:PORT/DATABASE, or add socket=PATH for a Unix socket.");
-  }
+UrlAuthority read_mysql_authority(const StoreUrl& url) {
+  std::string text = url.authority;
+  // A URL that names a socket may leave out the host, but libcurl insists on one.
+  const std::size_t host_start = text.find('@') + 1;
+  if (url.option("socket") && (host_start == text.size() || text[host_start] == ':'))
+    text.insert(host_start, "localhost");
+  if (auto authority = parse_url_authority(text)) return std::move(*authority);
+  throw Error(Fault::usage, "A MySQL store needs one host.",
+              "Write mysql://USER:PASSWORD@HOST:PORT/DATABASE, or add socket=PATH for a Unix socket.");
 }
 
 }  // namespace
 
 MysqlSettings read_mysql_settings(const StoreUrl& url) {
-  const auto at = url.authority.find('@');
-  const auto login = url.authority.substr(0, at == std::string::npos ? 0 : at);
-  const auto colon = login.find(':');
-  const auto password =
-      colon == login.npos ? environment("MYSQL_PWD").value_or("") : url_unescape(login.substr(colon + 1));
-  MysqlSettings settings{.socket = url.option("socket").value_or(""),
-                         .user = url.option("user").value_or(url_unescape(login.substr(0, colon))),
+  const UrlAuthority authority = read_mysql_authority(url);
+  const std::string password = authority.password.value_or(environment("MYSQL_PWD").value_or(""));
+  MysqlSettings settings{.host = authority.host,
+                         .port = authority.port.value_or(usual_mysql_port),
+                         .socket = url.option("socket").value_or(""),
+                         .user = url.option("user").value_or(authority.user),
                          .password = Secret(url.option("password").value_or(password)),
                          .database = url.path,
                          .tls = wanted_mysql_tls(url),
@@ -64,7 +62,6 @@ MysqlSettings read_mysql_settings(const StoreUrl& url) {
                          .private_key = url.option("ssl-key").value_or("")};
   if (settings.tls == MysqlTls::verified)
     settings.authorities = url.option("ssl-ca").value_or(trusted_bundle_path().value_or(""));
-  read_mysql_address(url.authority.substr(at + 1), settings);
   return settings;
 }
 
