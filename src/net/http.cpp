@@ -1,7 +1,6 @@
 #include "net/http.h"
 
 #include <curl/curl.h>
-#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -13,6 +12,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "base/version.h"
+#include "os/tcp_socket.h"
 
 namespace holdfast {
 namespace {
@@ -37,10 +37,11 @@ struct Exchange {
   std::uint64_t uploaded = 0;
   std::exception_ptr thrown;
 
-  /// Each by itself, or a record of the full size could be written and never read.
+  /// The headers and the body each get the whole limit. If they shared it, a record of the largest size could
+  /// be written but never read back.
   [[nodiscard]] bool too_large() const { return std::max(header_bytes, body_bytes) > limits::reply_bytes; }
 
-  /// An exception must not pass through libcurl.
+  /// Runs `work`, and keeps any exception for later, since one must not unwind through libcurl.
   bool survives(const std::function<void()>& work) {
     try {
       work();
@@ -62,7 +63,7 @@ std::size_t send_upload(char* buffer, std::size_t /*one*/, std::size_t room, Exc
   return size;
 }
 
-/// libcurl starts again when a reused connection turns out to be dead.
+/// libcurl starts the upload again when a reused connection turns out to be dead.
 int rewind_upload(Exchange* exchange, curl_off_t offset, int /*from_start*/) {
   exchange->uploaded = offset;
   return CURL_SEEKFUNC_OK;
@@ -84,21 +85,31 @@ std::size_t receive_body(const char* bytes, std::size_t /*one*/, std::size_t siz
   return size;
 }
 
-std::size_t receive_header(const char* bytes, std::size_t /*one*/, std::size_t size, Exchange* exchange) {
+/// libcurl keeps every header in memory, and some versions set no limit on their total size.
+std::size_t count_header(const char* /*bytes*/, std::size_t /*one*/, std::size_t size, Exchange* exchange) {
   exchange->header_bytes += size;
-  if (exchange->too_large()) return 0;
-  const std::string_view line(bytes, size);
-  // What came before a status line was a proxy's answer, or a 100.
-  if (line.starts_with("HTTP/")) {
-    exchange->reply.headers.clear();
-  } else if (const auto colon = line.find(':'); colon != line.npos) {
-    exchange->reply.headers[to_lower(line.substr(0, colon))] = trim(line.substr(colon + 1));
+  return exchange->too_large() ? 0 : size;
+}
+
+/// The headers of the server's final reply, without those of a proxy's answer to CONNECT or of a 100.
+std::map<std::string, std::string> reply_headers(CURL* curl) {
+  // libcurl goes through all of the headers to return each one. Without a limit, a reply with many thousands
+  // would keep the caller busy long past its deadline.
+  constexpr int most_headers = 256;
+  constexpr int last_request = -1;
+  std::map<std::string, std::string> headers;
+  curl_header* header = nullptr;
+  for (int count = 0; count < most_headers; ++count) {
+    header = curl_easy_nextheader(curl, CURLH_HEADER, last_request, header);
+    if (header == nullptr) break;
+    // libcurl 7 leaves the line ending in a value that is otherwise empty.
+    headers[to_lower(header->name)] = trim(header->value);
   }
-  return size;
+  return headers;
 }
 
 int keep_from_children(void* /*unused*/, curl_socket_t socket, curlsocktype /*purpose*/) {
-  fcntl(socket, F_SETFD, FD_CLOEXEC);
+  keep_socket_from_children(static_cast<SocketHandle>(socket));
   return CURL_SOCKOPT_OK;
 }
 
@@ -115,7 +126,7 @@ HeaderList list_headers(const HttpHeaders& headers) {
     }
     add(line);
   }
-  // A name alone turns off the header that libcurl would make up.
+  // A name with no value stops libcurl from adding that header by itself.
   add("Expect:");
   add("Content-Type:");
   return list;
@@ -128,7 +139,7 @@ void set_transport(CURL* curl, Duration timeout) {
   curl_easy_setopt(curl, CURLOPT_HTTP_VERSION, static_cast<long>(CURL_HTTP_VERSION_1_1));
   curl_easy_setopt(curl, CURLOPT_USERAGENT, fmt::format("holdfast/{}", version()).c_str());
 #if CURL_AT_LEAST_VERSION(7, 87, 0)
-  // Otherwise a name lookup that hangs is waited for, past the deadline.
+  // Without this, libcurl waits past the deadline for a name lookup that hangs.
   curl_easy_setopt(curl, CURLOPT_QUICK_EXIT, 1L);
 #endif
 }
@@ -162,7 +173,7 @@ void set_request(CURL* curl, const HttpRequest& request, const HeaderList& heade
 void set_download(CURL* curl, Exchange& exchange) {
   curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive_body);
   curl_easy_setopt(curl, CURLOPT_WRITEDATA, &exchange);
-  curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, receive_header);
+  curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, count_header);
   curl_easy_setopt(curl, CURLOPT_HEADERDATA, &exchange);
 }
 
@@ -186,7 +197,7 @@ void set_transfer(CURL* curl, Exchange& exchange) {
 }
 
 Error transport_failure(CURL* curl, CURLcode code, std::string_view detail, const std::string& origin) {
-  // libcurl quotes a proxy's URL that it cannot use, password and all.
+  // When libcurl cannot use a proxy's URL, its message quotes that URL with the password in it.
   if (detail.empty() || detail.find('@') != detail.npos) detail = curl_easy_strerror(code);
   const auto reason = printable(trim(detail));
   if (const int status = status_from(curl, CURLINFO_HTTP_CONNECTCODE); status == 403 || status == 407) {
@@ -213,7 +224,7 @@ Error transport_failure(CURL* curl, CURLcode code, std::string_view detail, cons
   }
 }
 
-/// Only what is known to be harmless: queries, bodies and other headers may hold signatures and tokens.
+/// Shows only the parts that are known to be harmless. Queries, bodies and most headers may hold secrets.
 std::string describe_request(const HttpRequest& request) {
   auto text = fmt::format("{} {}{}{}", request.method, request.url.origin(), request.url.path,
                           request.url.query.empty() ? "" : "?...");
@@ -265,6 +276,7 @@ HttpReply HttpClient::send(const HttpRequest& request, Deadline deadline) {
   curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 1L);
   if (exchange.thrown) std::rethrow_exception(exchange.thrown);
   exchange.reply.status = status_from(curl, CURLINFO_RESPONSE_CODE);
+  if (code == CURLE_OK) exchange.reply.headers = reply_headers(curl);
   runtime_.log.debug(
       printable(fmt::format("{} -> {} in {}", describe_request(request),
                             code == CURLE_OK ? describe_reply(exchange.reply) : curl_easy_strerror(code),

@@ -1,31 +1,77 @@
 #include "stores/sql/connection.h"
 
 #include <fmt/core.h>
-#include <poll.h>
 
 #include <atomic>
 #include <cstdlib>
 #include <future>
-#include <thread>
+#include <list>
+#include <mutex>
 #include <utility>
 
 #include "base/text.h"
-#include "os/signals.h"
 #include "os/system.h"
-#include "os/tcp_socket.h"
 
 namespace holdfast {
 namespace {
 
 constexpr Duration longest_wait_at_exit = 1s;
 
-std::atomic<int> connecting_threads = 0;
+/// One call of a client library's blocking connect function, on a thread of its own.
+class ConnectAttempt {
+public:
+  using Work = std::packaged_task<std::unique_ptr<SqlConnection>()>;
 
-/// A thread that was left behind uses the clock and OpenSSL, which `exit` goes on to destroy.
-void await_connecting_threads() {
-  const Instant give_up = real_clock().now() + longest_wait_at_exit;
-  while (connecting_threads > 0 && real_clock().now() < give_up) std::this_thread::sleep_for(5ms);
-}
+  explicit ConnectAttempt(Work work)
+      : work_(std::move(work)), thread_(real_tasks().start([this] {
+          // The thread destroys the work as well, which closes a connection that nobody waits for any more.
+          std::exchange(work_, {})();
+          finished_ = true;
+        })) {}
+
+  [[nodiscard]] bool finished() const { return finished_; }
+
+private:
+  Work work_;
+  std::atomic<bool> finished_ = false;
+  std::unique_ptr<Task> thread_;
+};
+
+/// Keeps the attempts that overran their deadlines until they finish, since destroying one would wait for it.
+class LateAttempts {
+public:
+  /// The list is never destroyed, because an attempt may still be stuck when the process exits.
+  static LateAttempts& of_this_process() {
+    static auto* const attempts = new LateAttempts;
+    return *attempts;
+  }
+
+  void add(std::unique_ptr<ConnectAttempt> attempt) {
+    const std::lock_guard lock(mutex_);
+    attempts_.remove_if(std::mem_fn(&ConnectAttempt::finished));
+    attempts_.push_back(std::move(attempt));
+  }
+
+private:
+  /// The attempts use OpenSSL, which `exit` goes on to destroy, so it first gives them a moment to finish.
+  LateAttempts() {
+    std::atexit([] {
+      Clock& clock = real_clock();
+      const Instant give_up = clock.now() + longest_wait_at_exit;
+      while (!of_this_process().all_finished() && clock.now() < give_up)
+        clock.sleep_until(clock.now() + 5ms, {});
+    });
+  }
+
+  bool all_finished() {
+    const std::lock_guard lock(mutex_);
+    attempts_.remove_if(std::mem_fn(&ConnectAttempt::finished));
+    return attempts_.empty();
+  }
+
+  std::mutex mutex_;
+  std::list<std::unique_ptr<ConnectAttempt>> attempts_;
+};
 
 }  // namespace
 
@@ -72,7 +118,8 @@ void SqlConnection::drive(bool only_writing, Deadline deadline) {
   while (!closed_ && state_ == State::running) {
     const bool writing = advance();
     if (closed_ || state_ != State::running || (only_writing && !writing)) return;
-    if (!wait_for_socket(socket(), writing ? POLLIN | POLLOUT : POLLIN, deadline)) throw sql_timeout(label_);
+    const SocketReady wanted = writing ? SocketReady::to_read_or_write : SocketReady::to_read;
+    if (!wait_for_socket(socket(), wanted, deadline)) throw sql_timeout(label_);
   }
 }
 
@@ -87,23 +134,13 @@ void SqlConnection::note_closed(std::string_view reason) {
 
 std::unique_ptr<SqlConnection> connect_within(const std::string& label, Deadline deadline,
                                               std::function<std::unique_ptr<SqlConnection>()> connect) {
-  std::packaged_task<std::unique_ptr<SqlConnection>()> task(std::move(connect));
-  auto connection = task.get_future();
-  std::thread thread;
-  {
-    const BlockedSignals for_the_caller_alone(every_signal());
-    ++connecting_threads;
-    thread = std::thread([own = std::move(task)]() mutable {
-      std::exchange(own, {})();
-      --connecting_threads;
-    });
-  }
+  ConnectAttempt::Work work(std::move(connect));
+  auto connection = work.get_future();
+  auto attempt = std::make_unique<ConnectAttempt>(std::move(work));
   if (connection.wait_for(deadline - real_clock().now()) == std::future_status::timeout) {
-    thread.detach();
-    [[maybe_unused]] static const int once = std::atexit(await_connecting_threads);
+    LateAttempts::of_this_process().add(std::move(attempt));
     throw sql_timeout(label);
   }
-  thread.join();
   return connection.get();
 }
 

@@ -9,6 +9,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "os/tcp_socket.h"
 
 namespace holdfast {
 
@@ -18,7 +19,7 @@ struct Statement {
   std::vector<std::string> values;
 };
 
-/// NULL is empty.
+/// A NULL is given as empty text.
 using SqlRow = std::vector<std::string>;
 
 struct SqlResult {
@@ -32,7 +33,7 @@ struct SqlResult {
   std::vector<SqlRow> rows;
   bool changed_rows = false;
 
-  /// The first row, which must be there.
+  /// Returns the first row, and throws if there is none.
   [[nodiscard]] const SqlRow& row() const;
   [[nodiscard]] bool is_true() const { return row().front() == "1"; }
 };
@@ -53,13 +54,13 @@ public:
 
   SqlResult run(const Statement& statement, Deadline deadline);
 
-  /// Waits out a statement whose `receive` was given up, and drops its reply.
+  /// Waits for the end of a statement whose `receive` timed out, and drops its reply.
   void discard_reply(Deadline deadline);
 
   [[nodiscard]] bool closed() const { return closed_; }
 
   bool is_set() override;
-  [[nodiscard]] std::vector<WaitHandle> handles() const override { return {WaitHandle{socket()}}; }
+  [[nodiscard]] std::vector<WaitHandle> handles() const override { return {wait_handle_of(socket())}; }
 
   /// Whether the server is known to be at the other end, with no pooler between.
   [[nodiscard]] virtual bool is_direct(const std::string& /*session*/) const { return true; }
@@ -70,10 +71,11 @@ public:
 protected:
   enum class State { idle, running, answered };
 
-  [[nodiscard]] virtual int socket() const = 0;
+  [[nodiscard]] virtual SocketHandle socket() const = 0;
   [[nodiscard]] virtual std::string literal(std::string_view text) const = 0;
   virtual void start(std::string sql) = 0;
-  /// Does what can be done without blocking, also while idle. True if it has more to write.
+  /// Reads and writes as much as it can without blocking. It is also called between statements, to notice a
+  /// closed connection. Returns true if it has more to write.
   virtual bool advance() = 0;
 
   [[nodiscard]] const std::string& label() const { return label_; }
@@ -101,7 +103,7 @@ std::unique_ptr<SqlConnection> connect_within(const std::string& label, Deadline
 
 Error sql_timeout(const std::string& label);
 
-/// A server's or a library's message, as one sentence of ours.
+/// Turns a message from a server or a client library into an error with a one-line cause.
 Error sql_failure(Fault fault, const std::string& label, std::string_view message, const std::string& fix);
 
 }  // namespace holdfast

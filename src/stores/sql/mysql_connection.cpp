@@ -4,14 +4,11 @@
 #include <fmt/core.h>
 #include <mysql.h>
 #include <mysqld_error.h>
-#include <poll.h>
-#include <sys/socket.h>
 
-#include <csignal>
 #include <mutex>
 #include <utility>
 
-#include "os/detach.h"
+#include "os/socket_library.h"
 #include "os/system.h"
 #include "os/tcp_socket.h"
 #include "stores/sql/mysql_tls.h"
@@ -22,15 +19,6 @@ namespace {
 /// Two of MySQL's errors, which the library has no names for.
 constexpr unsigned tls_demanded = 3159;
 constexpr unsigned idle_session_ended = 4031;
-
-/// The library sets SIGPIPE to be ignored, and the command would inherit that.
-void start_mysql_library() {
-  struct sigaction before{};
-  sigaction(SIGPIPE, nullptr, &before);
-  mysql_library_init(0, nullptr, nullptr);
-  sigaction(SIGPIPE, &before, nullptr);
-  if (before.sa_handler == SIG_DFL) survive_broken_pipes();
-}
 
 bool is_connection_error(unsigned code) {
   return (code >= CR_MIN_ERROR && code <= CR_MAX_ERROR) || code == ER_SERVER_SHUTDOWN ||
@@ -104,12 +92,14 @@ public:
       throw sql_failure(Fault::unusable, url, "it offers TLS, which the client library did not take up",
                         "Add ssl-mode=required to the URL.");
     }
-    tame_socket(socket());
+    make_socket_non_blocking(socket());
+    keep_socket_from_children(socket());
+    hasten_keepalives(socket());
   }
 
   ~MysqlConnection() override {
-    // In mid-statement, the library's goodbye could block.
-    if (state() == State::running) shutdown(socket(), SHUT_RDWR);
+    // Closing the handle sends a last message to the server, which could block while a statement is running.
+    if (state() == State::running) shut_down_socket(socket());
   }
 
 private:
@@ -121,12 +111,15 @@ private:
     mysql_options(handle(), MYSQL_INIT_COMMAND, "SET autocommit = 1");
     set(MYSQL_OPT_CONNECT_TIMEOUT, static_cast<unsigned>(std::max(seconds, 1s).count()));
     set(MYSQL_OPT_LOCAL_INFILE, 0U);
-    // Otherwise "localhost" means the default socket, whatever the port.
+    // Unless the protocol is named, the library takes "localhost" to mean the default socket, whatever the
+    // port.
     set(MYSQL_OPT_PROTOCOL, settings.socket.empty() ? MYSQL_PROTOCOL_TCP : MYSQL_PROTOCOL_SOCKET);
   }
 
   [[nodiscard]] MYSQL* handle() const { return handle_.get(); }
-  [[nodiscard]] int socket() const override { return mysql_get_socket(handle()); }
+  [[nodiscard]] SocketHandle socket() const override {
+    return static_cast<SocketHandle>(mysql_get_socket(handle()));
+  }
 
   [[nodiscard]] std::string literal(std::string_view text) const override {
     std::string escaped(2 * text.size() + 1, '\0');
@@ -142,10 +135,11 @@ private:
 
   bool advance() override {
     const auto is_ready = [&] {
-      return wait_for_socket(socket(), (awaited_ & MYSQL_WAIT_WRITE) != 0 ? POLLOUT : POLLIN, Instant());
+      const bool writing = (awaited_ & MYSQL_WAIT_WRITE) != 0;
+      return wait_for_socket(socket(), writing ? SocketReady::to_write : SocketReady::to_read, Instant());
     };
     if (state() != State::running) {
-      // The server says nothing unasked, except goodbye.
+      // Between statements, the server sends something only when it closes the connection.
       if (is_ready()) note_closed("the server closed the connection");
       return false;
     }
@@ -187,7 +181,7 @@ private:
   }
 
   std::unique_ptr<MYSQL, decltype(&mysql_close)> handle_;
-  /// The library reads from this until the statement has left.
+  /// The library does not copy the statement, so it is kept here until it has been sent.
   std::string sql_;
   int awaited_ = 0;
   int query_failed_ = 0;
@@ -200,7 +194,7 @@ private:
 std::unique_ptr<SqlConnection> connect_to_mysql(const MysqlSettings& settings, const std::string& label,
                                                 Deadline deadline) {
   static std::once_flag started;
-  std::call_once(started, start_mysql_library);
+  std::call_once(started, start_socket_library, [] { mysql_library_init(0, nullptr, nullptr); });
   return connect_within(label, deadline, [settings, label, deadline] {
     return std::make_unique<MysqlConnection>(settings, label, deadline);
   });

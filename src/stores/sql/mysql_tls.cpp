@@ -3,8 +3,6 @@
 // So Holdfast looks at the server's greeting first, from the hook that the library calls while it connects.
 #include "stores/sql/mysql_tls.h"
 
-#include <poll.h>
-
 #include <cerrno>
 
 #include "os/socket_peek.h"
@@ -15,15 +13,16 @@
 namespace holdfast {
 namespace {
 
-/// Not among them are mysql_clear_password and dialog, which is MariaDB's method for PAM.
+/// The list leaves out mysql_clear_password and dialog (MariaDB's method for PAM), which send the password as
+/// it is.
 constexpr const char* logins_that_hide_the_password =
     "mysql_native_password,caching_sha2_password,sha256_password,client_ed25519,parsec,auth_gssapi_client,"
     "mysql_old_password";
 
-/// The hook is given no pointer of ours.
+/// The library passes no pointer of ours to the hook, so the hook finds its setup here.
 thread_local MysqlTlsSetup* setup_on_this_thread = nullptr;
 
-bool greeting_offers_tls(int socket, Deadline deadline) {
+bool greeting_offers_tls(SocketHandle socket, Deadline deadline) {
   const std::size_t length = mysql_greeting_bytes(peek_at_socket(socket, mysql_header_bytes, deadline));
   return length > 0 && mysql_greeting_offers_tls(peek_at_socket(socket, length, deadline));
 }
@@ -39,7 +38,7 @@ MysqlTlsSetup::MysqlTlsSetup(MYSQL* handle, const MysqlSettings& settings, Deadl
                   null_if_empty(settings.authorities), nullptr, nullptr);
     use_tls(true);
   } else if (settings.socket.empty()) {
-    // Only here is there a network between: what passes through a Unix socket stays on the machine.
+    // Only TCP needs this protection. What passes through a Unix socket stays on the machine.
     use_tls(false);
     follows_offer_ = settings.tls == MysqlTls::if_offered;
   }
@@ -58,13 +57,16 @@ bool MysqlTlsSetup::missed_offer() const {
          mysql_get_ssl_cipher(handle_) == nullptr;
 }
 
-int MysqlTlsSetup::wait_for_io(my_socket socket, my_bool is_read, int /*timeout*/) {
+int MysqlTlsSetup::wait_for_io(my_socket number, my_bool is_read, int /*timeout*/) {
   MysqlTlsSetup& setup = *setup_on_this_thread;
-  bool ready = wait_for_socket(socket, is_read != 0 ? POLLIN : POLLOUT, setup.deadline_);
-  // Before the greeting, the library waits to write only to see a connection made, once for each address.
+  const auto socket = static_cast<SocketHandle>(number);
+  bool ready =
+      wait_for_socket(socket, is_read != 0 ? SocketReady::to_read : SocketReady::to_write, setup.deadline_);
+  // Before the greeting, the library waits to write only in order to learn that it has connected. That
+  // happens once for each address that it tries, and is the moment to look at the greeting.
   if (ready && is_read == 0 && mysql_get_server_info(setup.handle_) == nullptr) {
     setup.use_tls(greeting_offers_tls(socket, setup.deadline_));
-    // A greeting that comes after the deadline has not been looked at.
+    // If the deadline has passed, the greeting may not have been seen, so the login must not go on.
     ready = real_clock().now() < setup.deadline_;
   }
   if (!ready) errno = ETIMEDOUT;

@@ -15,11 +15,11 @@ public:
   MysqlTlsSetup& operator=(const MysqlTlsSetup&) = delete;
   ~MysqlTlsSetup();
 
-  /// After the login: whether TLS was wanted and offered, and is not in use.
+  /// Whether the login ended up without TLS, although TLS was wanted and the server offered it.
   [[nodiscard]] bool missed_offer() const;
 
 private:
-  static int wait_for_io(my_socket socket, my_bool is_read, int timeout);
+  static int wait_for_io(my_socket number, my_bool is_read, int timeout);
   void use_tls(bool on);
 
   MYSQL* handle_;

@@ -1,7 +1,6 @@
 #include "stores/sql/postgres_connection.h"
 
 #include <libpq-fe.h>
-#include <poll.h>
 
 #include "base/text.h"
 #include "os/socket_peek.h"
@@ -35,7 +34,8 @@ Error postgres_failure(const std::string& label, std::string_view state, std::st
                  "Check that this is a primary PostgreSQL server, and any table is Holdfast's.");
 }
 
-/// A refused login has no result to ask. Its SQLSTATE is only in the verbose message: "FATAL:  28P01: ...".
+/// libpq gives no result object for a refused login, so the SQLSTATE has to be read from the verbose message,
+/// as in "FATAL:  28P01: ...".
 Error postgres_login_failure(const std::string& label, PGconn* handle) {
   auto lines = split_list(PQerrorMessage(handle), "\n");
   std::erase_if(lines, [](const std::string& line) { return line.starts_with("LOCATION:"); });
@@ -44,7 +44,7 @@ Error postgres_login_failure(const std::string& label, PGconn* handle) {
   for (auto at = message.find(":  "); at != message.npos; at = message.find(":  ", at + 1)) {
     if (message.find(": ", at + 3) == at + 8) state = message.substr(at + 3, 5);
   }
-  // PgBouncer has one code for everything.
+  // PgBouncer gives 08P01 for every refusal, so after a password was sent it is taken for a wrong password.
   if (PQconnectionNeedsPassword(handle) != 0 || (state == "08P01" && PQconnectionUsedPassword(handle) != 0))
     state = "28000";
   return postgres_failure(label, state, message);
@@ -70,9 +70,10 @@ public:
     PQsetErrorVerbosity(handle(), PQERRORS_VERBOSE);
     for (auto step = PGRES_POLLING_WRITING; step != PGRES_POLLING_OK; step = PQconnectPoll(handle())) {
       if (step == PGRES_POLLING_FAILED) throw postgres_login_failure(url, handle());
-      if (!wait_for_socket(socket(), step == PGRES_POLLING_READING ? POLLIN : POLLOUT, deadline))
+      const bool reading = step == PGRES_POLLING_READING;
+      if (!wait_for_socket(socket(), reading ? SocketReady::to_read : SocketReady::to_write, deadline))
         throw sql_timeout(url);
-      if (step == PGRES_POLLING_READING) refuse_clear_password(settings, deadline);
+      if (reading) refuse_clear_password(settings, deadline);
     }
     PQsetErrorVerbosity(handle(), PQERRORS_TERSE);
     PQsetnonblocking(handle(), 1);
@@ -82,7 +83,7 @@ public:
     }
   }
 
-  /// A pooler makes up the process id that it gives at login.
+  /// A pooler makes up the process id that it gives at login, so that id differs from the session's own.
   [[nodiscard]] bool is_direct(const std::string& session) const override {
     return session == std::to_string(PQbackendPID(handle()));
   }
@@ -109,14 +110,15 @@ private:
     return PQconnectStartParams(keywords.data(), values.data(), /*expand_dbname=*/0);
   }
 
-  /// libpq would send it at once. So this looks at the server's request before libpq reads it.
+  /// libpq sends a clear-text password as soon as it is asked to, so this looks at the server's request
+  /// first.
   void refuse_clear_password(const PostgresSettings& settings, Deadline deadline) const {
     constexpr std::string_view request_for_password("R\0\0\0\x08\0\0\0\x03", 9);
     const bool on_unix_socket = *PQhostaddr(handle()) == '\0';
     if (PQstatus(handle()) != CONNECTION_AWAITING_RESPONSE || PQsslInUse(handle()) != 0 || on_unix_socket ||
         has_tls_turned_off(settings))
       return;
-    // A byte at a time, since any other message may be shorter.
+    // The bytes are awaited one at a time, since another message may be shorter and no more would come.
     for (std::size_t count = 1; count <= request_for_password.size(); ++count) {
       const std::string start = peek_at_socket(socket(), count, deadline);
       if (real_clock().now() >= deadline) throw sql_timeout(label());
@@ -130,7 +132,7 @@ private:
   }
 
   [[nodiscard]] PGconn* handle() const { return handle_.get(); }
-  [[nodiscard]] int socket() const override { return PQsocket(handle()); }
+  [[nodiscard]] SocketHandle socket() const override { return static_cast<SocketHandle>(PQsocket(handle())); }
 
   [[nodiscard]] std::string literal(std::string_view text) const override {
     const std::unique_ptr<char, decltype(&PQfreemem)> escaped(
@@ -151,7 +153,7 @@ private:
     return unsent > 0;
   }
 
-  /// Of several statements, the last one's reply counts.
+  /// If several statements were sent together, the reply to the last one is kept.
   void take_reply() {
     const std::unique_ptr<PGresult, decltype(&PQclear)> reply(PQgetResult(handle()), PQclear);
     if (!reply) return note_answered();
@@ -171,7 +173,7 @@ private:
 
 std::unique_ptr<SqlConnection> connect_to_postgres(const PostgresSettings& settings, const std::string& label,
                                                    Deadline deadline) {
-  // A little early, so that the thread is left behind only when it is stuck.
+  // The thread gets a slightly earlier deadline, so that it is left behind only when it is really stuck.
   return connect_within(label, deadline, [settings, label, deadline] {
     return std::make_unique<PostgresConnection>(settings, label, deadline - 20ms);
   });

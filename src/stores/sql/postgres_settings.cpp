@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <libpq-fe.h>
-#include <unistd.h>
+
+#include <filesystem>
 
 #include "base/text.h"
 #include "net/trust.h"
@@ -11,7 +12,7 @@
 namespace holdfast {
 namespace {
 
-/// Nothing if libpq refuses it. Its reason is dropped, because that may quote a password.
+/// Returns nothing if libpq refuses the URL. libpq's reason is dropped, because it may quote a password.
 std::optional<PostgresSettings> parse_with_libpq(const std::string& url) {
   const std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)> options(
       PQconninfoParse(url.c_str(), nullptr), PQconninfoFree);
@@ -40,14 +41,17 @@ std::string setting_or_variable(const PostgresSettings& settings, const char* ke
   return found != settings.end() ? found->second.reveal() : environment(variable).value_or("");
 }
 
-/// To libpq, `require` means any certificate at all, and it knows nothing of the system's authorities.
+/// Makes a request for TLS verify the server. Left to itself, libpq accepts any certificate under `require`,
+/// and does not use the system's certificate authorities.
 void verify_tls_if_asked_for(PostgresSettings& settings) {
   const auto mode = setting_or_variable(settings, "sslmode", "PGSSLMODE");
   const auto roots = setting_or_variable(settings, "sslrootcert", "PGSSLROOTCERT");
   const bool asked_for = mode == "require" || mode.starts_with("verify-") || (mode.empty() && !roots.empty());
   if (!asked_for) return;
   const auto usual_roots = environment("HOME").value_or("") + "/.postgresql/root.crt";
-  const bool public_roots = roots == "system" || (roots.empty() && access(usual_roots.c_str(), F_OK) != 0);
+  std::error_code failure;
+  const bool public_roots =
+      roots == "system" || (roots.empty() && !std::filesystem::exists(usual_roots, failure));
   if (public_roots) settings["sslrootcert"] = Secret(trusted_bundle_path().value_or(usual_roots));
   // Anyone can get a certificate from a public authority, so with those the name must match.
   if (public_roots || mode != "verify-ca") settings["sslmode"] = Secret("verify-full");
@@ -73,7 +77,7 @@ PostgresSettings read_postgres_settings(const StoreUrl& url) {
   // A waiter sends nothing, and would not notice for hours that its server has vanished.
   settings->try_emplace("keepalives_idle", "10");
   settings->try_emplace("keepalives_interval", "10");
-  // No conversion, so that names and records keep their bytes whatever the database's encoding.
+  // This turns conversion off, so that names and records keep their bytes whatever the database's encoding.
   (*settings)["client_encoding"] = Secret("SQL_ASCII");
   return *settings;
 }
