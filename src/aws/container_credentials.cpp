@@ -1,7 +1,8 @@
 #include "aws/container_credentials.h"
 
-#include <arpa/inet.h>
 #include <fmt/core.h>
+
+#include <algorithm>
 
 #include "aws/profiles.h"
 #include "base/text.h"
@@ -15,10 +16,19 @@ namespace {
 constexpr Duration container_timeout = 2s;
 constexpr std::string_view container_origin = "the container's credentials endpoint";
 
+/// Only four plain numbers count, since a name such as 127.example.com could lead anywhere.
+bool is_ipv4_loopback(const std::string& host) {
+  const auto is_octet = [](const std::string& part) {
+    const auto number = parse_integer(part).value_or(-1);
+    return number >= 0 && number <= 255 && std::to_string(number) == part;
+  };
+  const auto parts = split(host, ".");
+  return parts.size() == 4 && parts.front() == "127" && std::ranges::all_of(parts, is_octet);
+}
+
 bool is_container_host(const HttpUrl& url) {
   const auto host = url.host_name();
-  in_addr address{};
-  if (inet_pton(AF_INET, host.c_str(), &address) == 1 && host.starts_with("127.")) return true;
+  if (is_ipv4_loopback(host)) return true;
   return host == "localhost" || host == "[::1]" || host == "169.254.170.2" || host == "169.254.170.23" ||
          host == "[fd00:ec2::23]";
 }

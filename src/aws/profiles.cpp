@@ -1,8 +1,8 @@
 #include "aws/profiles.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
+#include <filesystem>
 #include <tuple>
 
 #include "base/text.h"
@@ -14,11 +14,16 @@ namespace {
 
 const char* profile_variable() { return aws_variable("AWS_PROFILE") ? "AWS_PROFILE" : "AWS_DEFAULT_PROFILE"; }
 
-/// Whether there is such a section.
+bool is_existing_path(const std::string& path) {
+  std::error_code failure;
+  return std::filesystem::exists(path, failure);
+}
+
+/// Copies the settings of the section `header` over `settings`. Returns false if there is no such section.
 bool overlay_section(ProfileSettings& settings, const ProfileSections& sections, const std::string& header) {
   const auto section = sections.find(header);
   if (section == sections.end()) return false;
-  // A key, its secret and its token belong together.
+  // A new key must not be used with the secret or the token of the key that it replaces.
   if (section->second.contains("aws_access_key_id")) {
     for (const char* part : {"aws_secret_access_key", "aws_session_token", "aws_security_token"})
       settings.erase(part);
@@ -47,7 +52,7 @@ std::optional<std::string> AwsProfile::get(const std::string& setting) const {
 AwsProfiles::File::File(const char* variable_name, const char* usual_path)
     : variable(variable_name),
       path(expand_home(aws_variable(variable).value_or(usual_path))),
-      exists(access(path.c_str(), F_OK) == 0) {
+      exists(is_existing_path(path)) {
   if (!exists) return;
   const auto fix = fmt::format("Make it readable, or name another file in {}.", variable);
   sections = parse_profile_file(read_small_file(path, Fault::denied, fix), path);

@@ -1,16 +1,13 @@
 #include "github/output_file.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "base/limits.h"
 #include "base/text.h"
 #include "github/workflow_commands.h"
-#include "os/spool_file.h"
+#include "os/file.h"
 #include "os/system.h"
 
 namespace holdfast {
@@ -23,7 +20,7 @@ Error bad_output_line(std::ptrdiff_t index, std::string_view problem) {
           "Write NAME=VALUE, or for several lines NAME<<END, then the lines, then END."};
 }
 
-/// Names are the same whatever their letter case. The first spelling stays, with the last value.
+/// Names that differ only in letter case are one output, which keeps its first spelling and its last value.
 class OutputCollector {
 public:
   void set(const std::string& name, std::string value) {
@@ -78,18 +75,11 @@ bool is_output_name(std::string_view name) {
          !name.ends_with('<');
 }
 
-OutputFile::OutputFile() : path_(temporary_folder() + "/holdfast-outputs-XXXXXX") {
-  if (!Descriptor(mkostemp(path_.data(), O_CLOEXEC))) {
-    throw system_failure(Fault::unusable, fmt::format("create {}", quote(path_)),
-                         "Check that the runner's temporary folder exists and has space.");
-  }
-}
-
-OutputFile::~OutputFile() { unlink(path_.c_str()); }
+OutputFile::OutputFile() : file_({.prefix = "holdfast-outputs-", .action = "create"}) {}
 
 std::string OutputFile::read() const {
-  const Descriptor file(open(path_.c_str(), O_RDONLY | O_CLOEXEC));
-  auto text = file ? read_all(file.get(), limits::output_bytes) : std::nullopt;
+  const auto file = FileReader::open(path());
+  auto text = file ? file->read(limits::output_bytes + 1) : std::nullopt;
   if (!text)
     throw system_failure(Fault::unusable, "read the script's $GITHUB_OUTPUT", "Only append to that file.");
   if (text->size() <= limits::output_bytes) return std::move(*text);

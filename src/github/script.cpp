@@ -1,29 +1,18 @@
 #include "github/script.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
-#include <algorithm>
-#include <cstdlib>
 #include <utility>
 
+#include "base/error.h"
 #include "base/text.h"
 #include "github/step_io.h"
-#include "os/posix/descriptor.h"
-#include "os/system.h"
+#include "os/file.h"
 
 namespace holdfast {
 namespace {
 
 constexpr std::string_view script_placeholder = "{0}";
-
-bool is_on_path(const std::string& program) {
-  return std::ranges::any_of(split_list(environment("PATH").value_or(""), ":"),
-                             [&](const std::string& folder) {
-                               return access(fmt::format("{}/{}", folder, program).c_str(), X_OK) == 0;
-                             });
-}
 
 /// The runner reads `shell` as a format string, in which a doubled brace stands for one. It refuses other
 /// braces, which are kept here, so that ${A:-${B}} stays whole.
@@ -46,7 +35,7 @@ std::string with_script_path(std::string_view word, const std::string& path) {
 }
 
 std::string shell_command_line(const std::optional<std::string>& shell) {
-  if (!shell) return is_on_path("bash") ? "bash -e {0}" : "sh -e {0}";
+  if (!shell) return is_program_on_path("bash") ? "bash -e {0}" : "sh -e {0}";
   const std::string name = to_lower(*shell);
   if (name == "bash") return "bash --noprofile --norc -e -o pipefail {0}";
   if (name == "sh") return "sh -e {0}";
@@ -106,21 +95,17 @@ Shell resolve_shell(const std::optional<std::string>& shell) {
 
 Script::Script(std::string_view text, Shell shell)
     : shell_(std::move(shell)),
-      path_(fmt::format("{}/holdfast-XXXXXX{}", environment("RUNNER_TEMP").value_or("/tmp"),
-                        shell_.extension)) {
-  const Descriptor file(mkostemps(path_.data(), static_cast<int>(shell_.extension.size()), O_CLOEXEC));
-  if (!file || !write_all(file.get(), fmt::format("{}{}{}\n", shell_.before, text, shell_.after))) {
-    throw system_failure(Fault::unusable, fmt::format("write the script to {}", quote(path_)),
-                         "Check that the runner's temporary folder exists and has space.");
-  }
-}
+      file_({.prefix = "holdfast-",
+             .extension = shell_.extension,
+             .content = fmt::format("{}{}{}\n", shell_.before, text, shell_.after),
+             .action = "write the script to"}) {}
 
-Script::~Script() { unlink(path_.c_str()); }
-
-// Saved state needs no removing: main saves it, and only post gets it as variables.
+// The STATE_ variables need not be removed. The runner sets them only for the post stage, which runs no
+// script.
 Command Script::command(const std::vector<std::string_view>& inputs) const {
   Command command{.environment = {{"ACTIONS_RUNTIME_TOKEN", std::nullopt}, {"GITHUB_STATE", std::nullopt}}};
-  for (const std::string& word : shell_.arguments) command.arguments.push_back(with_script_path(word, path_));
+  for (const std::string& word : shell_.arguments)
+    command.arguments.push_back(with_script_path(word, file_.path()));
   for (const std::string_view input : inputs) command.environment[input_variable(input)] = std::nullopt;
   return command;
 }

@@ -6,15 +6,16 @@
 #include <vector>
 
 #include "os/command.h"
+#include "os/temporary_file.h"
 
 namespace holdfast {
 
 /// How a script's file is run.
 struct Shell {
-  /// In these, `{0}` stands for the file.
+  /// The command and its arguments, in which `{0}` stands for the script's file.
   std::vector<std::string> arguments;
   std::string extension;
-  /// Put around the script.
+  /// Text that is written to the file before and after the script.
   std::string before;
   std::string after;
 };
@@ -26,20 +27,17 @@ std::vector<std::string> shell_words(std::string_view line);
 /// What `shell:` means on a `run:` step, also when it is left out. Throws a usage error for anything else.
 Shell resolve_shell(const std::optional<std::string>& shell);
 
-/// A script in a private file, which lasts as long as this does.
+/// A script in a private file, which is removed when this object is destroyed.
 class Script {
 public:
   Script(std::string_view text, Shell shell);
-  Script(const Script&) = delete;
-  Script& operator=(const Script&) = delete;
-  ~Script();
 
-  /// The script sees what a `run:` step would, and so neither the Action's token nor its `inputs`.
+  /// The script gets the environment of a `run:` step, which has neither the Action's token nor its `inputs`.
   [[nodiscard]] Command command(const std::vector<std::string_view>& inputs) const;
 
 private:
   Shell shell_;
-  std::string path_;
+  TemporaryFile file_;
 };
 
 }  // namespace holdfast

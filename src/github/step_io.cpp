@@ -1,23 +1,22 @@
 #include "github/step_io.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <cctype>
 #include <cstdlib>
 
-#include "os/posix/descriptor.h"
+#include "os/file.h"
 #include "os/system.h"
 
 namespace holdfast {
 namespace {
 
-/// A file that the runner did not ask for has no reader, so leaving it out is no failure.
+/// Returns false on failure. If `variable` is not set then no runner would read the text, so that succeeds.
 bool append_to_runner_file(const std::string& variable, std::string_view text) {
   const auto path = environment(variable);
   if (!path) return true;
-  const Descriptor file(open(path->c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600));
-  return file && write_all(file.get(), text);
+  const auto file = FileWriter::open_to_append(*path);
+  return file && file->write(text);
 }
 
 void hand_to_runner(const std::string& variable, std::string_view name, std::string_view value) {

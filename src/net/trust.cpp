@@ -1,11 +1,12 @@
 #include "net/trust.h"
 
 #include <fmt/core.h>
-#include <glob.h>
-#include <unistd.h>
+
+#include <filesystem>
 
 #include "base/text.h"
 #include "os/captured_run.h"
+#include "os/file.h"
 #include "os/small_file.h"
 #include "os/system.h"
 
@@ -18,7 +19,8 @@ std::string read_certificates(const std::string& path) {
   const auto pem = read_small_file(path, Fault::usage, fix);
   const auto start = pem.find("-----BEGIN ");
   if (start == std::string::npos) throw Error(Fault::usage, quote(path) + " holds no PEM certificate.", fix);
-  // From there, because a byte order mark in the middle of a bundle hides the certificate after it.
+  // Anything before the first certificate is dropped. Files are joined into one bundle, and a byte order mark
+  // in the middle of that would hide the certificate after it.
   return pem.substr(start) + "\n";
 }
 
@@ -26,39 +28,43 @@ std::string read_certificates(const std::string& path) {
 std::optional<std::string> system_bundle_path() {
   for (const char* bundle : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
                              "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
-    if (access(bundle, R_OK) == 0) return bundle;
+    if (is_readable_file(bundle)) return bundle;
   }
   return std::nullopt;
 }
 
 constexpr const char* system_folder = "/etc/ssl/certs";
 
+/// OpenSSL looks up a root in a folder by the hash of its subject, in a file such as 5ad8a5d6.0.
 std::size_t count_hashed_roots() {
-  glob_t hashed{};
-  glob(fmt::format("{}/*.0", system_folder).c_str(), GLOB_NOSORT, nullptr, &hashed);
-  const std::size_t count = hashed.gl_pathc;
-  globfree(&hashed);
+  std::size_t count = 0;
+  std::error_code failure;
+  for (std::filesystem::directory_iterator file(system_folder, failure), end; file != end;
+       file.increment(failure)) {
+    if (file->path().extension() == ".0") ++count;
+  }
   return count;
 }
 
-/// For a job container that has no roots. The launcher names its Node, which has them built in.
+/// A job container may have no root certificates. The Node that runs the launcher has them built in, so this
+/// has it write them to a file.
 std::optional<std::string> node_bundle_path() {
   const auto node = environment("HOLDFAST_NODE");
   const auto job_folder = environment("RUNNER_TEMP");
   if (!node || !job_folder) return std::nullopt;
   const std::string bundle = *job_folder + "/holdfast-roots.pem";
-  // Renamed, because steps may run side by side.
+  // The file is renamed into place, so that a step running at the same time never reads half of it.
   const char* save_roots = R"js(
     const fs = require('fs'), bundle = process.argv[1], draft = `${bundle}.${process.pid}`;
     fs.writeFileSync(draft, require('tls').rootCertificates.join('\n'), {mode: 0o644});
     fs.renameSync(draft, bundle);)js";
-  if (access(bundle.c_str(), R_OK) != 0)
-    run_captured({*node, "-e", save_roots, bundle}, real_clock().now() + 20s);
-  return access(bundle.c_str(), R_OK) == 0 ? std::optional(bundle) : std::nullopt;
+  if (!is_readable_file(bundle)) run_captured({*node, "-e", save_roots, bundle}, real_clock().now() + 20s);
+  return is_readable_file(bundle) ? std::optional(bundle) : std::nullopt;
 }
 
 TrustedRoots default_roots() {
-  // Fewer are a site's own authorities, beside a bundle of the public ones.
+  // A folder with fewer roots than this has only a site's own authorities. The public ones are then in a
+  // bundle.
   constexpr std::size_t whole_set = 20;
   const std::size_t hashed = count_hashed_roots();
   const auto chosen_folders = environment("SSL_CERT_DIR");
@@ -77,7 +83,8 @@ TrustedRoots find_trusted_roots(const std::optional<std::string>& bundle, Log& l
   try {
     if (const auto extra = environment("NODE_EXTRA_CA_CERTS")) roots.pem += read_certificates(*extra);
   } catch (const Error& error) {
-    // As Node does: a runner passes this variable into containers that lack the file.
+    // This is only a warning, as it is for Node, because a runner passes the variable into containers that
+    // lack the file.
     log.warning(fmt::format("NODE_EXTRA_CA_CERTS is ignored. {}", error.cause()));
   }
   if (roots.pem.empty() && roots.folders.empty()) {

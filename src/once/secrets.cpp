@@ -1,16 +1,15 @@
 #include "once/secrets.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cctype>
-#include <cstring>
 #include <nlohmann/json.hpp>
 #include <vector>
 
 #include "base/text.h"
 #include "net/digest.h"
 #include "net/url.h"
+#include "os/byte_search.h"
+#include "os/system.h"
 
 namespace holdfast {
 namespace {
@@ -20,11 +19,6 @@ using Spellings = std::initializer_list<std::string_view>;
 constexpr std::size_t shortest_suspect = 8;
 
 bool is_among(std::string_view word, Spellings spellings) { return std::ranges::count(spellings, word) > 0; }
-
-/// `memmem` is many times faster than `find`, and shared files can have gigabytes.
-bool holds_bytes(std::string_view text, std::string_view part) {
-  return !text.empty() && memmem(text.data(), text.size(), part.data(), part.size()) != nullptr;
-}
 
 /// NPM_TOKEN and PGPASSWORD count. TOKENIZER, TOKEN_FILE and CACHE_KEY do not.
 bool is_named_as_a_secret(std::string_view name) {
@@ -45,7 +39,8 @@ bool may_be_named_as_a_secret(std::string_view name) {
          (lower.ends_with("key") && lower != "input_key");
 }
 
-/// What test databases are given, and what switches are set to. These words are in every build's log.
+/// These are the usual passwords of test databases and the usual values of switches. They appear in every
+/// build's log, so finding one says nothing about a leak.
 bool is_stock_value(std::string_view value) {
   return is_among(to_lower(value),
                   {"password", "pass", "secret", "postgres", "mysql", "root", "admin", "test", "testing",
@@ -57,7 +52,7 @@ bool is_distinctive(std::string_view value) {
   return value.size() >= KnownSecrets::shortest_distinctive && !is_small_number && !is_stock_value(value);
 }
 
-/// As they are written, from each scheme://user:password@host in `text`.
+/// Returns the password of each scheme://user:password@host in `text`, with any percent-escapes left in.
 std::vector<std::string> url_passwords(std::string_view text) {
   std::vector<std::string> passwords;
   for (auto at = text.find("://"); at != text.npos; at = text.find("://", at)) {
@@ -91,14 +86,10 @@ std::vector<std::string> encoded_forms(const std::string& secret) {
 }  // namespace
 
 KnownSecrets::KnownSecrets(const Masks& masked) {
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view variable(*entry);
-    const auto equals = variable.find('=');
-    if (equals != variable.npos)
-      add_variable(printable(variable.substr(0, equals)), variable.substr(equals + 1));
-  }
+  for (const std::string& name : variables_named_like(""))
+    add_variable(printable(name), environment(name).value_or(""));
   for (const std::string& mask : masked) {
-    // Such as the line "}," of a masked JSON document.
+    // Masking a JSON document masks each of its lines, and a line such as "}," is no secret.
     const bool is_punctuation =
         mask.size() < 3 &&
         std::ranges::all_of(mask, [](unsigned char byte) { return std::ispunct(byte) != 0; });

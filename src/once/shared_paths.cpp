@@ -1,14 +1,13 @@
 #include "once/shared_paths.h"
 
 #include <fmt/core.h>
-#include <fnmatch.h>
-#include <glob.h>
 
 #include <algorithm>
 #include <filesystem>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "os/shell_pattern.h"
 #include "stores/file/store.h"
 
 namespace holdfast {
@@ -37,16 +36,8 @@ std::string relative_pattern(const std::string& given, const fs::path& directory
   return without_final_slash(relative);
 }
 
-std::string escaped_for_glob(std::string_view text) {
-  std::string escaped;
-  for (const char byte : text) {
-    if (std::string_view("\\*?[").find(byte) != text.npos) escaped += '\\';
-    escaped += byte;
-  }
-  return escaped;
-}
-
-/// A checkout keeps its token in .git, and each job has its own, so only a pattern that spells it out has it.
+/// Whether `name` lies in a .git that `pattern` does not spell out. Such a folder is not shared, because a
+/// checkout keeps its job's token there.
 bool is_in_unnamed_git(const fs::path& name, const fs::path& pattern) {
   auto given = pattern.begin();
   for (const fs::path& part : name) {
@@ -57,21 +48,11 @@ bool is_in_unnamed_git(const fs::path& name, const fs::path& pattern) {
   return false;
 }
 
-/// A name such as [id].js means that file, if there is one.
+/// If a file has exactly the name of the pattern, such as [id].js, then the pattern means that file.
 std::vector<fs::path> matches_of(const std::string& pattern, const fs::path& directory) {
   if (fs::exists(fs::symlink_status(directory / pattern))) return {pattern};
-  std::vector<fs::path> matches;
-  glob_t found{};
-  if (glob((escaped_for_glob(directory.string()) + "/" + pattern).c_str(), 0, nullptr, &found) == 0) {
-    for (std::size_t index = 0; index < found.gl_pathc; ++index) {
-      const fs::path match = fs::path(found.gl_pathv[index]).lexically_relative(directory);
-      // The pattern .* matches these too.
-      const auto is_dots = [](const fs::path& part) { return part == "." || part == ".."; };
-      if (std::none_of(match.begin(), match.end(), is_dots) && !is_in_unnamed_git(match, pattern))
-        matches.push_back(match);
-    }
-  }
-  globfree(&found);
+  std::vector<fs::path> matches = expand_shell_pattern(pattern, directory);
+  std::erase_if(matches, [&](const fs::path& match) { return is_in_unnamed_git(match, pattern); });
   if (!matches.empty()) return matches;
   throw Error(
       Fault::usage,
@@ -79,7 +60,7 @@ std::vector<fs::path> matches_of(const std::string& pattern, const fs::path& dir
       "Check its spelling, and write one path a line.");
 }
 
-/// It could not be unpacked, since nothing is written through a link.
+/// A path that leads through a link is refused, because other jobs would refuse to unpack it.
 void refuse_linked_parents(const fs::path& name, const fs::path& directory) {
   for (fs::path parent = name.parent_path(); !parent.empty(); parent = parent.parent_path()) {
     if (!fs::is_symlink(directory / parent)) continue;
@@ -90,14 +71,14 @@ void refuse_linked_parents(const fs::path& name, const fs::path& directory) {
   }
 }
 
-/// The first parts of `name`, if `pattern` matches them.
+/// Returns whichever of `name` and its parent folders `pattern` matches, if there is one.
 std::optional<std::string> root_under(const std::string& pattern, const std::string& name) {
   if (is_in_unnamed_git(name, pattern)) return std::nullopt;
   if (pattern == "." || (name + "/").starts_with(pattern + "/")) return pattern;
   std::vector<std::string> parts = split(name, "/");
   parts.resize(std::min<std::size_t>(parts.size(), std::ranges::count(pattern, '/') + 1));
   std::string root = join(parts, "/");
-  if (fnmatch(pattern.c_str(), root.c_str(), FNM_PATHNAME) != 0) return std::nullopt;
+  if (!matches_shell_pattern(pattern, root)) return std::nullopt;
   return root;
 }
 
@@ -162,7 +143,8 @@ void SharedPaths::add_tree(const std::string& name, const fs::path& source, bool
   }
 }
 
-/// In another job the link would lead nowhere, so what it leads to is shared under its name.
+/// In another job the link would lead nowhere, so the files that it leads to are shared under the link's
+/// name.
 void SharedPaths::follow_link(const std::string& name, bool is_named, SharedEntries& entries) const {
   const fs::path link = fs::path(directory_) / name;
   // The pattern lib/* matches both libz.so and the libz.so.1 that it leads to, so that link can stay one.
@@ -190,7 +172,7 @@ std::map<std::string, std::string> SharedPaths::roots_of(const std::string& name
 
 bool SharedPaths::belongs_to_a_store(const std::string& name, bool is_folder) const {
   const fs::path path = fs::path(directory_) / name;
-  // No folder may take the place of a record either.
+  // A folder may have the name of a record, but it must not replace a record that is there.
   std::error_code failure;
   const bool is_a_file = !is_folder || fs::is_regular_file(path, failure);
   return (is_a_file && is_store_file_name(path.filename().string())) || store_.is_changed_by_writing(path);

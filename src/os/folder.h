@@ -6,16 +6,15 @@
 #include <vector>
 
 #include "base/runtime.h"
-#include "os/posix/descriptor.h"
 
 namespace holdfast {
 
-/// A file that is still being written has its final name, this mark and a random number.
+/// While a file is being written, its name is its final name, then this mark, then a random number.
 inline constexpr std::string_view staged_mark = ".staged-";
 
 struct FileContent {
   std::string bytes;
-  /// Differs whenever the bytes do, and is never empty.
+  /// The version changes whenever the bytes do, and is never empty.
   std::string version;
 };
 
@@ -42,16 +41,11 @@ public:
                                                    const std::string& seen, Deadline deadline) const;
 
 private:
-  [[nodiscard]] Descriptor open_or_create() const;
-  [[nodiscard]] Descriptor wait_for_other_writers(const std::string& path, Deadline deadline) const;
   [[nodiscard]] bool has_version(const std::string& name, const std::string& version) const;
   void revoke_rivals(const std::string& name, const std::string& own_path) const;
 
   std::string path_;
   Runtime runtime_;
 };
-
-/// Whoever may write to `folder` must be able to read a new file in it, whatever our umask and group.
-void share_with_writers_of(const std::string& folder, const Descriptor& file, const std::string& path);
 
 }  // namespace holdfast

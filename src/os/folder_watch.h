@@ -1,34 +1,24 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <string>
 
-#include "base/clock.h"
-#include "os/posix/descriptor.h"
+#include "base/event.h"
 
 namespace holdfast {
 
 /// Tells when files are renamed into one folder or removed from it.
 class FolderWatch {
 public:
-  /// Null if the folder does not exist, or the system has no watches left.
+  /// Returns null if the folder does not exist, or the system has no watches left.
   static std::unique_ptr<FolderWatch> open(const std::string& path);
 
-  explicit FolderWatch(Descriptor notifications) : notifications_(std::move(notifications)) {}
+  virtual ~FolderWatch() = default;
 
-  /// Set from each change of that file until `reset`. It also starts set, since earlier changes went unseen.
-  /// It must not outlive this object.
-  std::unique_ptr<Event> changes_to(const std::string& name);
-  void reset(const std::string& name);
-
-private:
-  class FileChanged;
-
-  void drain();
-
-  Descriptor notifications_;
-  std::map<std::string, bool> changed_;
+  /// An event that is set when that file changes, and stays set until `reset`. It also starts out set, since
+  /// the file may have changed before it was watched. The event must not outlive this object.
+  virtual std::unique_ptr<Event> changes_to(const std::string& name) = 0;
+  virtual void reset(const std::string& name) = 0;
 };
 
 }  // namespace holdfast

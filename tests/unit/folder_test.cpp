@@ -8,6 +8,7 @@
 #include <future>
 
 #include "os/folder_watch.h"
+#include "os/posix/descriptor.h"
 #include "support/kept_log.h"
 #include "support/scratch_dir.h"
 

@@ -15,6 +15,8 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "os/posix/descriptor.h"
+#include "os/posix/folder_writers.h"
 #include "os/system.h"
 
 namespace holdfast {
@@ -54,7 +56,8 @@ Error file_failure(std::string_view action, const std::string& path) {
   }
 }
 
-/// Not blocking, and not through a link: another user of the folder may have put anything there.
+/// Another user of the folder may have put anything there, so this neither follows a link nor waits on a
+/// pipe.
 Descriptor open_to_read(const std::string& path) {
   return Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
 }
@@ -65,14 +68,14 @@ struct stat status_of(const Descriptor& file, const std::string& path) {
   return status;
 }
 
-/// Inodes are reused and times are coarse, so the bytes count too.
+/// The version includes a hash of the bytes, because inodes are reused and file times are coarse.
 std::string file_version(const struct stat& status, std::string_view bytes) {
   return fmt::format("{}-{}.{}-{:x}", status.st_ino, status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
                      std::hash<std::string_view>{}(bytes));
 }
 
-/// False on failure, with `errno` set. What root makes inside another user's folder becomes that user's, who
-/// could otherwise not lock there after one call under `sudo`.
+/// Returns false on failure, with `errno` set. A folder that root creates inside another user's folder is
+/// given to that user. Otherwise one call under `sudo` would leave the user unable to lock there.
 bool create_folders(const std::filesystem::path& path) {
   std::filesystem::path made;
   for (const auto& part : path) {
@@ -84,10 +87,28 @@ bool create_folders(const std::filesystem::path& path) {
       if (errno == EEXIST) continue;
       return false;
     }
-    // A file system without owners refuses.
+    // A failure is ignored, since some file systems have no owners.
     if (gives_away) std::ignore = lchown(made.c_str(), parent.st_uid, parent.st_gid);
   }
   return true;
+}
+
+Descriptor open_or_create_folder(const std::string& path) {
+  if (access(path.c_str(), F_OK) != 0 && !create_folders(path)) throw file_failure("create the folder", path);
+  Descriptor folder(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (!folder) throw file_failure("open", path);
+  return folder;
+}
+
+/// Locks `path` until the returned descriptor is closed, or gives up after a short wait. Safety does not rest
+/// on this lock. It only saves rival writers from flushing in vain and from deleting each other's files.
+Descriptor wait_for_other_writers(const std::string& path, Clock& clock, Deadline deadline) {
+  Descriptor file = open_to_read(path);
+  const Instant start = clock.now();
+  const Instant give_up = start + std::min(longest_write, (deadline - start) / 2);
+  while (flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK && clock.now() < give_up)
+    clock.sleep_until(clock.now() + 1ms, {});
+  return file;
 }
 
 /// A new file that is removed again unless it has been renamed.
@@ -104,16 +125,16 @@ public:
   [[nodiscard]] const std::string& path() const { return path_; }
 
   void share_with_writers_of(const std::string& folder) const {
-    holdfast::share_with_writers_of(folder, file_, path_);
+    if (!holdfast::share_with_writers_of(folder, file_)) throw file_failure("examine", folder);
   }
 
-  /// Returns the version.
+  /// Writes and flushes `bytes`, and returns the file's version.
   [[nodiscard]] std::string fill(std::string_view bytes) const {
     if (!write_all(file_.get(), bytes) || fdatasync(file_.get()) != 0) throw file_failure("write", path_);
     return file_version(status_of(file_, path_), bytes);
   }
 
-  /// False if a rival has deleted it.
+  /// Returns false if a rival writer has deleted the file.
   [[nodiscard]] bool rename_to(const std::string& target) const {
     if (std::rename(path_.c_str(), target.c_str()) == 0) return true;
     if (errno == ENOENT) return false;
@@ -162,9 +183,10 @@ std::optional<FileContent> Folder::read(const std::string& name) const {
 
 std::optional<std::string> Folder::replace(const std::string& name, std::string_view bytes,
                                            const std::string& seen, Deadline deadline) const {
-  const Descriptor folder = open_or_create();
+  const Descriptor folder = open_or_create_folder(path_);
   const auto target = path_of(name);
-  const Descriptor writers_lock = wait_for_other_writers(seen.empty() ? path_of(".") : target, deadline);
+  const Descriptor writers_lock =
+      wait_for_other_writers(seen.empty() ? path_of(".") : target, runtime_.clock, deadline);
   if (!has_version(name, seen)) return std::nullopt;
 
   const StagedFile staged(fmt::format("{}{}{:016x}", target, staged_mark, runtime_.random.next()));
@@ -181,30 +203,12 @@ std::optional<std::string> Folder::replace(const std::string& name, std::string_
   return version;
 }
 
-Descriptor Folder::open_or_create() const {
-  if (access(path_.c_str(), F_OK) != 0 && !create_folders(path_))
-    throw file_failure("create the folder", path_);
-  Descriptor folder(open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if (!folder) throw file_failure("open", path_);
-  return folder;
-}
-
-// Only a courtesy, which keeps rivals from flushing in vain and from revoking each other.
-Descriptor Folder::wait_for_other_writers(const std::string& path, Deadline deadline) const {
-  Descriptor file = open_to_read(path);
-  const Instant start = runtime_.clock.now();
-  const Instant give_up = start + std::min(longest_write, (deadline - start) / 2);
-  while (flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK && runtime_.clock.now() < give_up)
-    runtime_.clock.sleep_until(runtime_.clock.now() + 1ms, {});
-  return file;
-}
-
 bool Folder::has_version(const std::string& name, const std::string& version) const {
   const auto content = read(name);
   return content ? content->version == version : version.empty();
 }
 
-// This also clears away what killed writers left.
+// This also removes the staged files of writers that were killed.
 void Folder::revoke_rivals(const std::string& name, const std::string& own_path) const {
   const auto prefix = name + std::string(staged_mark);
   for (const auto& other : names()) {
@@ -212,15 +216,6 @@ void Folder::revoke_rivals(const std::string& name, const std::string& own_path)
     const auto path = path_of(other);
     if (path != own_path && unlink(path.c_str()) != 0 && errno != ENOENT) throw file_failure("remove", path);
   }
-}
-
-void share_with_writers_of(const std::string& folder, const Descriptor& file, const std::string& path) {
-  struct stat status{};
-  if (stat(folder.c_str(), &status) != 0) throw file_failure("examine", folder);
-  const mode_t readers = (status.st_mode & (S_IWGRP | S_IWOTH)) << 1;
-  // Either may be refused, by a file system without owners for one. A reader then gets the message.
-  std::ignore = fchown(file.get(), geteuid() == 0 ? status.st_uid : geteuid(), status.st_gid);
-  fchmod(file.get(), (status_of(file, path).st_mode & 0666) | readers);
 }
 
 }  // namespace holdfast

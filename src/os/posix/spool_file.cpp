@@ -7,7 +7,9 @@
 #include <cstdlib>
 
 #include "base/text.h"
+#include "os/posix/descriptor.h"
 #include "os/system.h"
+#include "os/temporary_file.h"
 
 namespace holdfast {
 namespace {
@@ -22,29 +24,31 @@ Error spool_failure(std::string_view verb) {
 
 }  // namespace
 
-std::string temporary_folder() {
-  return environment("RUNNER_TEMP").value_or(environment("TMPDIR").value_or("/tmp"));
-}
+struct SpoolFile::Handle {
+  Descriptor file;
+};
 
-SpoolFile::SpoolFile() : block_(spool_block_bytes, '\0') {
+SpoolFile::SpoolFile() : handle_(std::make_unique<Handle>()), block_(spool_block_bytes, '\0') {
   std::string path = temporary_folder() + "/holdfast-XXXXXX";
-  file_ = Descriptor(mkostemp(path.data(), O_CLOEXEC | O_APPEND));
-  if (!file_) throw spool_failure("create");
+  handle_->file = Descriptor(mkostemp(path.data(), O_CLOEXEC | O_APPEND));
+  if (!handle_->file) throw spool_failure("create");
   unlink(path.c_str());
 }
 
+SpoolFile::~SpoolFile() = default;
+
 void SpoolFile::append(std::string_view bytes) {
-  if (!write_all(file_.get(), bytes)) throw spool_failure("write");
+  if (!write_all(handle_->file.get(), bytes)) throw spool_failure("write");
   size_ += bytes.size();
 }
 
 void SpoolFile::clear() {
-  if (ftruncate(file_.get(), 0) != 0) throw spool_failure("empty");
+  if (ftruncate(handle_->file.get(), 0) != 0) throw spool_failure("empty");
   size_ = 0;
 }
 
 std::string_view SpoolFile::read(std::uint64_t offset) {
-  const ssize_t count = pread(file_.get(), block_.data(), block_.size(), static_cast<off_t>(offset));
+  const ssize_t count = pread(handle_->file.get(), block_.data(), block_.size(), static_cast<off_t>(offset));
   if (count < 0) throw spool_failure("read");
   return {block_.data(), static_cast<std::size_t>(count)};
 }

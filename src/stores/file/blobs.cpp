@@ -1,21 +1,19 @@
 #include "stores/file/blobs.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <cerrno>
+#include <filesystem>
 
 #include "base/text.h"
-#include "os/folder.h"
-#include "os/posix/descriptor.h"
+#include "os/file.h"
 #include "os/system.h"
 #include "stores/record_name.h"
 
 namespace holdfast {
 namespace {
 
-/// One flush of everything at the end could block for longer than a lease.
+/// A large file is flushed in parts of this size, because one flush at the end could block for minutes.
 constexpr std::uint64_t blob_flush_bytes = std::uint64_t{128} << 20;
 constexpr std::size_t blob_block_bytes = std::size_t{64} << 10;
 
@@ -24,14 +22,14 @@ Error blob_failure(std::string_view verb, const std::string& path) {
                         "Check that the store's folder has room, and that you may use it.");
 }
 
-void fill_blob(const Descriptor& file, const std::string& path, const Source& source, const Pulse& pulse) {
+void fill_blob(FileWriter& file, const std::string& path, const Source& source, const Pulse& pulse) {
   std::uint64_t unflushed = 0;
   const auto flush = [&] {
-    if (fdatasync(file.get()) != 0) throw blob_failure("write", path);
+    if (!file.flush()) throw blob_failure("write", path);
     unflushed = 0;
   };
   const auto write = [&](std::string_view bytes) {
-    if (!write_all(file.get(), bytes)) throw blob_failure("write", path);
+    if (!file.write(bytes)) throw blob_failure("write", path);
     unflushed += bytes.size();
     if (unflushed >= blob_flush_bytes) flush();
   };
@@ -43,14 +41,13 @@ class FileBlobs final : public BlobStore {
 public:
   explicit FileBlobs(std::string folder) : folder_(std::move(folder)) {}
 
-  // It needs no staging: nobody learns the id before the file is whole.
+  // The file is written under its final name, since no reader learns the id until the file is complete.
   void put(const BlobId& id, const Source& source, const Pulse& pulse) override {
     const std::string path = path_of(id);
-    const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+    const auto file = FileWriter::create_shared(path);
     if (!file) throw blob_failure("create", path);
     try {
-      share_with_writers_of(folder_, file, path);
-      fill_blob(file, path, source, pulse);
+      fill_blob(*file, path, source, pulse);
     } catch (...) {
       remove(id);
       throw;
@@ -59,11 +56,11 @@ public:
 
   bool get(const BlobId& id, const Sink& sink, const Pulse& pulse) override {
     const std::string path = path_of(id);
-    const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
+    const auto file = FileReader::open_untrusted(path);
     if (!file && errno == ENOENT) return false;
     if (!file) throw blob_failure("open", path);
     for (;;) {
-      const auto bytes = read_all(file.get(), blob_block_bytes - 1);
+      const auto bytes = file->read(blob_block_bytes);
       if (!bytes) throw blob_failure("read", path);
       if (bytes->empty()) return true;
       sink(*bytes);
@@ -71,7 +68,10 @@ public:
     }
   }
 
-  void remove(const BlobId& id) override { unlink(path_of(id).c_str()); }
+  void remove(const BlobId& id) override {
+    std::error_code ignored;
+    std::filesystem::remove(path_of(id), ignored);
+  }
 
   [[nodiscard]] std::optional<std::string> folder() const override { return folder_; }
 
