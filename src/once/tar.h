@@ -6,15 +6,15 @@
 
 namespace holdfast {
 
-/// Is shown an entry's name, and then its link target or its content in parts. It may throw to end the
-/// packing.
+/// Is called with an entry's name and each part of what is packed for it: first the name and any link target,
+/// then the content. It may throw to end the packing.
 using Inspection = std::function<void(const std::string& name, std::string_view bytes)>;
 
-/// Throws a usage error if the files are over the limit, or one of them is of another kind.
+/// Throws a usage error if the files are over the limit, or if one is not a file, folder or link.
 void pack_files(const SharedPaths& paths, const Sink& archive, const Inspection& inspect = {});
 
 struct Unpacked {
-  /// Of files, folders and links.
+  /// The number of files, folders and links that were unpacked.
   std::size_t count = 0;
   /// The first of the paths that the archive lacks, or has only as a link that leads nowhere.
   std::optional<std::string> missing_path;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <archive.h>
+#include <archive_entry.h>
 #include <fmt/core.h>
 
 #include <exception>
@@ -14,10 +15,19 @@ namespace holdfast {
 
 using Archive = std::unique_ptr<archive, int (*)(archive*)>;
 
-/// Not set-user-id or set-group-id.
-constexpr mode_t shared_mode_bits = 01777;
+inline bool is_of_a_shared_kind(archive_entry* entry) {
+  const auto type = archive_entry_filetype(entry);
+  return archive_entry_hardlink(entry) == nullptr &&
+         (type == AE_IFREG || type == AE_IFDIR || type == AE_IFLNK);
+}
 
-/// Carries an exception past libarchive, which it must not unwind.
+/// Shared files keep their modes, except for the set-user-id and set-group-id bits.
+inline void drop_set_id_bits(archive_entry* entry) {
+  archive_entry_set_perm(entry, archive_entry_perm(entry) & 01777);
+}
+
+/// The state of a callback that libarchive calls. An exception must not unwind through libarchive, so `run`
+/// keeps it, and `check` throws it again once libarchive has returned.
 template <typename Stream>
 struct TarCallback {
   const Stream& stream;

@@ -1,14 +1,10 @@
-#include <archive_entry.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-
 #include <algorithm>
-#include <filesystem>
+#include <cerrno>
 
 #include "base/limits.h"
 #include "once/tar.h"
 #include "once/tar_library.h"
-#include "os/posix/descriptor.h"
+#include "os/file.h"
 #include "os/system.h"
 
 namespace holdfast {
@@ -16,10 +12,15 @@ namespace {
 
 constexpr std::size_t tar_block_bytes = std::size_t{64} << 10;
 
+using TarEntry = std::unique_ptr<archive_entry, void (*)(archive_entry*)>;
+
 class Packer {
 public:
   Packer(const Sink& sink, const Inspection& inspect) : output_{sink}, inspect_(inspect) {
-    // This form keeps names as bytes, whatever the locale.
+    archive_read_disk_set_symlink_physical(disk_.get());
+    archive_read_disk_set_behavior(disk_.get(), ARCHIVE_READDISK_NO_XATTR | ARCHIVE_READDISK_NO_ACL |
+                                                    ARCHIVE_READDISK_NO_FFLAGS | ARCHIVE_READDISK_NO_SPARSE);
+    // The GNU format stores names as plain bytes, whatever the locale.
     archive_write_set_format_gnutar(tar_.get());
     archive_write_set_bytes_per_block(tar_.get(), tar_block_bytes);
     archive_write_set_bytes_in_last_block(tar_.get(), 1);
@@ -27,37 +28,26 @@ public:
   }
   Packer(const Packer&) = delete;
   Packer& operator=(const Packer&) = delete;
-  /// Only closing frees libarchive's buffer, and it pads an unfinished file unless the output refuses that.
+  /// libarchive frees its buffer only when the archive is closed. Closing would also pad an unfinished file
+  /// to its full size, so the output is first made to refuse any more bytes.
   ~Packer() {
     output_.thrown = std::make_exception_ptr(std::exception());
     archive_write_close(tar_.get());
   }
 
   void add(const std::string& name, const SharedEntry& shared) {
-    const std::string& path = shared.source;
-    struct stat status{};
-    if (lstat(path.c_str(), &status) != 0) throw unreadable(name);
-    if (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode) && !S_ISLNK(status.st_mode)) {
+    const TarEntry entry = describe(name, shared);
+    if (!is_of_a_shared_kind(entry.get())) {
       throw Error(Fault::usage,
                   fmt::format("{} is not a file, folder or link, so it cannot be shared.", quote(name)),
                   "Have the script remove it, or leave it out of the paths.");
     }
-    const std::uint64_t size = S_ISREG(status.st_mode) ? status.st_size : 0;
+    const std::uint64_t size = archive_entry_size(entry.get());
     refuse_to_pass_limit(size);
-    // Nix's folders are read-only. A copy with that mode could be neither removed nor unpacked again.
-    if (shared.behind_link && S_ISDIR(status.st_mode)) status.st_mode |= S_IWUSR;
-    const std::string target = S_ISLNK(status.st_mode) ? std::filesystem::read_symlink(path) : "";
-    if (inspect_) inspect_(name, fmt::format("\n{}\n{}\n", name, target));
-
-    const std::unique_ptr<archive_entry, void (*)(archive_entry*)> entry(archive_entry_new(),
-                                                                         archive_entry_free);
-    archive_entry_copy_pathname(entry.get(), name.c_str());
-    archive_entry_set_mode(entry.get(), status.st_mode & (S_IFMT | shared_mode_bits));
-    archive_entry_set_mtime(entry.get(), status.st_mtime, 0);
-    archive_entry_set_size(entry.get(), static_cast<la_int64_t>(size));
-    if (S_ISLNK(status.st_mode)) archive_entry_copy_symlink(entry.get(), target.c_str());
+    const char* target = archive_entry_symlink(entry.get());
+    if (inspect_) inspect_(name, fmt::format("\n{}\n{}\n", name, target != nullptr ? target : ""));
     check(archive_write_header(tar_.get(), entry.get()));
-    if (size > 0) add_content(name, path, size);
+    if (size > 0) add_content(name, shared.source, size);
   }
 
   void finish() {
@@ -79,6 +69,28 @@ private:
                           "Make it readable to this user.");
   }
 
+  [[nodiscard]] TarEntry describe(const std::string& name, const SharedEntry& shared) const {
+    TarEntry owner(archive_entry_new(), archive_entry_free);
+    archive_entry* entry = owner.get();
+    archive_entry_copy_pathname(entry, name.c_str());
+    archive_entry_copy_sourcepath(entry, shared.source.c_str());
+    if (archive_read_disk_entry_from_file(disk_.get(), entry, -1, nullptr) != ARCHIVE_OK) {
+      errno = archive_errno(disk_.get());
+      throw unreadable(name);
+    }
+    // The owner's ids mean nothing on another machine.
+    archive_entry_set_uid(entry, 0);
+    archive_entry_set_gid(entry, 0);
+    drop_set_id_bits(entry);
+    const auto type = archive_entry_filetype(entry);
+    if (type != AE_IFREG) archive_entry_set_size(entry, 0);
+    // Nix's folders are read-only. A copy with that mode could be neither removed nor unpacked again.
+    constexpr unsigned owner_may_write = 0200;
+    if (shared.behind_link && type == AE_IFDIR)
+      archive_entry_set_perm(entry, archive_entry_perm(entry) | owner_may_write);
+    return owner;
+  }
+
   void refuse_to_pass_limit(std::uint64_t more) const {
     if (output_.offset + more <= limits::shared_bytes) return;
     throw Error(Fault::usage,
@@ -86,11 +98,13 @@ private:
                 "Share fewer, or compress them in the script.");
   }
 
+  /// libarchive's disk reader is not used for the content. If the file had been replaced by a link since it
+  /// was listed, that reader would follow the link and pack a file from outside the paths.
   void add_content(const std::string& name, const std::string& path, std::uint64_t size) {
-    const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW));
+    const auto file = FileReader::open_untrusted(path);
     if (!file) throw unreadable(name);
     while (size > 0) {
-      const auto bytes = read_all(file.get(), std::min<std::uint64_t>(size, tar_block_bytes) - 1);
+      const auto bytes = file->read(std::min<std::uint64_t>(size, tar_block_bytes));
       if (!bytes) throw unreadable(name);
       if (bytes->empty()) {
         throw Error(Fault::usage, fmt::format("{} shrank while it was being shared.", quote(name)),
@@ -106,6 +120,7 @@ private:
 
   TarCallback<Sink> output_;
   const Inspection& inspect_;
+  Archive disk_{archive_read_disk_new(), archive_read_free};
   Archive tar_{archive_write_new(), archive_write_free};
 };
 

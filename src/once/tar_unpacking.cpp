@@ -1,33 +1,46 @@
-#include <archive_entry.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <filesystem>
+#include <utility>
 
 #include "once/tar.h"
 #include "once/tar_library.h"
-#include "os/posix/descriptor.h"
-#include "os/system.h"
+#include "os/file.h"
 
 namespace holdfast {
 namespace {
 
-/// libarchive keeps entries inside the current directory, and knows no other.
+namespace fs = std::filesystem;
+
+/// Changes the current directory of the whole process while it lives. libarchive can confine entries to the
+/// current directory, but not to any other.
 class WorkingIn {
 public:
-  explicit WorkingIn(const std::string& directory) : before_(open(".", O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
-    if (chdir(directory.c_str()) != 0)
-      throw system_failure(Fault::usage, "enter " + quote(directory), "Check the working directory.");
+  explicit WorkingIn(const std::string& directory) {
+    std::error_code failure;
+    before_ = fs::current_path(failure);
+    fs::current_path(directory, failure);
+    if (!failure) return;
+    throw Error(Fault::usage, fmt::format("Could not enter {}: {}.", quote(directory), failure.message()),
+                "Check the working directory.");
   }
   WorkingIn(const WorkingIn&) = delete;
   WorkingIn& operator=(const WorkingIn&) = delete;
-  ~WorkingIn() { std::ignore = fchdir(before_.get()); }
+  ~WorkingIn() {
+    std::error_code ignored;
+    fs::current_path(before_, ignored);
+  }
 
 private:
-  Descriptor before_;
+  fs::path before_;
 };
+
+/// libarchive's own progress callback cannot stop an extraction, so the pulse is given whenever it reads.
+Source pulsing_at_each_read(const Source& source, const Pulse& pulse) {
+  return {.size = source.size, .read = [&source, &pulse](std::uint64_t offset) {
+            pulse();
+            return source.read(offset);
+          }};
+}
 
 class Unpacker {
 public:
@@ -39,7 +52,7 @@ public:
     check_read(archive_read_open(tar_.get(), &input_, nullptr, read_in, nullptr));
   }
 
-  /// Null at the end.
+  /// Returns null at the end of the archive.
   archive_entry* next() {
     archive_entry* entry = nullptr;
     const int status = archive_read_next_header(tar_.get(), &entry);
@@ -47,42 +60,34 @@ public:
     return status == ARCHIVE_EOF ? nullptr : entry;
   }
 
-  void extract(archive_entry* entry, const std::string& name, const Pulse& pulse) {
-    const auto type = archive_entry_filetype(entry);
-    if (archive_entry_hardlink(entry) != nullptr ||
-        (type != AE_IFREG && type != AE_IFDIR && type != AE_IFLNK)) {
+  void extract(archive_entry* entry, const std::string& name) {
+    if (!is_of_a_shared_kind(entry)) {
       throw Error(Fault::unusable,
                   fmt::format("The shared {} is not a file, folder or symbolic link.", quote(name)),
                   foreign_archive);
     }
-    archive_entry_set_perm(entry, archive_entry_perm(entry) & shared_mode_bits);
-    check_write(archive_write_header(disk_.get(), entry), name);
-    read_content(pulse, [&](std::string_view bytes, la_int64_t offset) {
-      check_write(archive_write_data_block(disk_.get(), bytes.data(), bytes.size(), offset), name);
-    });
-    check_write(archive_write_finish_entry(disk_.get()), name);
+    drop_set_id_bits(entry);
+    const int status = archive_read_extract2(tar_.get(), entry, disk_.get());
+    // This call reports every failure to write as a warning, so anything worse is a failure to read.
+    if (status < ARCHIVE_WARN) check_read(status);
+    check_write(tar_.get(), status, name);
   }
 
-  /// Whether the working directory has the entry already, if links are followed.
-  bool is_there(archive_entry* entry, const std::string& name, const Pulse& pulse) {
+  /// Whether the working directory already has the same file, folder or link, if links on the way are
+  /// followed.
+  bool is_there(archive_entry* entry, const std::string& name) {
     const auto type = archive_entry_filetype(entry);
+    std::error_code failure;
     if (type == AE_IFLNK) {
-      std::error_code failure;
       const char* target = archive_entry_symlink(entry);
-      return target != nullptr && std::filesystem::read_symlink(name, failure) == target;
+      return target != nullptr && fs::read_symlink(name, failure) == target;
     }
-    struct stat status{};
-    if (stat(name.c_str(), &status) != 0 || (status.st_mode & S_IFMT) != type) return false;
-    if (type != AE_IFREG) return true;
-    const Descriptor file(open(name.c_str(), O_RDONLY | O_CLOEXEC));
-    bool same = file && status.st_size == archive_entry_size(entry);
-    read_content(pulse, [&](std::string_view bytes, la_int64_t /*offset*/) {
-      same = same && (bytes.empty() || read_all(file.get(), bytes.size() - 1) == bytes);
-    });
-    return same;
+    if (type == AE_IFDIR) return fs::is_directory(name, failure);
+    return type == AE_IFREG && fs::is_regular_file(name, failure) &&
+           std::cmp_equal(fs::file_size(name, failure), archive_entry_size(entry)) && has_same_content(name);
   }
 
-  void finish() { check_write(archive_write_close(disk_.get()), "."); }
+  void finish() { check_write(disk_.get(), archive_write_close(disk_.get()), "."); }
 
 private:
   static constexpr const char* foreign_archive = "Holdfast did not write this archive. Use another key.";
@@ -97,14 +102,18 @@ private:
     });
   }
 
-  void read_content(const Pulse& pulse, const std::function<void(std::string_view, la_int64_t)>& take) {
-    const void* bytes = nullptr;
-    std::size_t size = 0;
-    la_int64_t offset = 0;
-    for (int status = 0;
-         (status = archive_read_data_block(tar_.get(), &bytes, &size, &offset)) != ARCHIVE_EOF; pulse()) {
+  /// Compares the file `name` with the content of the current entry.
+  bool has_same_content(const std::string& name) {
+    const auto file = FileReader::open(name);
+    if (!file) return false;
+    for (;;) {
+      const void* bytes = nullptr;
+      std::size_t size = 0;
+      la_int64_t offset = 0;
+      const int status = archive_read_data_block(tar_.get(), &bytes, &size, &offset);
       check_read(status);
-      take({static_cast<const char*>(bytes), size}, offset);
+      if (status == ARCHIVE_EOF) return true;
+      if (file->read(size) != std::string_view(static_cast<const char*>(bytes), size)) return false;
     }
   }
 
@@ -112,23 +121,24 @@ private:
     input_.check(tar_.get(), status, "read the shared files", foreign_archive);
   }
 
-  void check_write(la_ssize_t status, const std::string& name) const {
-    input_.check(disk_.get(), status, "unpack " + quote(name),
+  void check_write(archive* reporter, la_ssize_t status, const std::string& name) const {
+    input_.check(reporter, status, "unpack " + quote(name),
                  "Files go only inside the working directory, and not through links. Check what is there, "
                  "and the free space.");
   }
 
   TarCallback<Source> input_;
-  /// Outlives `disk_`, which sets the modes of folders when it closes.
+  /// This must outlive `disk_`, which sets the modes of folders by their relative names when it closes.
   WorkingIn working_in_;
   Archive tar_{archive_read_new(), archive_read_free};
   Archive disk_{archive_write_disk_new(), archive_write_free};
 };
 
-/// In its plain form, so that dist/../.git does not pass for a part of dist.
+/// Returns the entry's name with `.` and `..` resolved, so that dist/../.git does not pass for a part of
+/// dist.
 std::string plain_name(archive_entry* entry) {
   const char* stored = archive_entry_pathname(entry);
-  std::string name = std::filesystem::path(stored != nullptr ? stored : "").lexically_normal();
+  std::string name = fs::path(stored != nullptr ? stored : "").lexically_normal();
   if (name.size() > 1 && name.ends_with('/')) name.pop_back();
   return name;
 }
@@ -139,7 +149,7 @@ std::optional<std::string> link_in_the_way(archive_entry* entry, const std::stri
                                            const std::map<std::string, std::string>& roots) {
   for (const auto& [pattern, root] : roots) {
     const bool is_link_for_link = root == name && archive_entry_filetype(entry) == AE_IFLNK;
-    if (std::error_code failure; !is_link_for_link && std::filesystem::is_symlink(root, failure)) return root;
+    if (std::error_code failure; !is_link_for_link && fs::is_symlink(root, failure)) return root;
   }
   return std::nullopt;
 }
@@ -154,9 +164,11 @@ Error link_to_other_files(const std::string& link, const std::string& name) {
 }  // namespace
 
 Unpacked unpack_files(const Source& archive, const SharedPaths& paths, const Pulse& pulse) {
-  Unpacker unpacker(archive, paths.directory());
+  const Source source = pulsing_at_each_read(archive, pulse);
+  Unpacker unpacker(source, paths.directory());
   Unpacked unpacked;
-  // By path, the entries that it matches itself. A folder has an entry only if all of it was shared.
+  // For each path, these are the entries that it matches directly, and not as their parent. The archive has
+  // an entry for a folder only if the whole folder was shared.
   std::map<std::string, std::vector<std::string>> matches{{".", {"."}}};
   while (archive_entry* entry = unpacker.next()) {
     const std::string name = plain_name(entry);
@@ -167,15 +179,18 @@ Unpacked unpack_files(const Source& archive, const SharedPaths& paths, const Pul
     }
     if (paths.belongs_to_a_store(name, archive_entry_filetype(entry) == AE_IFDIR)) continue;
     if (const auto link = link_in_the_way(entry, name, roots)) {
-      if (!unpacker.is_there(entry, name, pulse)) throw link_to_other_files(*link, name);
+      if (!unpacker.is_there(entry, name)) throw link_to_other_files(*link, name);
     } else {
-      unpacker.extract(entry, name, pulse);
+      unpacker.extract(entry, name);
     }
     ++unpacked.count;
   }
   unpacker.finish();
 
-  const auto leads_somewhere = [](const std::string& name) { return access(name.c_str(), F_OK) == 0; };
+  const auto leads_somewhere = [](const std::string& name) {
+    std::error_code failure;
+    return fs::exists(name, failure);
+  };
   for (const std::string& pattern : paths.patterns()) {
     if (!unpacked.missing_path && std::ranges::none_of(matches[pattern], leads_somewhere))
       unpacked.missing_path = pattern;

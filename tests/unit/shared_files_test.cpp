@@ -115,6 +115,34 @@ BOOST_AUTO_TEST_CASE(the_copy_of_a_read_only_folder_behind_a_link_can_be_removed
   BOOST_TEST(static_cast<int>(symlink_status(outer / "work/result").permissions()) == 0755);
 }
 
+BOOST_AUTO_TEST_CASE(a_failure_says_whether_the_archive_or_the_disk_is_at_fault) {
+  source.write("dist/app", std::string(4096, 'x'));
+  const std::string archive = pack("dist/app");
+  BOOST_TEST(mentions(refusal_of([&] { unpack(archive.substr(0, 2048)); }, Fault::unusable),
+                      "Could not read the shared files"));
+  remove(outer / "work/dist/app");
+  outer.write("work/dist/app/in-the-way");
+  BOOST_TEST(
+      mentions(refusal_of([&] { unpack(archive); }, Fault::unusable), "Could not unpack \"dist/app\""));
+}
+
+BOOST_AUTO_TEST_CASE(a_pulse_can_stop_the_unpacking_in_the_middle_of_a_file) {
+  source.write("large", std::string(100'000, 'x'));
+  const std::string archive = pack("large");
+  const Source in_blocks{.size = archive.size(), .read = [&](std::uint64_t offset) {
+                           return std::string_view(archive).substr(offset, 1024);
+                         }};
+  int pulses = 0;
+  const Pulse stop_at_the_tenth = [&] {
+    if (++pulses == 10) throw Error(Fault::usage, "Stopped.");
+  };
+  const auto before = files::current_path();
+  const SharedPaths paths("large", outer / "work");
+  BOOST_TEST(refusal_of([&] { unpack_files(in_blocks, paths, stop_at_the_tenth); }) == "Stopped.");
+  BOOST_TEST(pulses == 10);
+  BOOST_TEST(files::current_path() == before);
+}
+
 BOOST_AUTO_TEST_CASE(what_cannot_be_shared_is_named) {
   mkfifo((source / "fifo").c_str(), 0600);
   create_symlink(outer / "outside", source / "link");
