@@ -1,5 +1,6 @@
 #include <boost/test/unit_test.hpp>
 
+#include "base/text.h"
 #include "refusal.h"
 #include "stores/s3/location.h"
 #include "stores/schemes.h"
