@@ -49,6 +49,9 @@ inputs:
     description: >-
       What to do when a job loses its lock. The default, stop, stops the running step; continue lets the job go
       on, and post fails it.
+  grace:
+    description: >-
+      How long a step or script that Holdfast stops may take to end before it is killed. The default is 10s.
   run:
     description: A script. The lock is held only while it runs, and it is stopped if the lock is lost.
   shell:

@@ -16,6 +16,8 @@ inputs:
     default: "600"
   shell:
     description: The shell, with the meanings that it has on a `run` step. Without it the script stops at its first failing command.
+  grace:
+    description: How long a script that Holdfast stops may take to end before it is killed. The default is 10s.
   working-directory:
     description: Where the script runs, and what `path` is relative to.
   path:

@@ -5,21 +5,23 @@
 #include <string>
 #include <vector>
 
-#include "lock/key.h"
+#include "run/own_holds.h"
 
 namespace holdfast {
 
 struct Announcement {
   std::string keeper;
-  std::vector<std::string> hold_ids;
+  std::vector<OwnHold> holds;
 
   /// Whether `keys` include every key of this keeper's hold.
   [[nodiscard]] bool is_covered_by(const std::vector<Key>& keys) const;
+
+  [[nodiscard]] bool is_of_borrower() const { return !holds.empty() && holds.front().watcher == keeper; }
 };
 
 std::string announcing_variable(std::string keeper);
 
-void announce_keeper(const std::string& keeper, const std::vector<Key>& keys);
+void announce_keeper(const std::string& keeper, const Hold& hold);
 
 /// From then on, what the job starts has nothing to do with that hold.
 void announce_release(const std::string& keeper);

@@ -6,7 +6,8 @@
 #include <tuple>
 
 #include "action/announcement.h"
-#include "os/guard_fork.h"
+#include "os/self.h"
+#include "os/supervised.h"
 #include "os/system.h"
 
 namespace holdfast {
@@ -25,40 +26,37 @@ bool is_launcher_entry(const std::filesystem::path& file) {
 /// A stage of one of Holdfast's Actions, first as Node and then as the executable, or a keeper or a guard.
 bool is_holdfast_stage(const std::vector<std::string>& arguments) {
   if (std::ranges::any_of(arguments, is_launcher_entry)) return true;
+  // The guard of a step's own `holdfast run` is that step's, like its Holdfast.
+  if (arguments.size() > 2 && arguments[1] == helper_mark) return arguments[2] != command_guard_role;
   return arguments.size() > 1 && arguments[0].ends_with("/holdfast") && arguments[1] == "action";
 }
 
-/// A command leads a process group, and its parent is the guard that its Holdfast started.
-std::optional<ProcessEntry> locker_of(const ProcessEntry& process, const std::map<int, JobProcess>& known) {
-  const auto parent_of = [&](const ProcessEntry* child) -> const ProcessEntry* {
-    const auto parent = child == nullptr ? known.end() : known.find(child->parent);
-    return parent == known.end() ? nullptr : &parent->second;
-  };
-  const auto leader = known.find(process.group);
-  if (leader != known.end()) return leader->second.locker;
-  const ProcessEntry* guard = parent_of(&process);
-  const ProcessEntry* locker = parent_of(guard);
-  if (process.group != process.id || locker == nullptr || guard->program != guard_name) return std::nullopt;
-  return *locker;
+std::optional<ProcessEntry> locker_of(const ProcessEntry& guard, const std::map<int, JobProcess>& known) {
+  const auto parent = known.find(guard.parent);
+  return parent == known.end() ? std::nullopt : std::optional<ProcessEntry>(parent->second);
 }
 
 }  // namespace
 
 bool can_find_job_processes() { return was_started_with_our("GITHUB_ENV", own_process_id()); }
 
-JobProcesses::JobProcesses(const std::string& keeper, std::optional<std::int64_t> granted)
+int find_parent_of_steps() {
+  int id = own_process_id();
+  // Each stage gets a state file, so a process that was started with this one is part of the step.
+  for (auto process = read_process(id); process && was_started_with_our("GITHUB_STATE", id);
+       process = read_process(id))
+    id = process->parent;
+  return id;
+}
+
+JobProcesses::JobProcesses(const std::string& keeper, int parent_of_steps,
+                           std::optional<std::int64_t> granted)
     : mark_(announcing_variable(keeper) + "="),
       tracking_(entry_starting_with(tracking_prefix, starting_environment(own_process_id()))),
-      granted_(granted) {
-  // Each stage gets a state file, so a process that was started with this one is part of the step.
-  auto process = read_process(own_process_id());
-  while (process && was_started_with_our("GITHUB_STATE", process->id)) {
-    runner_ = process->parent;
-    process = read_process(runner_);
-  }
-  runner_arguments_ = process_arguments(runner_);
-  runner_is_this_jobs_ = process && process->program == github_worker;
-}
+      granted_(granted),
+      runner_(parent_of_steps),
+      runner_arguments_(process_arguments(runner_)),
+      runner_is_this_jobs_(read_process(runner_).value_or(ProcessEntry{}).program == github_worker) {}
 
 std::vector<JobProcess> JobProcesses::find() {
   std::vector<JobProcess> found;
@@ -72,7 +70,9 @@ std::vector<JobProcess> JobProcesses::find() {
     const auto parent = known.find(process.parent);
     const bool under_holdfast = holdfasts.contains(process.parent);
     // A stage runs the user's script under a guard. Its other children are helpers, as for credentials.
-    if (is_holdfast_stage(arguments) || (under_holdfast && parent->second.program != guard_name)) {
+    const bool is_guarded =
+        parent != known.end() && parent->second.program == guard_name && process.program != guard_name;
+    if (is_holdfast_stage(arguments) || (under_holdfast && !is_guarded)) {
       holdfasts.insert(process.id);
       known.emplace(process.id, JobProcess{process});
       continue;
@@ -84,10 +84,10 @@ std::vector<JobProcess> JobProcesses::find() {
         has_its_program && ((has_mark(environment) && !outlives) || is_started_by_runner(process));
     if (!is_new_to_job && !under_job && !found_before_.contains({process.id, process.start_time})) continue;
 
-    const bool is_step =
-        under_holdfast ? process.group == process.id : process.parent == runner_ && runner_ != first_process;
+    const bool is_step = under_holdfast || (process.parent == runner_ && runner_ != first_process);
     const int inherited_step = under_job ? parent->second.step : 0;
-    found.push_back({process, is_step ? process.id : inherited_step, locker_of(process, known),
+    found.push_back({process, is_step ? process.id : inherited_step, under_job, is_guarded,
+                     is_guarded ? locker_of(parent->second, known) : std::nullopt,
                      outlives || (under_job && parent->second.is_to_outlive_job)});
     known.emplace(process.id, found.back());
     found_before_.emplace(process.id, process.start_time);

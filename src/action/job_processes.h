@@ -14,7 +14,11 @@ namespace holdfast {
 struct JobProcess : ProcessEntry {
   /// The id of its step's main process, whose exit code is the step's. 0 for an orphan.
   int step = 0;
-  /// The Holdfast that runs it as its command, and passes signals on to it.
+  /// Its parent is one of the job's processes too, and so is the one to tell it to stop.
+  bool has_parent_in_job = false;
+  /// Its parent is a command's guard, which does the asking.
+  bool is_guarded = false;
+  /// The Holdfast of that guard, which passes signals on, if it is still there.
   std::optional<ProcessEntry> locker;
   /// It, or one that it descends from, has told the runner that it is to outlive the job.
   bool is_to_outlive_job = false;
@@ -25,11 +29,14 @@ struct JobProcess : ProcessEntry {
 /// False where /proc is missing or is another namespace's, or where later steps cannot be marked.
 bool can_find_job_processes();
 
+/// For a process that is part of a step. In a job's container the parent is out of sight, and this gives 0.
+int find_parent_of_steps();
+
 class JobProcesses {
 public:
-  /// Make it inside a step of the job, and only if `can_find_job_processes`. `granted` is the time of the
-  /// grant, if known, in the unit of `start_time`.
-  JobProcesses(const std::string& keeper, std::optional<std::int64_t> granted);
+  /// Make it with the environment of a step, and only if `can_find_job_processes`. `granted` is the time of
+  /// the grant, if known, in the unit of `start_time`.
+  JobProcesses(const std::string& keeper, int parent_of_steps, std::optional<std::int64_t> granted);
 
   /// Parents come before their children. One that was found once is found for as long as it lives.
   std::vector<JobProcess> find();
@@ -49,7 +56,7 @@ private:
   /// This job's entry for the runner's tracking id. Empty where there is none.
   std::string tracking_;
   std::optional<std::int64_t> granted_;
-  /// The parent of this job's steps, and its arguments. In a job container it is out of sight, and 0.
+  /// The parent of this job's steps, and its arguments.
   int runner_ = 0;
   std::vector<std::string> runner_arguments_;
   /// Only GitHub's runner has a process for each job, so that all its children are this job's.

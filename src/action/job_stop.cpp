@@ -1,11 +1,8 @@
 #include "action/job_stop.h"
 
-#include <fmt/core.h>
-
 #include <fstream>
 
-#include "base/text.h"
-#include "os/guard_fork.h"
+#include "os/self.h"
 
 namespace holdfast {
 namespace {
@@ -13,12 +10,8 @@ namespace {
 /// Steps are not the guard's children, so it has to poll for them. A new step can run for this long.
 constexpr Duration process_poll = 15ms;
 constexpr Duration timeout_after_kill = 5s;
-/// For a `holdfast run` in a step to give up its own lock, once its command has been killed.
+/// This is for a `holdfast run` in a step to give up its own lock, once its command has been killed.
 constexpr Duration time_to_release = 2s;
-
-std::string process_label(const ProcessEntry& process) {
-  return fmt::format("{} ({})", printable(process.program), process.id);
-}
 
 /// GitHub's runner fails a step whose state file has a line that is no record, and shows that line. So the
 /// step says why it ended, and fails even if it catches TERM and exits 0. Other runners would go on to the
@@ -34,33 +27,47 @@ bool have_runner_fail(const ProcessEntry& step) {
 
 }  // namespace
 
-JobStop::JobStop(JobProcesses& processes, Instant force, Clock& clock)
-    : processes_(processes), force_(force), clock_(clock) {
-  // Parents first, or a script would go on to its next line when its child ends.
-  for (const JobProcess& process : processes_.find()) stop(process, false);
-  first_steps_ = stopped_steps_;
+JobStop::JobStop(JobProcesses& processes, Clock& clock) : processes_(processes), clock_(clock) {
+  for (const JobProcess& process : processes_.find()) {
+    if (!process.has_parent_in_job) stop(process, false);
+    if (process.step != 0) first_steps_.insert(process.step);
+  }
 }
 
-Instant JobStop::enforce() {
+Instant JobStop::enforce(Instant force) {
   const auto processes = targets();
-  for (const JobProcess& process : processes) {
-    const bool in_new_step = process.step != 0 && !first_steps_.contains(process.step);
-    const bool has_a_lock = lockers_.contains(process.id) || process.program == guard_name;
-    if (in_new_step || clock_.now() >= force_ + (has_a_lock ? time_to_release : 0s)) stop(process, true);
-  }
+  enforce_on(processes, force);
   if (step_has_failed_ && std::ranges::none_of(processes, &JobProcess::stoppable)) return never;
   return clock_.now() + process_poll;
 }
 
-void JobStop::finish(StopReport& report) {
-  const Instant give_up = std::max(force_, clock_.now()) + timeout_after_kill;
-  while (!targets().empty() && clock_.now() < give_up) {
-    enforce();
+// Parents come first, or a script would go on to its next line when its child ends.
+void JobStop::enforce_on(const std::vector<JobProcess>& processes, Instant force) {
+  for (const JobProcess& process : processes) {
+    if (process.locker) lockers_.insert(process.locker->id);
+  }
+  for (const JobProcess& process : processes) {
+    const bool in_new_step = process.step != 0 && !first_steps_.contains(process.step);
+    const bool has_a_lock = lockers_.contains(process.id) || process.program == guard_name;
+    if (in_new_step || clock_.now() - (has_a_lock ? time_to_release : 0s) >= force) {
+      stop(process, true);
+    } else if (!process.has_parent_in_job) {
+      stop(process, false);
+    }
+  }
+}
+
+void JobStop::finish(StopReport& report, const std::function<Instant()>& force) {
+  const Instant started = clock_.now();
+  for (auto processes = targets(); !processes.empty(); processes = targets()) {
+    const Instant kill_at = force();
+    if (clock_.now() - timeout_after_kill >= std::max(kill_at, started)) break;
+    enforce_on(processes, kill_at);
     clock_.sleep_until(clock_.now() + process_poll, {});
   }
   report.left.clear();
   for (const JobProcess& process : targets()) {
-    report.left.push_back(process_label(process));
+    report.left.push_back(describe(process));
     signalled_.erase(report.left.back());
   }
   report.stopped.insert(report.stopped.end(), signalled_.begin(), signalled_.end());
@@ -80,14 +87,14 @@ void JobStop::stop(const JobProcess& process, bool by_force) {
   const bool runner_fails_it = process.is_step() && stopped_steps_.insert(process.id).second &&
                                have_runner_fail(process.locker.value_or(process));
   if (!(by_force ? force_to_stop(process) : ask_once(process))) return;
-  signalled_.insert(process_label(process));
+  signalled_.insert(describe(process));
   if (process.is_step() && (runner_fails_it || by_force || !process.handles_stop)) step_has_failed_ = true;
 }
 
 // A command is asked through its Holdfast, which then knows that the work was cut short whatever its exit
 // code. A second TERM would make some tools skip their tidying.
 bool JobStop::ask_once(const JobProcess& process) {
-  if (process.locker) lockers_.insert(process.locker->id);
+  if (process.is_guarded && !process.locker) return process.stoppable;
   const ProcessEntry asked = process.locker.value_or(process);
   return asked_.insert(asked.id).second ? ask_to_stop(asked) : process.stoppable;
 }

@@ -2,61 +2,44 @@
 
 #include <fmt/core.h>
 
-#include <csignal>
-
 #include "action/step_state.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "github/step_io.h"
-#include "os/detach.h"
-#include "run/acquisition.h"
+#include "os/streams.h"
 #include "run/exit_code.h"
+#include "run/verdict.h"
 
 namespace holdfast {
 namespace {
 
-/// GitHub's limit for a job on a self-hosted runner.
-constexpr Duration longest_job = 5 * 24h;
-
 constexpr Duration main_exit_timeout = 5s;
 
-int wait_for_keeper(int keeper_pid, LocalConnection& keeper, const Runtime& runtime) {
-  EndSignals signals;
-  while (!keeper.is_set()) {
-    while (const auto signal = signals.take()) kill(keeper_pid, *signal);
-    runtime.clock.sleep_until(never, {&keeper, &signals});
-  }
-  if (const auto code = parse_integer(keeper.message())) return static_cast<int>(*code);
-  runtime.log.error(
-      "The process that keeps the lock crashed or was killed.\n  Check whether the runner ran out of "
-      "memory.");
-  return exit_code::internal;
-}
-
-void release_early(JobHold& hold, const std::vector<Key>& keys, KeeperReply& reply) {
+int release_early(JobHold& hold, const KeeperRequest& request, KeeperReply& reply) {
+  const std::vector<Key>& keys = request.release;
   const std::vector<Key> held = hold.hold().keys();
   for (const Key& own : held) {
     const auto is_same_hold = [&](const Key& key) { return key.name == own.name && key.id == own.id; };
     if (const auto key = std::ranges::find_if(keys, is_same_hold); key != keys.end())
       reply.own_keys.push_back(*key);
   }
-  if (reply.own_keys.empty()) return;
+  if (reply.own_keys.empty()) return 0;
   if (reply.own_keys.size() < held.size()) {
     throw Error(Fault::usage,
                 fmt::format("This job holds {} together, but `key` is only for {}.", quote_names(held),
                             quote_names(reply.own_keys)),
                 "Pass the whole `key` output, or take the locks in separate steps.");
   }
-  reply.released = hold.release_early();
+  const ReleasedKeys released = hold.release_early(request.own_watchers);
+  reply.released = released.any_was_held;
+  return released.exit_code;
 }
 
 /// Gives the exit code for the step that asked.
 int act_on(const KeeperRequest& request, JobHold& hold, KeeperReply& reply) {
-  if (request.work_goes_on) return hold.leave_to_lapse();
-  if (request.is_from_post()) return hold.finish();
-  if (!request.release.empty()) {
-    release_early(hold, request.release, reply);
-  } else if (hold.can_run_out(request.in_the_way)) {
+  if (request.work_goes_on || request.is_from_post()) return hold.finish(request.work_goes_on);
+  if (!request.release.empty()) return release_early(hold, request, reply);
+  if (hold.can_run_out(request.in_the_way)) {
     reply.own_keys = hold.hold().keys();
     reply.released = hold.run_out_if_due();
   }
@@ -65,20 +48,27 @@ int act_on(const KeeperRequest& request, JobHold& hold, KeeperReply& reply) {
 
 }  // namespace
 
-// Each stage gets a state file, so a process that was started with this one is part of the step.
-JobOver::JobOver(Clock& clock)
-    : clock_(clock), runner_gone_("GITHUB_STATE"), latest_end_(clock.now() + longest_job) {}
-
-Keeper::Keeper(LocalConnection& main, JobOver& job_over, const Runtime& step_runtime)
+Keeper::Keeper(Connection& main, JobEnd job_end, const Runtime& step_runtime)
     : main_(main),
-      job_over_(job_over),
+      job_end_(std::move(job_end)),
       log_(step_runtime.log),
       runtime_{step_runtime.clock, step_runtime.random, log_, step_runtime.tasks},
       id_(runtime_.random.uuid()),
       inbox_(id_),
-      signals_(std::make_unique<EndSignals>()) {}
+      interrupts_(std::make_unique<Interrupts>()) {}
 
-void Keeper::live(const Work& work) {
+// If the keeper is killed, its guard keeps its address open, so post releases only once the script is gone.
+Work Keeper::as_work(Command script, std::optional<Duration> grace) {
+  return {std::move(script), {.grace = grace, .kept_open = inbox_.address()}, abandonment()};
+}
+
+JobGuard Keeper::start_guard(const Hold& hold, Duration grace) {
+  return {{id_, hold.standing().times, grace, find_parent_of_steps(), start_time_now()},
+          hold.connections(),
+          job_end_};
+}
+
+void Keeper::live(int (*work)(Keeper&)) {
   const int code = exit_code_of(log_, [&] {
     save_keeper(id_);
     return work(*this);
@@ -87,22 +77,24 @@ void Keeper::live(const Work& work) {
   const bool outlived_step = any_set(abandonment());
   if (hold_ && !outlived_step) add_to_summary(hold_->take_summary());
   end_step(code);
-  if (outlived_step || (hold_ && !hold_->settled())) serve();
+  if (outlived_step || (hold_ && !hold_->is_done())) serve();
 }
 
 void Keeper::end_step(int exit_code) {
   log_.start_keeping();
+  drain(Stream::output, abandonment());
+  drain(Stream::errors, abandonment());
   close_standard_streams();
-  main_.send(std::to_string(exit_code));
+  main_.send({field(exit_code)});
   // Until it exits, main may pass on a signal that was meant for the step and not for the hold.
   runtime_.clock.sleep_until(runtime_.clock.now() + main_exit_timeout, {&main_});
-  signals_.reset();
+  interrupts_.reset();
 }
 
 void Keeper::serve() {
-  const Events wakeups{&inbox_, &job_over_};
+  const Events wakeups{&inbox_, &job_end_};
   for (bool post_has_come = false; !post_has_come;) {
-    if (hold_) hold_->keep_until(wakeups);
+    if (hold_) hold_->wait_until(wakeups);
     runtime_.clock.sleep_until(never, wakeups);
     // With the runner gone a step may still be running, so the lock is left to its lease, not released.
     if (!inbox_.is_set()) return;
@@ -119,12 +111,20 @@ void Keeper::serve() {
   }
 }
 
-int run_in_keeper(const Runtime& runtime, const Keeper::Work& work) {
-  JobOver job_over(runtime.clock);
-  DetachedFork fork = fork_detached();
-  if (fork.child) return wait_for_keeper(*fork.child, fork.other_side, runtime);
-  Keeper(fork.other_side, job_over, runtime).live(work);
-  return 0;
+int run_in_keeper(std::string_view action, const Runtime& runtime) {
+  Interrupts interrupts;
+  const Message plan{std::string(action), JobEnd::of_this_step(runtime.clock).as_field()};
+  Helper keeper = Helper::start({"holdfast", keeper_role, plan});
+  while (!keeper.connection().is_set()) {
+    while (const auto interrupt = interrupts.take()) keeper.pass_on(*interrupt);
+    runtime.clock.sleep_until(never, {&keeper.connection(), &interrupts});
+  }
+  if (auto report = keeper.connection().receive())
+    return static_cast<int>(MessageReader(std::move(*report)).number());
+  runtime.log.error(
+      "The process that keeps the lock crashed or was killed.\n  Check whether the runner ran out of "
+      "memory.");
+  return exit_code::internal;
 }
 
 }  // namespace holdfast

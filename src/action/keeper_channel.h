@@ -8,13 +8,18 @@
 
 #include "action/keeper_message.h"
 #include "base/runtime.h"
-#include "os/local_socket.h"
+#include "os/connection.h"
 
 namespace holdfast {
 
-/// Also passes on the keeper's log and summary, as this step's. Nothing if the keeper is gone or stuck.
+/// Enough to release through a store that is slow to answer, or to wait for other jobs under the key.
+inline constexpr Duration longest_keeper_reply = 3min;
+
+/// Also passes on the keeper's log and summary, as this step's. Nothing if the keeper is gone, or is silent
+/// for `timeout`.
 std::optional<KeeperReply> ask_keeper(const std::string& id, const KeeperRequest& request,
-                                      const Runtime& runtime);
+                                      const Runtime& runtime,
+                                      std::optional<Duration> timeout = longest_keeper_reply);
 
 /// The keeper's end. It is set while a request waits for its answer.
 class KeeperInbox final : public Event {
@@ -24,14 +29,17 @@ public:
   bool is_set() override;
   [[nodiscard]] std::vector<WaitHandle> handles() const override;
 
+  /// While another process keeps these open, a dead keeper's callers go on waiting for it.
+  [[nodiscard]] std::vector<WaitHandle> address() const { return listener_.handles(); }
+
   [[nodiscard]] const KeeperRequest& request() const { return request_; }
   void answer(const KeeperReply& reply);
 
 private:
-  LocalListener listener_;
+  Listener listener_;
   /// Their requests are still arriving.
-  std::list<LocalConnection> callers_;
-  std::optional<LocalConnection> asker_;
+  std::list<Connection> callers_;
+  std::optional<Connection> asker_;
   KeeperRequest request_;
 };
 

@@ -13,6 +13,7 @@ constexpr std::size_t longest_kept_message = 4096;
 }  // namespace
 
 void KeeperLog::write(Level level, std::string_view message) {
+  const std::lock_guard lock(mutex_);
   if (!keeping_) {
     step_log_.write(level, message);
     return;
@@ -24,7 +25,13 @@ void KeeperLog::write(Level level, std::string_view message) {
   }
 }
 
+void KeeperLog::start_keeping() {
+  const std::lock_guard lock(mutex_);
+  keeping_ = true;
+}
+
 std::vector<LogEntry> KeeperLog::take_kept() {
+  const std::lock_guard lock(mutex_);
   std::vector<LogEntry> entries;
   if (dropped_ > 0)
     entries.push_back({Level::info, fmt::format("({} earlier messages are left out.)", dropped_)});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -21,11 +22,12 @@ public:
   void write(Level level, std::string_view message) override;
   [[nodiscard]] bool verbose() const override { return step_log_.verbose(); }
 
-  void start_keeping() { keeping_ = true; }
+  void start_keeping();
   std::vector<LogEntry> take_kept();
 
 private:
   Log& step_log_;
+  std::mutex mutex_;
   bool keeping_ = false;
   std::deque<LogEntry> kept_;
   std::size_t dropped_ = 0;

@@ -1,75 +1,60 @@
 #include "action/keeper_message.h"
 
-#include <nlohmann/json.hpp>
-
-#include "base/json.h"
+#include "base/error.h"
 
 namespace holdfast {
-
-// The first stands for any level that is not known.
-NLOHMANN_JSON_SERIALIZE_ENUM(Log::Level, {{Log::Level::info, "info"},
-                                          {Log::Level::debug, "debug"},
-                                          {Log::Level::warning, "warning"},
-                                          {Log::Level::error, "error"}})
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LogEntry, level, message)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StopReport, stopped, left)
-
 namespace {
 
-std::string encode_message(const nlohmann::json& message) {
-  return message.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+/// Each message starts with one of these, so that nothing else is taken for it.
+constexpr std::string_view request_mark = "request";
+constexpr std::string_view reply_mark = "reply";
+constexpr std::int64_t highest_exit_code = 255;
+
+std::optional<std::vector<Key>> read_keys(MessageReader& fields) {
+  try {
+    return parse_keys(fields.text());
+  } catch (const Error&) {
+    return std::nullopt;
+  }
 }
 
 }  // namespace
 
-std::string encode_keeper_request(const KeeperRequest& request) {
-  return encode_message({{"release", format_keys(request.release)},
-                         {"in_the_way", request.in_the_way},
-                         {"work_goes_on", request.work_goes_on}});
+Message encode_keeper_request(const KeeperRequest& request) {
+  return {std::string(request_mark), format_keys(request.release), field(request.own_watchers),
+          request.in_the_way, field(request.work_goes_on ? 1 : 0)};
 }
 
-std::string encode_keeper_reply(const KeeperReply& reply) {
-  return encode_message({{"exit_code", reply.exit_code},
-                         {"own_keys", format_keys(reply.own_keys)},
-                         {"released", reply.released},
-                         {"log", reply.log},
-                         {"summary", reply.summary}});
+std::optional<KeeperRequest> decode_keeper_request(Message message) {
+  MessageReader fields(std::move(message));
+  const auto keys = fields.text() == request_mark ? read_keys(fields) : std::nullopt;
+  if (!keys) return std::nullopt;
+  return KeeperRequest{*keys, fields.list(), fields.text(), fields.number() != 0};
 }
 
-std::string encode_stop_report(const StopReport& report) { return encode_message(report); }
+Message encode_keeper_reply(const KeeperReply& reply) {
+  Message message{std::string(reply_mark), format_keys(reply.own_keys),
+                  field(reply.exit_code),  field(reply.released ? 1 : 0),
+                  reply.summary,           field(std::ssize(reply.log))};
+  for (const auto& [level, text] : reply.log)
+    message.insert(message.end(), {field(static_cast<int>(level)), text});
+  return message;
+}
 
-std::optional<KeeperRequest> decode_keeper_request(std::string_view text) {
-  try {
-    const auto request = parse_json(text);
-    return KeeperRequest{.release = parse_keys(request.at("release").get<std::string>()),
-                         .in_the_way = request.value("in_the_way", ""),
-                         .work_goes_on = request.value("work_goes_on", false)};
-  } catch (const std::exception&) {
-    return std::nullopt;
+std::optional<KeeperReply> decode_keeper_reply(Message message) {
+  const auto most_entries = std::ssize(message);
+  MessageReader fields(std::move(message));
+  const auto keys = fields.text() == reply_mark ? read_keys(fields) : std::nullopt;
+  const std::int64_t exit_code = fields.number();
+  if (!keys || exit_code < 0 || exit_code > highest_exit_code) return std::nullopt;
+  KeeperReply reply{
+      .exit_code = static_cast<int>(exit_code), .own_keys = *keys, .released = fields.number() != 0};
+  reply.summary = fields.text();
+  for (auto left = std::min<std::int64_t>(fields.number(), most_entries); left > 0; --left) {
+    const auto level = std::clamp<std::int64_t>(fields.number(), 0, static_cast<int>(Log::Level::error));
+    reply.log.push_back({static_cast<Log::Level>(level), fields.text()});
   }
-}
-
-std::optional<KeeperReply> decode_keeper_reply(std::string_view text) {
-  try {
-    const auto reply = parse_json(text);
-    const auto& exit_code = reply.at("exit_code");
-    if (!exit_code.is_number_unsigned() || exit_code.get<std::uint64_t>() > 255) return std::nullopt;
-    return KeeperReply{.exit_code = exit_code.get<int>(),
-                       .own_keys = parse_keys(reply.at("own_keys").get<std::string>()),
-                       .released = reply.at("released").get<bool>(),
-                       .log = reply.at("log").get<std::vector<LogEntry>>(),
-                       .summary = reply.at("summary").get<std::string>()};
-  } catch (const std::exception&) {
-    return std::nullopt;
-  }
-}
-
-std::optional<StopReport> decode_stop_report(std::string_view text) {
-  try {
-    return parse_json(text).get<StopReport>();
-  } catch (const std::exception&) {
-    return std::nullopt;
-  }
+  return reply;
 }
 
 }  // namespace holdfast

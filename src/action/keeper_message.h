@@ -1,13 +1,12 @@
-// What a later step asks of a keeper or its guard, and the answer, as they travel over the socket.
+// What a later step asks of a keeper, and the answer, as they travel between the two.
 #pragma once
 
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "action/job_stop.h"
 #include "action/keeper_log.h"
+#include "base/message.h"
 #include "lock/key.h"
 
 namespace holdfast {
@@ -15,6 +14,8 @@ namespace holdfast {
 struct KeeperRequest {
   /// What `release` wants released.
   std::vector<Key> release;
+  /// The ids of the watchers that the asking step works under.
+  std::vector<std::string> own_watchers;
   /// The id of a hold of this job that a later lock step finds in its way.
   std::string in_the_way;
   /// Some of the job's work could not be stopped, so the lock must not be given up.
@@ -34,13 +35,11 @@ struct KeeperReply {
   std::string summary;
 };
 
-std::string encode_keeper_request(const KeeperRequest& request);
-std::string encode_keeper_reply(const KeeperReply& reply);
-std::string encode_stop_report(const StopReport& report);
+Message encode_keeper_request(const KeeperRequest& request);
+Message encode_keeper_reply(const KeeperReply& reply);
 
-/// Nothing for a message that is garbled or cut short.
-std::optional<KeeperRequest> decode_keeper_request(std::string_view text);
-std::optional<KeeperReply> decode_keeper_reply(std::string_view text);
-std::optional<StopReport> decode_stop_report(std::string_view text);
+/// These give nothing for a message that is garbled.
+std::optional<KeeperRequest> decode_keeper_request(Message message);
+std::optional<KeeperReply> decode_keeper_reply(Message message);
 
 }  // namespace holdfast

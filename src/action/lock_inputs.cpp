@@ -6,8 +6,9 @@
 
 #include "base/text.h"
 #include "github/step_io.h"
+#include "lock/refusals.h"
 #include "os/system.h"
-#include "run/acquisition.h"
+#include "run/verdict.h"
 
 namespace holdfast {
 namespace {
@@ -59,6 +60,13 @@ std::vector<std::string> requested_names(const Options& inputs) {
       "the default before version 2, add:\n    name: ${{ github.workflow }}/${{ github.job }}");
 }
 
+LockSettings read_step_settings(const Options& inputs, HoldKind kind) {
+  constexpr Duration default_timeout = 15min;
+  LockSettings settings = read_lock_settings(inputs, requested_names(inputs), kind);
+  if (!settings.timeout) settings.timeout = inputs.duration("expires").value_or(default_timeout);
+  return settings;
+}
+
 bool skips_if_busy(const Options& inputs) { return inputs.chooses("if-busy", "skip", "fail"); }
 
 bool stops_if_lost(const Options& inputs) {
@@ -80,8 +88,8 @@ std::optional<Shell> requested_shell(const Options& inputs) {
 std::vector<Key> keys_to_keep_alive(const Options& inputs) {
   const auto text = inputs.text("key");
   if (!text || *text == no_key) return {};
-  // A key is kept alive on the terms that it was acquired with.
-  inputs.refuse_together("key", "lease");
+  // A key is kept alive for as long as it was acquired for. Only the borrower's own lease is this step's.
+  refuse_bad_term({.lease = inputs.duration("lease")});
   inputs.refuse_together("key", "expires");
   std::vector<Key> keys = parse_keys(*text);
   if (names_a_lock(inputs)) refuse_other_names(inputs, keys);

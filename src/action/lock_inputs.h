@@ -13,6 +13,9 @@ namespace holdfast {
 std::optional<std::string> given_name(const Options& inputs);
 std::vector<std::string> requested_names(const Options& inputs);
 
+/// A step never waits for ever: its `timeout` is by default its `expires`, or else 15 minutes.
+LockSettings read_step_settings(const Options& inputs, HoldKind kind);
+
 bool skips_if_busy(const Options& inputs);
 bool stops_if_lost(const Options& inputs);
 

@@ -1,8 +1,6 @@
 // The main stage of the two Actions that take a lock. All of it runs in the keeper.
 #include <fmt/core.h>
 
-#include <csignal>
-
 #include "action/announcement.h"
 #include "action/inputs.h"
 #include "action/keeper.h"
@@ -14,6 +12,7 @@
 #include "options/table.h"
 #include "run/acquisition.h"
 #include "run/exit_code.h"
+#include "run/verdict.h"
 
 namespace holdfast {
 namespace {
@@ -38,16 +37,12 @@ std::unique_ptr<LockStore> open_and_save_store(const Options& inputs, const Runt
   return store;
 }
 
-int cancelled_exit_code(Keeper& keeper) {
-  return exit_code::of_signal(keeper.signals().take().value_or(SIGINT));
-}
-
 int report_not_acquired(Keeper& keeper, const NotAcquired& missed, const LockSettings& settings, bool skip) {
   Log& log = keeper.runtime().log;
   set_wait_outputs(false, missed.waited);
   if (missed.cancelled) {
     log.info(missed.message);
-    return cancelled_exit_code(keeper);
+    return keeper.interrupts().take_exit_code();
   }
   add_to_summary(format_summary({.names = settings.names,
                                  .waited = missed.waited,
@@ -87,10 +82,10 @@ std::variant<Acquired, NotAcquired> acquire_after_own_hold(LockStore& store, con
 }
 
 Taken take_lock(Keeper& keeper, const Options& inputs, HoldKind kind) {
-  const LockSettings settings = read_lock_settings(inputs, requested_names(inputs), kind);
+  const LockSettings settings = read_step_settings(inputs, kind);
   const bool skip = skips_if_busy(inputs);
   auto store = open_and_save_store(inputs, keeper.runtime());
-  const Events cancel = keeper.abandonment() + Events{&keeper.signals()};
+  const Events cancel = keeper.abandonment() + Events{&keeper.interrupts()};
   const auto save_keys = [](const std::vector<Key>& keys) { save_progress(Progress::under_way, keys); };
 
   const AcquisitionHooks hooks{.cancel = cancel, .on_start = save_keys};
@@ -101,13 +96,13 @@ Taken take_lock(Keeper& keeper, const Options& inputs, HoldKind kind) {
     return report_not_acquired(keeper, *missed, settings, skip);
   }
   auto& [hold, at, waited, waited_for] = std::get<Acquired>(result);
-  JobHold& held = keeper.take_charge(
-      {std::move(store), std::move(hold), std::nullopt, {settings.names, waited, waited_for}});
+  JobHold& held =
+      keeper.take_charge({std::move(store), std::move(hold), {settings.names, waited, waited_for}});
   save_keys(held.hold().keys());
   if (settings.runs_out_after) held.run_out_when_asked_again(*settings.runs_out_after);
   if (any_set(cancel)) {
     held.finish();
-    return cancelled_exit_code(keeper);
+    return keeper.interrupts().take_exit_code();
   }
   set_hold_outputs(held.hold(), at, waited);
   return &held;
@@ -116,84 +111,80 @@ Taken take_lock(Keeper& keeper, const Options& inputs, HoldKind kind) {
 Taken borrow_lock(Keeper& keeper, const Options& inputs, const std::vector<Key>& keys) {
   const Runtime& runtime = keeper.runtime();
   auto store = open_and_save_store(inputs, runtime);
-  auto adopted = store->adopt(keys, {keeper.id()});
+  auto adopted = store->borrow(keys, keeper.id(), inputs.duration("lease"));
   if (const auto* loss = std::get_if<Loss>(&adopted)) {
     set_wait_outputs(false, {});
     runtime.log.error(
         fmt::format("`key` no longer holds {} in {}: {}.\n  \"Re-run failed jobs\" skips the job that "
                     "acquired the lock, and so passes on its old key. Use \"Re-run all jobs\".\n  If this is "
                     "no re-run, give `acquire` an `expires` that covers the time until this job starts.",
-                    quote_names(keys), store->backend().label, loss->reason));
+                    quote_names(keys), store->label(), loss->reason));
     return exit_code::lost;
   }
   LockSummary summary;
   for (const Key& key : keys) summary.names.push_back(key.name);
-  JobHold& held = keeper.take_charge(
-      {std::move(store), std::move(std::get<Hold>(adopted)), keeper.id(), std::move(summary)});
-  save_progress(Progress::keeping_key_alive, keys);
+  JobHold& held =
+      keeper.take_charge({std::move(store), std::move(std::get<Hold>(adopted)), std::move(summary)});
+  save_progress(inputs.has("run") ? Progress::running_under_key : Progress::keeping_key_alive, keys);
   set_hold_outputs(held.hold(), runtime.clock.wall(), {});
   runtime.log.info(fmt::format("`key` still holds {}. Keeping it alive.", quote_names(keys)));
   return &held;
 }
 
-void guard_later_steps(Keeper& keeper, JobHold& held) {
-  if (can_find_job_processes()) {
-    held.stop_job_on_loss(keeper.start_guard(held.hold().stop_times()));
-    return;
-  }
+std::optional<JobGuard> guard_for_later_steps(Keeper& keeper, const Hold& hold, Duration grace) {
+  if (can_find_job_processes()) return keeper.start_guard(hold, grace);
   keeper.runtime().log.warning(
       "Holdfast cannot see this job's processes here, so it cannot stop a step if the lock is lost.\n  Put "
       "the work in this step's `run` input, which is always stopped.");
+  return std::nullopt;
 }
 
-/// For a step that leaves post nothing to do.
-int settle(int exit_code) {
-  save_progress(Progress::settled);
+int leave_post_nothing(int exit_code) {
+  save_progress(Progress::done);
   return exit_code;
 }
 
-int hold_for_job_or_script(Keeper& keeper) {
+}  // namespace
+
+int lock_main(Keeper& keeper) {
   const Options inputs = read_inputs(taken_by::lock_action);
   check_for_empty_key(inputs, keeper.runtime().log);
   const std::vector<Key> keys = keys_to_keep_alive(inputs);
   std::optional<Script> script;
   if (const auto shell = requested_shell(inputs)) script.emplace(inputs.verbatim("run").value_or(""), *shell);
   const bool stops_job = stops_if_lost(inputs);
+  const auto grace = read_grace(inputs);
 
   const HoldKind kind = script ? HoldKind::watched : HoldKind::job_long;
   const Taken taken = keys.empty() ? take_lock(keeper, inputs, kind) : borrow_lock(keeper, inputs, keys);
-  if (const auto* code = std::get_if<int>(&taken)) return settle(*code);
+  if (const auto* code = std::get_if<int>(&taken)) return leave_post_nothing(*code);
   JobHold& held = *std::get<JobHold*>(taken);
   if (script) {
     const Command command = script->command(input_names(taken_by::lock_action));
-    return settle(held.run(command, keeper.signals(), keeper.abandonment()));
+    return leave_post_nothing(held.run(keeper.as_work(command, grace), keeper.interrupts()));
   }
 
   if (keys.empty()) save_progress(Progress::holding);
-  announce_keeper(keeper.id(), held.hold().keys());
-  export_variable("HOLDFAST_HELD", describe(held.hold()).held_ids);
-  if (stops_job) guard_later_steps(keeper, held);
+  announce_keeper(keeper.id(), held.hold());
+  export_variable(held_variable, describe(held.hold()).held);
+  const Duration job_grace = grace.value_or(default_grace);
+  held.keep_for_job(stops_job ? guard_for_later_steps(keeper, held.hold(), job_grace) : std::nullopt,
+                    job_grace);
   return 0;
 }
 
-int acquire_and_leave_held(Keeper& keeper) {
+int acquire_main(Keeper& keeper) {
   const Taken taken = take_lock(keeper, read_inputs(taken_by::acquire_action), HoldKind::left_held);
-  if (const auto* code = std::get_if<int>(&taken)) return settle(*code);
+  if (const auto* code = std::get_if<int>(&taken)) return leave_post_nothing(*code);
   JobHold& held = *std::get<JobHold*>(taken);
   keeper.runtime().log.info(
       fmt::format("The lock stays held after this job. To release it, pass the output `key` to the `release` "
                   "Action, in a step or job with `if: always()`, or to `holdfast release`. The key is:\n{}",
                   describe(held.hold()).key));
-  // For a `release` step in this same job, which must know what was started under the lock.
-  announce_keeper(keeper.id(), held.hold().keys());
+  // A `release` step in this same job must know what was started under the lock.
+  announce_keeper(keeper.id(), held.hold());
   held.leave_held();
-  return settle(0);
+  return leave_post_nothing(0);
 }
-
-}  // namespace
-
-int lock_main(const Runtime& runtime) { return run_in_keeper(runtime, hold_for_job_or_script); }
-
-int acquire_main(const Runtime& runtime) { return run_in_keeper(runtime, acquire_and_leave_held); }
 
 }  // namespace holdfast

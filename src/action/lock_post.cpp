@@ -2,25 +2,32 @@
 // step's.
 #include <fmt/core.h>
 
-#include "action/job_hold.h"
+#include "action/announcement.h"
+#include "action/inputs.h"
+#include "action/job_guard.h"
 #include "action/keeper_channel.h"
 #include "action/lock_inputs.h"
 #include "action/stages.h"
 #include "action/step_state.h"
-#include "base/error.h"
-#include "options/settings.h"
-#include "run/acquisition.h"
 #include "run/exit_code.h"
+#include "run/release.h"
+#include "run/verdict.h"
 
 namespace holdfast {
 namespace {
+
+/// The keeper is gone and the work is over, so the step's own holds need not be waited for.
+KeyRelease release_in_keepers_place(const StepState& state, const Runtime& runtime) {
+  return release_as_caller(ids_of(state.keys), runtime);
+}
 
 // The main stage has failed already, and has said why.
 void take_back_leftovers(const StepState& state, const Runtime& runtime) {
   try {
     LockStore store = open_store(state.store, runtime);
     for (const Key& key : state.keys) {
-      if (store.release(key) != ReleaseOutcome::released) continue;
+      if (store.release(key, release_in_keepers_place(state, runtime)).outcome != ReleaseOutcome::released)
+        continue;
       runtime.log.info(fmt::format("Gave up {}, which the step had left behind.", quote_names({key})));
     }
   } catch (const Error& error) {
@@ -30,40 +37,67 @@ void take_back_leftovers(const StepState& state, const Runtime& runtime) {
   }
 }
 
-std::optional<Loss> release_saved_keys(LockStore& store, const StepState& state) {
-  std::optional<Loss> first_loss;
+Verdict release_saved_keys(LockStore& store, const StepState& state) {
+  Verdict verdict;
   for (const Key& key : state.keys) {
-    const auto loss = loss_shown_by(store.release(key), true);
-    if (!loss) store.runtime().log.info(fmt::format("Released {}.", quote_names({key})));
-    if (!first_loss) first_loss = loss;
+    const auto [outcome, reason] = store.release(key, release_in_keepers_place(state, store.runtime()));
+    if (outcome == ReleaseOutcome::released || outcome == ReleaseOutcome::in_use) {
+      store.runtime().log.info(fmt::format("Released {}.", quote_names({key})));
+    } else if (!verdict.loss) {
+      verdict.loss = outcome == ReleaseOutcome::evicted
+                         ? Loss{Loss::Kind::evicted, reason}
+                         : Loss{Loss::Kind::lost, "its lease had run out before the release"};
+    }
   }
-  return first_loss;
+  return verdict;
 }
 
-int finish_without_keeper(const StepState& state, const Runtime& runtime) {
+Verdict hand_back_saved_keys(LockStore& store, const StepState& state) {
+  auto borrowed = store.borrow(state.keys, state.keeper, std::nullopt);
+  if (const auto* loss = std::get_if<Loss>(&borrowed)) return {*loss};
+  Verdict verdict = std::get<Hold>(borrowed).finish();
+  if (!verdict.loss)
+    store.runtime().log.info(
+        fmt::format("{} stays held until its key is released.", quote_names(state.keys)));
+  return verdict;
+}
+
+int finish_without_keeper(const StepState& state, bool lease_was_good, const Runtime& runtime) {
   runtime.log.warning(fmt::format(
       "The process that kept {} is gone, so nothing has renewed the lock since.\n  Check whether a step "
       "killed it, or the runner ran out of memory. Going on with this step's own credentials.",
       quote_names(state.keys)));
-  LockStore store = open_store(state.store, runtime);
-  const auto loss = state.progress == Progress::keeping_key_alive
-                        ? leave_keys_held(store, state.keys, state.keeper)
-                        : release_saved_keys(store, state);
-  if (!loss) return 0;
-  runtime.log.error(loss_message(state.keys, *loss));
-  return exit_code::lost;
+  Verdict verdict;
+  try {
+    LockStore store = open_store(state.store, runtime);
+    verdict = (state.progress == Progress::keeping_key_alive ? hand_back_saved_keys : release_saved_keys)(
+        store, state);
+  } catch (const Error& error) {
+    // Without the guard's word, only the store could say whether the lock was held until now.
+    if (!lease_was_good) throw;
+    verdict.failure.emplace(error.fault(), fmt::format("Could not release the lock. {}", error.what()),
+                            "It frees itself when its time is up.");
+  }
+  return report(verdict, state.keys, runtime.log).value_or(0);
 }
 
 }  // namespace
 
 int lock_post(const Runtime& runtime) {
   const StepState state = load_step_state();
-  if (state.progress == Progress::settled) return 0;
-  const bool work_goes_on = !end_work_under_hold(state.keeper, job_is_green(), runtime);
-  const auto reply = ask_keeper(state.keeper, {.work_goes_on = work_goes_on}, runtime);
-  if (reply && (reply->exit_code != 0 || !work_goes_on)) return reply->exit_code;
-  if (work_goes_on) return exit_code::unusable;
-  if (state.progress != Progress::under_way) return finish_without_keeper(state, runtime);
+  if (state.progress == Progress::done) return 0;
+  const EndOfWork work = end_work_under_hold(state.keeper, job_is_green(), runtime);
+  // A step that was cut short may still have a script, which can take all of its grace to stop.
+  const bool may_have_a_script =
+      state.progress == Progress::under_way || state.progress == Progress::running_under_key;
+  const auto reply = ask_keeper(state.keeper, {.work_goes_on = work.goes_on}, runtime,
+                                may_have_a_script ? std::nullopt : std::optional(longest_keeper_reply));
+  if (reply && (reply->exit_code != 0 || !work.goes_on)) return reply->exit_code;
+  if (work.goes_on) return exit_code::unusable;
+  // A dead borrower's own end frees the hold of it.
+  if (state.progress == Progress::running_under_key || is_announced_as_released(state.keeper)) return 0;
+  if (state.progress != Progress::under_way)
+    return finish_without_keeper(state, work.lease_was_good, runtime);
   if (!state.keys.empty()) take_back_leftovers(state, runtime);
   return 0;
 }

@@ -31,6 +31,7 @@ int lock_pre(const Runtime& runtime) {
   const Options inputs = read_inputs(taken_by::lock_action);
   warn_if_refused(
       log, [&] { read_lock_settings(inputs, {given_name(inputs).value_or("any")}, HoldKind::watched); });
+  warn_if_refused(log, [&] { read_grace(inputs); });
   warn_if_refused(log, [&] { stops_if_lost(inputs); });
   warn_if_refused(log, [&] { skips_if_busy(inputs); });
   warn_if_refused(log, [&] { keys_to_keep_alive(inputs); });

@@ -1,7 +1,6 @@
 #include "action/once_outputs.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <array>
 #include <nlohmann/json.hpp>
@@ -9,6 +8,7 @@
 #include "base/text.h"
 #include "github/actions_log.h"
 #include "github/step_io.h"
+#include "os/streams.h"
 
 namespace holdfast {
 namespace {
@@ -41,18 +41,18 @@ void set_checked_output(const std::string& name, const std::string& value, Log& 
 
 void complete_step_result(const RecordedRun& recorded, const OutputFile& outputs, Result& result, Log& log) {
   // The runner would not see a command of ours in the middle of a line.
-  if (recorded.left_line_open) write_all(STDOUT_FILENO, "\n");
+  if (recorded.left_line_open) print(Stream::output, "\n");
   result.output = blank_mask_commands(result.output);
   result.outputs =
       parse_outputs(as_output_text("What the script wrote to $GITHUB_OUTPUT", outputs.read(), log));
 }
 
 void replay_in_step(const Result& result) {
-  for (const std::string& mask : result.masks) write_all(STDOUT_FILENO, workflow_command("add-mask", mask));
+  for (const std::string& mask : result.masks) print(Stream::output, workflow_command("add-mask", mask));
   if (result.output.empty()) return;
-  // Masked here as well, because the runner would not know a value that defusing has changed.
+  // It is masked here as well, because the runner would not know a value that defusing has changed.
   const std::string text = defuse_commands(apply_masks(result.output, result.masks));
-  write_all(STDOUT_FILENO, text.ends_with('\n') ? text : text + "\n");
+  print(Stream::output, text.ends_with('\n') ? text : text + "\n");
 }
 
 void set_once_outputs(const OnceOutcome& outcome, Log& log) {

@@ -19,6 +19,7 @@
 namespace holdfast {
 namespace {
 
+constexpr Duration default_once_timeout = 600s;
 constexpr Duration once_post_timeout = 1min;
 
 /// One key's part of the Actions cache, as this job reaches it.
@@ -36,7 +37,7 @@ struct JobCache {
 OnceOutcome once_in_cache(Keeper& keeper, const Options& inputs, const OnceSettings& settings,
                           const OnceWork& work) {
   const Runtime& runtime = keeper.runtime();
-  // As given, since cnuss/actions-run-once does not trim it.
+  // The key is used as it was given, since cnuss/actions-run-once does not trim it.
   const std::string key = inputs.verbatim("key").value_or("");
   JobCache cache(key, runtime);
   JobApi jobs(parse_http_url(environment("GITHUB_API_URL").value_or("")),
@@ -48,53 +49,16 @@ OnceOutcome once_in_cache(Keeper& keeper, const Options& inputs, const OnceSetti
     save_state("once-attempt", std::to_string(attempt));
   };
   return run_once(*results_in_cache(cache.entries, jobs, settings, save_win, runtime), settings, work,
-                  keeper.signals(), runtime);
+                  keeper.interrupts(), runtime);
 }
 
 OnceOutcome once_in_store(Keeper& keeper, const Options& inputs, const OnceSettings& settings,
                           const OnceWork& work) {
-  LockStore store = open_store_for_once(inputs, keeper.runtime());
+  LockStore store = open_store_for_once(inputs.text("store").value_or(""), inputs, keeper.runtime());
   save_store(store, inputs);
   const auto save_keys = [](const std::vector<Key>& keys) { save_progress(Progress::under_way, keys); };
   return run_once(*results_in_store(store, settings, {.on_start = save_keys}), settings, work,
-                  keeper.signals(), keeper.runtime());
-}
-
-int run_once_step(Keeper& keeper) {
-  Log& log = keeper.runtime().log;
-  const Options inputs = read_inputs(taken_by::once_action);
-  const OnceSettings settings = read_once_settings(inputs, inputs.text("key").value_or(""));
-  const auto text = inputs.verbatim("run");
-  if (!text) throw Error(Fault::usage, "`run` is empty.", "Give it the script to run once.");
-  const Script script(*text, resolve_shell(inputs.text("shell")));
-
-  const OutputFile outputs;
-  bool script_failed = false;
-  const auto complete = [&](const RecordedRun& recorded, Result& result) {
-    script_failed = result.exit_code != 0;
-    complete_step_result(recorded, outputs, result, log);
-  };
-  OnceWork work{.command = script.command(input_names(taken_by::once_action)),
-                .complete = complete,
-                .replay = replay_in_step,
-                .abandon = keeper.abandonment(),
-                .timeout_exit_code = exit_code::busy};
-  work.command.directory = settings.paths.directory();
-  work.command.environment["GITHUB_OUTPUT"] = outputs.path();
-
-  const OnceOutcome outcome =
-      (inputs.has("store") ? once_in_store : once_in_cache)(keeper, inputs, settings, work);
-  set_once_outputs(outcome, log);
-  if (outcome.winner && outcome.result && !outcome.result->succeeded()) {
-    const char* advice =
-        "\n  A script stops at its first failing command. To have it go on, set `shell: bash {0}`.";
-    log.error(fmt::format("{} failed with exit code {}. A re-run will try it again.{}",
-                          quote(settings.candidate.key), outcome.result->exit_code,
-                          script_failed && !inputs.has("shell") ? advice : ""));
-  }
-  // A winner that failed may not have been able to say so, which leaves that to post.
-  if (!outcome.winner || outcome.exit_code == 0) save_progress(Progress::settled);
-  return outcome.exit_code;
+                  keeper.interrupts(), keeper.runtime());
 }
 
 /// Does nothing if the attempt has its result.
@@ -114,13 +78,51 @@ void abandon_saved_attempt(int attempt, const Runtime& runtime) {
 
 }  // namespace
 
-int once_main(const Runtime& runtime) { return run_in_keeper(runtime, run_once_step); }
+int once_main(Keeper& keeper) {
+  Log& log = keeper.runtime().log;
+  const Options inputs = read_inputs(taken_by::once_action);
+  const OnceSettings settings = read_once_settings(
+      inputs, inputs.text("key").value_or(""),
+      {.on_abandon = OnAbandon::fail,
+       .timeout = inputs.duration("timeout-seconds", BareNumber::seconds).value_or(default_once_timeout)});
+  const auto text = inputs.verbatim("run");
+  if (!text) throw Error(Fault::usage, "`run` is empty.", "Give it the script to run once.");
+  const Script script(*text, resolve_shell(inputs.text("shell")));
+
+  const OutputFile outputs;
+  bool script_failed = false;
+  const auto complete = [&](const RecordedRun& recorded, Result& result) {
+    script_failed = result.exit_code != 0;
+    complete_step_result(recorded, outputs, result, log);
+  };
+  OnceWork work{
+      .work = keeper.as_work(script.command(input_names(taken_by::once_action)), read_grace(inputs)),
+      .complete = complete,
+      .replay = replay_in_step,
+      .timeout_exit_code = exit_code::busy};
+  work.work.command.directory = settings.paths.directory();
+  work.work.command.environment["GITHUB_OUTPUT"] = outputs.path();
+
+  const OnceOutcome outcome =
+      (inputs.has("store") ? once_in_store : once_in_cache)(keeper, inputs, settings, work);
+  set_once_outputs(outcome, log);
+  if (outcome.winner && outcome.result && !outcome.result->succeeded()) {
+    const char* advice =
+        "\n  A script stops at its first failing command. To have it go on, set `shell: bash {0}`.";
+    log.error(fmt::format("{} failed with exit code {}. A re-run will try it again.{}",
+                          quote(settings.candidate.key), outcome.result->exit_code,
+                          script_failed && !inputs.has("shell") ? advice : ""));
+  }
+  // A winner that failed may not have been able to say so, which leaves that to post.
+  if (!outcome.winner || outcome.exit_code == 0) save_progress(Progress::done);
+  return outcome.exit_code;
+}
 
 int once_post(const Runtime& runtime) {
   // This returns only when the script has been stopped.
   lock_post(runtime);
   const auto attempt = parse_integer(saved_state("once-attempt"));
-  if (!attempt || load_step_state().progress == Progress::settled) return 0;
+  if (!attempt || load_step_state().progress == Progress::done) return 0;
   try {
     abandon_saved_attempt(static_cast<int>(*attempt), runtime);
   } catch (const Error& error) {

@@ -5,10 +5,9 @@
 #include "action/lock_inputs.h"
 #include "action/stages.h"
 #include "github/step_io.h"
-#include "options/settings.h"
 #include "options/table.h"
-#include "run/acquisition.h"
 #include "run/exit_code.h"
+#include "run/release.h"
 
 namespace holdfast {
 
@@ -23,35 +22,40 @@ int release_main(const Runtime& runtime) {
     return 0;
   }
 
-  const std::vector<Announcement> announcements = announced_keepers();
+  std::vector<Announcement> announcements = announced_keepers();
   for (const Announcement& announced : announcements) {
-    if (!announced.is_covered_by(keys) || end_work_under_hold(announced.keeper, job_is_green(), runtime))
+    if (!announced.is_covered_by(keys) ||
+        !end_work_under_hold(announced.keeper, job_is_green(), runtime).goes_on)
       continue;
     // Post would no longer find that work, and would release.
     ask_keeper(announced.keeper, {.release = keys, .work_goes_on = true}, runtime);
     return exit_code::unusable;
   }
 
-  // A keeper would take a release behind its back for a loss, and only it can end a hold on a connection.
+  // The keepers have the store's credentials. Borrowers go first, since an owner that leaves evicts them.
+  std::ranges::stable_partition(announcements, &Announcement::is_of_borrower);
   std::vector<Key> remaining = keys;
-  bool released = false;
-  int exit_code = 0;
+  ReleasedKeys result;
+  const auto add = [&](const ReleasedKeys& more) {
+    result = {result.any_was_held || more.any_was_held,
+              result.exit_code != 0 ? result.exit_code : more.exit_code};
+  };
   for (const Announcement& announced : announcements) {
-    const auto reply = ask_keeper(announced.keeper, {.release = keys}, runtime);
+    const auto reply =
+        ask_keeper(announced.keeper, {.release = keys, .own_watchers = own_watchers()}, runtime);
     if (!reply) continue;
     for (const Key& key : reply->own_keys) std::erase(remaining, key);
-    released = released || reply->released;
-    if (exit_code == 0) exit_code = reply->exit_code;
+    add({reply->released, reply->exit_code});
   }
   if (!remaining.empty()) {
     LockStore store = open_store(inputs, runtime);
-    released = release_keys(store, remaining) || released;
+    add(release_keys(store, remaining, release_as_caller(own_watchers(), runtime)));
   }
   for (const Announcement& announced : announcements) {
-    if (exit_code == 0 && announced.is_covered_by(keys)) announce_release(announced.keeper);
+    if (result.exit_code == 0 && announced.is_covered_by(keys)) announce_release(announced.keeper);
   }
-  if (released) set_output("released", "true");
-  return exit_code;
+  if (result.any_was_held) set_output("released", "true");
+  return result.exit_code;
 }
 
 }  // namespace holdfast

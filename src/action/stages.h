@@ -5,13 +5,17 @@
 
 namespace holdfast {
 
+class Keeper;
+
+/// These main stages run in a keeper.
+int lock_main(Keeper& keeper);
+int acquire_main(Keeper& keeper);
+int once_main(Keeper& keeper);
+
 int lock_pre(const Runtime& runtime);
-int lock_main(const Runtime& runtime);
-int acquire_main(const Runtime& runtime);
 /// For both `lock` and `acquire`: what there is to do follows from the state that main saved.
 int lock_post(const Runtime& runtime);
 int release_main(const Runtime& runtime);
-int once_main(const Runtime& runtime);
 int once_post(const Runtime& runtime);
 
 }  // namespace holdfast

@@ -4,11 +4,11 @@
 
 #include <array>
 
+#include "action/keeper.h"
 #include "action/stages.h"
 #include "base/text.h"
 #include "github/actions_log.h"
 #include "options/settings.h"
-#include "os/detach.h"
 #include "os/system.h"
 #include "run/exit_code.h"
 
@@ -18,18 +18,20 @@ namespace {
 struct Stage {
   std::string_view action;
   std::string_view name;
+  /// A stage has one of these two.
   int (*run)(const Runtime&);
+  int (*run_in_keeper)(Keeper&);
 };
 
 // clang-format off
 constexpr std::array all_stages{
   Stage{"lock", "pre", lock_pre},
-  Stage{"lock", "main", lock_main},
+  Stage{"lock", "main", nullptr, lock_main},
   Stage{"lock", "post", lock_post},
-  Stage{"acquire", "main", acquire_main},
+  Stage{"acquire", "main", nullptr, acquire_main},
   Stage{"acquire", "post", lock_post},
   Stage{"release", "main", release_main},
-  Stage{"run-once", "main", once_main},
+  Stage{"run-once", "main", nullptr, once_main},
   Stage{"run-once", "post", once_post},
 };
 // clang-format on
@@ -45,9 +47,21 @@ const Stage& find_stage(std::string_view action, std::string_view name) {
 }  // namespace
 
 int run_step(std::string_view action, std::string_view stage) {
-  survive_broken_pipes();
   ActionsLog log(debugging_requested());
-  return exit_code_of(log, [&] { return find_stage(action, stage).run(real_runtime(log)); });
+  return exit_code_of(log, [&] {
+    const Stage& found = find_stage(action, stage);
+    return found.run != nullptr ? found.run(real_runtime(log)) : run_in_keeper(action, real_runtime(log));
+  });
+}
+
+int keep_step(Assignment assignment) {
+  ActionsLog log(debugging_requested());
+  return exit_code_of(log, [&] {
+    const Stage& stage = find_stage(assignment.details.text(), "main");
+    const JobEnd job_end(real_clock(), MessageReader(assignment.details.list()));
+    Keeper(assignment.starter, job_end, real_runtime(log)).live(stage.run_in_keeper);
+    return 0;
+  });
 }
 
 }  // namespace holdfast

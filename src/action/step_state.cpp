@@ -1,26 +1,25 @@
 #include "action/step_state.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
 
 #include "github/step_io.h"
+#include "os/process_table.h"
 #include "os/system.h"
 #include "stores/schemes.h"
 
 namespace holdfast {
 namespace {
 
-/// In the order of `Progress`.
-constexpr std::array<std::string_view, 4> progress_names{"settled", "under-way", "holding",
-                                                         "keeping-key-alive"};
+/// They are in the order of `Progress`.
+constexpr std::array<std::string_view, 5> progress_names{"done", "under-way", "holding", "keeping-key-alive",
+                                                         "running-under-key"};
 
 constexpr std::array store_inputs{"aws-region", "role-to-assume"};
 
 Progress saved_progress() {
   const auto* found = std::ranges::find(progress_names, saved_state("progress"));
-  return found == progress_names.end() ? Progress::settled
+  return found == progress_names.end() ? Progress::done
                                        : static_cast<Progress>(found - progress_names.begin());
 }
 
@@ -28,12 +27,12 @@ Progress saved_progress() {
 
 void save_keeper(const std::string& id) {
   save_state("keeper", id);
-  save_state("keeper-pid", std::to_string(getpid()));
+  save_state("keeper-pid", std::to_string(own_process_id()));
   save_progress(Progress::under_way);
 }
 
 void save_store(const LockStore& store, const Options& inputs) {
-  save_state("store", store.backend().label);
+  save_state("store", store.label());
   for (const char* name : store_inputs) {
     if (const auto value = inputs.text(name)) save_state(name, *value);
   }
@@ -45,7 +44,7 @@ void save_progress(Progress progress, const std::vector<Key>& keys) {
 }
 
 StepState load_step_state() {
-  Options store(Options::Source::inputs);
+  Options store(input_style);
   // The saved URL has no password. The step's own may still have it.
   store.set("store", url_with_label(saved_state("store"), {step_input("store").value_or(""),
                                                            environment("HOLDFAST_STORE").value_or("")}));

@@ -12,11 +12,13 @@ namespace holdfast {
 /// How far main got, which tells post what to do if the keeper is gone.
 enum class Progress {
   /// Main was skipped, or left nothing to do.
-  settled,
+  done,
   /// Main was cut short. Whatever it may have left in the store is of no use to anyone.
   under_way,
   holding,
   keeping_key_alive,
+  /// Main was cut short while its script ran under a borrowed key.
+  running_under_key,
 };
 
 void save_keeper(const std::string& id);

@@ -10,6 +10,7 @@ enum class Fault {
   unreachable,  ///< No answer, or a failure that may pass. A write may have been applied.
   overloaded,   ///< The store answered, and is too busy for now. A write may have been applied.
   denied,       ///< Credentials are missing, wrong or not permitted.
+  busy,         ///< A holder is in the way of a change that cannot wait for it.
   unusable,     ///< The store is missing or unsafe, or holds a record that cannot be read.
 };
 

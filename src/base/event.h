@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <iterator>
 #include <vector>
 
 namespace holdfast {
@@ -24,6 +25,12 @@ public:
 using Events = std::vector<Event*>;
 
 inline bool any_set(const Events& events) { return std::ranges::any_of(events, &Event::is_set); }
+
+inline std::vector<WaitHandle> handles_of(const Events& events) {
+  std::vector<WaitHandle> all;
+  for (const Event* event : events) std::ranges::copy(event->handles(), std::back_inserter(all));
+  return all;
+}
 
 inline Events operator+(Events first, const Events& second) {
   first.insert(first.end(), second.begin(), second.end());

@@ -17,8 +17,8 @@ inline constexpr Duration longest_transfer = 6h;
 /// Takes the next bytes.
 using Sink = std::function<void(std::string_view)>;
 
-/// Called about once a second or more during a transfer, also while it stalls, so that the caller can renew a
-/// lease or notice a signal.
+/// It is called about once a second or more during a transfer, also while that stalls, so that the caller can
+/// notice that it was cancelled.
 using Pulse = std::function<void()>;
 
 struct Source {

@@ -1,9 +1,12 @@
-#include <unistd.h>
+#include <fmt/core.h>
 
 #include "cli/commands.h"
+#include "cli/output.h"
+#include "cli/store.h"
 #include "cli/waiting.h"
-#include "os/posix/descriptor.h"
-#include "os/system.h"
+#include "os/streams.h"
+#include "run/exit_code.h"
+#include "run/verdict.h"
 
 namespace holdfast {
 
@@ -11,19 +14,22 @@ int acquire_command(const Invocation& invocation) {
   refuse_lists_as_names(invocation.operands, invocation.options);
   const LockSettings settings =
       read_lock_settings(invocation.options, invocation.operands, HoldKind::left_held);
-  LockStore store = open_store(invocation.options, invocation.runtime);
+  LockStore store = open_store(invocation);
 
-  EndSignals signals;
-  auto result = acquire_or_exit_code(invocation, store, settings, signals);
+  Interrupts interrupts;
+  auto result = acquire_or_exit_code(invocation, store, settings, interrupts);
   if (const int* code = std::get_if<int>(&result)) return *code;
   Hold& hold = std::get<Acquired>(result).hold;
 
-  if (write_all(STDOUT_FILENO, format_keys(hold.keys()) + "\n")) return 0;
+  print(Stream::output, format_keys(hold.keys()) + "\n");
+  const auto failure = output_failure({&interrupts}, /*reader_must_stay=*/true);
+  if (!failure && drain(Stream::output, {&interrupts})) return 0;
   // Nobody could release a lock whose key never arrived.
-  const Error failure =
-      system_failure(Fault::usage, "print the key", "The lock was released again. Check where stdout goes.");
-  hold.release();
-  throw Error(failure);
+  if (failure)
+    invocation.log.error(
+        fmt::format("Could not print the key, so the lock is released again. {}", failure->what()));
+  report(hold.finish(), hold.keys(), invocation.log);
+  return failure ? exit_code::usage : interrupts.take_exit_code();
 }
 
 }  // namespace holdfast

@@ -1,21 +1,23 @@
 #include <fmt/core.h>
-#include <unistd.h>
+
+#include <utility>
 
 #include "base/retry.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/store.h"
 #include "github/own_identity.h"
 #include "lock/store_check.h"
 #include "options/settings.h"
-#include "os/posix/descriptor.h"
+#include "os/streams.h"
 
 namespace holdfast {
 namespace {
 
 void print_finding(std::string_view verdict, std::string_view topic, std::string_view text) {
   for (const auto& line : split_list(text, "\n")) {
-    write_all(STDOUT_FILENO, fmt::format("{:<6}{:<23}{}\n", std::exchange(verdict, ""),
-                                         std::exchange(topic, ""), printable(line)));
+    print(Stream::output, fmt::format("{:<6}{:<23}{}\n", std::exchange(verdict, ""), std::exchange(topic, ""),
+                                      printable(line)));
   }
 }
 
@@ -36,10 +38,10 @@ std::optional<Error> run_probe(const Probe& probe, const Runtime& runtime) {
 int check_command(const Invocation& invocation) {
   if (!invocation.operands.empty())
     throw Error(Fault::usage, "check takes no name.", "Give the store to check as --store URL.");
-  LockStore store = open_store(invocation.options, invocation.runtime);
+  LockStore store = open_store(invocation);
   const bool create = invocation.options.is_on("create");
-  print_finding("", "store", store.backend().label);
-  if (create && store.backend().diagnostics.creation.empty())
+  print_finding("", "store", store.label());
+  if (create && store.diagnostics().creation.empty())
     invocation.log.warning("--create makes only DynamoDB and SQL tables, so it does nothing here.");
 
   std::optional<Error> failure;

@@ -1,10 +1,8 @@
 #include "cli/command_line.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <CLI/CLI.hpp>
-#include <csignal>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -12,10 +10,10 @@
 #include "cli/completions.h"
 #include "cli/help.h"
 #include "cli/man_page.h"
+#include "cli/output.h"
 #include "options/settings.h"
 #include "options/table.h"
-#include "os/job_control.h"
-#include "os/posix/descriptor.h"
+#include "os/streams.h"
 #include "os/system.h"
 #include "run/exit_code.h"
 
@@ -23,7 +21,7 @@ namespace holdfast {
 namespace {
 
 int print_text(const std::string& text) {
-  write_all(STDOUT_FILENO, text);
+  print(Stream::output, text);
   return 0;
 }
 
@@ -106,7 +104,7 @@ std::string generate(const std::string& kind) {
 
 int dispatch(std::vector<std::string> arguments, TerminalLog& log) {
   if (arguments.empty()) {
-    write_all(STDERR_FILENO, general_help());
+    print(Stream::errors, general_help());
     return exit_code::usage;
   }
   const std::string first = arguments.front();
@@ -118,7 +116,7 @@ int dispatch(std::vector<std::string> arguments, TerminalLog& log) {
   }
 
   const CommandEntry& command = find_command(first);
-  Invocation invocation{.options = Options(Options::Source::flags), .log = log, .runtime = real_runtime(log)};
+  Invocation invocation{.options = Options(flag_style), .log = log, .runtime = real_runtime(log)};
   if (!parse_arguments(command, std::move(arguments), invocation)) return print_text(command_help(command));
   choose_log_level(invocation);
   return command.perform(invocation);
@@ -135,8 +133,12 @@ void choose_log_level(const Invocation& invocation) {
 int run_at_terminal(const std::function<int(TerminalLog&)>& work) {
   TerminalLog log;
   const int code = exit_code_of(log, [&] { return work(log); });
-  if (code == exit_code::of_signal(SIGINT)) die_of_ctrl_c();
-  return code;
+  // After a failure there is nothing to add, and after an interrupt nobody wants to wait for a reader.
+  if (code != 0) return code;
+  return exit_code_of(log, [] {
+    if (const auto failure = output_failure({})) throw Error(*failure);
+    return 0;
+  });
 }
 
 int run_command_line(std::vector<std::string> arguments) {

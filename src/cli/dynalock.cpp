@@ -33,8 +33,7 @@ int run_dynalock(const std::vector<std::string>& command) {
     return dynalock_usage_code;
   }
   return run_at_terminal([&](TerminalLog& log) {
-    Invocation invocation{
-        .options = Options(Options::Source::flags), .log = log, .runtime = real_runtime(log)};
+    Invocation invocation{.options = Options(flag_style), .log = log, .runtime = real_runtime(log)};
     const Command work{is_shell_line(command) ? std::vector<std::string>{"/bin/sh", "-c", command.front()}
                                               : command};
     for (const auto& [name, value] : dynalock_options) invocation.options.set(name, value);

@@ -1,5 +1,7 @@
+#include "run/release.h"
 #include "cli/operands.h"
-#include "run/acquisition.h"
+#include "cli/store.h"
+#include "run/own_holds.h"
 
 namespace holdfast {
 
@@ -9,9 +11,10 @@ int release_command(const Invocation& invocation) {
     invocation.log.warning("The key is empty, so there is nothing to release.");
     return 0;
   }
-  LockStore store = open_store(invocation.options, invocation.runtime);
-  release_keys(store, keys);
-  return 0;
+  LockStore store = open_store(invocation);
+  KeyRelease how = release_as_caller(own_watchers(), invocation.runtime);
+  how.at_once = invocation.options.is_on("now");
+  return release_keys(store, keys, how).exit_code;
 }
 
 }  // namespace holdfast

@@ -3,8 +3,9 @@
 #include "base/duration.h"
 #include "base/error.h"
 #include "cli/operands.h"
-#include "run/acquisition.h"
+#include "cli/store.h"
 #include "run/exit_code.h"
+#include "run/verdict.h"
 
 namespace holdfast {
 
@@ -15,12 +16,12 @@ int renew_command(const Invocation& invocation) {
     throw Error(Fault::usage, keys.empty() ? "The key is empty." : "No --expires was given.",
                 "Write: holdfast renew \"$key\" --expires 1h");
   }
-  LockStore store = open_store(invocation.options, invocation.runtime);
+  LockStore store = open_store(invocation);
   int code = 0;
   for (const Key& key : keys) {
     if (const auto loss = store.move_end(key, *expires)) {
       invocation.log.error(fmt::format("This key no longer holds {} on {}: {}.\n  Acquire the lock again.",
-                                       quote_names({key}), store.backend().label, loss->reason));
+                                       quote_names({key}), store.label(), loss->reason));
       code = exit_code::lost;
     } else {
       invocation.log.info(

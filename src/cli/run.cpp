@@ -3,10 +3,12 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/store.h"
 #include "cli/waiting.h"
 #include "os/system.h"
 #include "run/exit_code.h"
 #include "run/guarded_run.h"
+#include "run/verdict.h"
 
 namespace holdfast {
 namespace {
@@ -49,31 +51,23 @@ int run_command(const Invocation& invocation) {
 int run_under_names(const Invocation& invocation, const Command& command,
                     const std::vector<std::string>& names) {
   const LockSettings settings = read_lock_settings(invocation.options, names, HoldKind::watched);
-  LockStore store = open_store(invocation.options, invocation.runtime);
+  const Work work{command, {.grace = read_grace(invocation.options)}};
+  LockStore store = open_store(invocation);
 
-  EndSignals signals;
-  auto result = acquire_or_exit_code(invocation, store, settings, signals);
+  Interrupts interrupts;
+  auto result = acquire_or_exit_code(invocation, store, settings, interrupts);
   if (const int* code = std::get_if<int>(&result)) return *code;
   Hold& hold = std::get<Acquired>(result).hold;
 
+  std::optional<Exit> exit;
   const int code = exit_code_of(invocation.log, [&] {
-    const RunResult run = run_while_held(hold, command, signals, {}, invocation.runtime);
-    if (!run.loss) return run.exit_code;
-    invocation.log.error(loss_message(hold.keys(), *run.loss) + " The command was stopped.");
-    return exit_code::lost;
+    exit = run_while_held(hold, work, interrupts, invocation.runtime);
+    return exit->code;
   });
-  try {
-    const ReleaseOutcome outcome = hold.release();
-    if (outcome == ReleaseOutcome::not_held && code != exit_code::lost) {
-      invocation.log.warning(
-          fmt::format("The lock {} was released or unlocked by someone else before the command ended.",
-                      quote_names(hold.keys())));
-    }
-  } catch (const Error& error) {
-    // The command's own result matters more, and the lock frees itself.
-    invocation.log.warning(error.what());
-  }
-  return code;
+  const Verdict verdict =
+      finish_unless_interrupted(hold, exit ? work_end_of(*exit) : WorkEnd{}, interrupts, invocation.runtime);
+  return report(verdict, hold.keys(), invocation.log, exit ? fate_after_loss(*exit, "command") : "")
+      .value_or(code);
 }
 
 }  // namespace holdfast

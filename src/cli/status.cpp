@@ -1,14 +1,13 @@
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include "base/text.h"
 #include "cli/operands.h"
 #include "cli/status_views.h"
+#include "cli/store.h"
 #include "github/actions_log.h"
-#include "lock/inspection.h"
 #include "lock/nearest_name.h"
 #include "options/settings.h"
-#include "os/posix/descriptor.h"
+#include "os/streams.h"
 #include "os/system.h"
 #include "run/exit_code.h"
 
@@ -16,7 +15,8 @@ namespace holdfast {
 namespace {
 
 std::string status_tables(const std::vector<LockStatus>& statuses) {
-  const bool colour = isatty(STDOUT_FILENO) != 0 && !environment("NO_COLOR") && environment("TERM") != "dumb";
+  const bool colour =
+      is_terminal(Stream::output) && !environment("NO_COLOR") && environment("TERM") != "dumb";
   std::string text;
   for (const LockStatus& status : statuses) text += (text.empty() ? "" : "\n") + status_table(status, colour);
   return text;
@@ -27,15 +27,15 @@ std::string status_tables(const std::vector<LockStatus>& statuses) {
 int status_command(const Invocation& invocation) {
   const auto name = name_in_operands(invocation);
   const bool as_json = invocation.options.is_on("json");
-  const LockStore store = open_store(invocation.options, invocation.runtime);
-  const Survey survey = name ? Survey{{inspect(store, *name)}} : inspect_all(store);
+  LockStore store = open_store(invocation);
+  const Survey survey = name ? Survey{{store.inspect(*name)}} : store.survey();
 
-  const bool never_used = name && survey.in_use.front().never_used;
-  const std::string& label = store.backend().label;
+  const bool never_used = name && survey.locks.front().never_used;
+  const std::string& label = store.label();
 
   std::string text;
   if (as_json) {
-    text = name ? status_json(survey.in_use.front()) : status_json(survey.in_use);
+    text = name ? status_json(survey.locks.front()) : status_json(survey.locks);
     // A script may ask often, so the store is not searched for the nearest name.
     if (never_used)
       invocation.log.warning(fmt::format("Never used here: {}.\n  The store is {}.", quote(*name), label));
@@ -44,11 +44,10 @@ int status_command(const Invocation& invocation) {
         fmt::format("Never used here: {}.\n  {}\n", quote(*name), where_and_nearest_name(store, *name)));
   } else {
     invocation.log.info(fmt::format("On {}:", label));
-    text = survey.in_use.empty() && survey.unreadable.empty() ? "No lock is in use.\n"
-                                                              : status_tables(survey.in_use);
+    text = survey.locks.empty() && survey.unreadable.empty() ? "No lock is in use.\n"
+                                                             : status_tables(survey.locks);
   }
-  if (!write_all(STDOUT_FILENO, text))
-    throw system_failure(Fault::usage, "print the status", "Check where stdout goes.");
+  print(Stream::output, text);
   if (survey.lacks_classic_locks) {
     invocation.log.info(
         "This server cannot list the locks of dblock or of protocol=classic. `holdfast status NAME` shows "

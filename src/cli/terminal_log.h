@@ -1,5 +1,6 @@
 #pragma once
 
+#include <mutex>
 #include <string>
 
 #include "base/log.h"
@@ -21,6 +22,7 @@ public:
 
 private:
   Level least_ = Level::info;
+  std::mutex drawing_;
   std::string live_line_;
 };
 

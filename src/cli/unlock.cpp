@@ -4,8 +4,8 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/operands.h"
+#include "cli/store.h"
 #include "github/own_identity.h"
-#include "lock/forced_unlock.h"
 #include "lock/nearest_name.h"
 #include "options/settings.h"
 
@@ -25,8 +25,8 @@ int unlock_command(const Invocation& invocation) {
   const Eviction eviction{describe(own_identity("")),
                           force_utf8(shorten(options.text("reason").value_or(""), longest_reason))};
 
-  const LockStore store = open_store(options, invocation.runtime);
-  const Unlocked unlocked = unlock_by_force(store, *name, eviction, options.is_on("now"));
+  LockStore store = open_store(invocation);
+  const Unlocked unlocked = store.unlock(*name, eviction, options.is_on("now"));
   if (unlocked.never_used) {
     throw Error(Fault::usage,
                 fmt::format("Never used here: {}, so nothing was unlocked.\n  {}", quote(*name),
@@ -39,14 +39,13 @@ int unlock_command(const Invocation& invocation) {
   }
   for (const Party& holder : unlocked.told_to_stop) {
     log.info(
-        fmt::format("Told {} to stop.\n  {} is free once it has, and at the latest in {}. If it is dead, "
+        fmt::format("Told {} to stop.\n  {} is free once it has. If it is dead, that is in {}, and "
                     "--now saves the wait.",
                     describe(holder.identity), quote(*name),
                     format_duration(holder.expires.value_or(unlocked.now) - unlocked.now)));
   }
   if (unlocked.freed.empty() && unlocked.told_to_stop.empty()) {
-    log.warning(
-        fmt::format("Nobody holds {} on {}, so nothing was changed.", quote(*name), store.backend().label));
+    log.warning(fmt::format("Nobody holds {} on {}, so nothing was changed.", quote(*name), store.label()));
   }
   return 0;
 }

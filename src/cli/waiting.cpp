@@ -1,8 +1,7 @@
 #include "cli/waiting.h"
 
-#include <csignal>
-
 #include "run/exit_code.h"
+#include "run/verdict.h"
 
 namespace holdfast {
 
@@ -16,23 +15,23 @@ AcquisitionHooks terminal_hooks(const Invocation& invocation) {
 }
 
 std::variant<Acquired, int> acquire_or_exit_code(const Invocation& invocation, LockStore& store,
-                                                 const LockSettings& settings, EndSignals& signals) {
+                                                 const LockSettings& settings, Interrupts& interrupts) {
   const int busy_code = busy_exit_code(invocation);
   AcquisitionHooks hooks = terminal_hooks(invocation);
-  hooks.cancel = {&signals};
+  hooks.cancel = {&interrupts};
 
   auto result = acquire(store, settings, hooks);
   if (auto* acquired = std::get_if<Acquired>(&result)) {
     // A signal that came while the grant was on its way still means that the caller does not want it.
-    if (!signals.is_set()) return std::move(*acquired);
-    acquired->hold.release();
+    if (!interrupts.is_set()) return std::move(*acquired);
+    report(acquired->hold.finish(), acquired->hold.keys(), invocation.log);
   } else {
     const auto& refusal = std::get<NotAcquired>(result);
     // With -E 0 a busy lock is no failure, and cron should have nothing to mail under --quiet.
     invocation.log.write(busy_code == 0 ? Log::Level::info : Log::Level::error, refusal.message);
     if (!refusal.cancelled) return busy_code;
   }
-  return exit_code::of_signal(signals.take().value_or(SIGTERM));
+  return interrupts.take_exit_code();
 }
 
 }  // namespace holdfast

@@ -3,7 +3,7 @@
 #include <variant>
 
 #include "cli/commands.h"
-#include "os/signals.h"
+#include "os/interrupts.h"
 #include "run/acquisition.h"
 
 namespace holdfast {
@@ -15,6 +15,6 @@ AcquisitionHooks terminal_hooks(const Invocation& invocation);
 
 /// Waits for the lock as the command line asks. Without it, says why and gives the exit code.
 std::variant<Acquired, int> acquire_or_exit_code(const Invocation& invocation, LockStore& store,
-                                                 const LockSettings& settings, EndSignals& signals);
+                                                 const LockSettings& settings, Interrupts& interrupts);
 
 }  // namespace holdfast

@@ -1,12 +1,11 @@
 #include "github/actions_log.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <vector>
 
 #include "base/text.h"
-#include "os/posix/descriptor.h"
+#include "os/streams.h"
 
 namespace holdfast {
 namespace {
@@ -55,7 +54,7 @@ std::string workflow_command(std::string_view name, std::string_view data) {
 }
 
 void ActionsLog::write(Level level, std::string_view message) {
-  write_all(STDOUT_FILENO, log_lines(level, message));
+  print(Stream::output, log_lines(level, message));
 }
 
 }  // namespace holdfast

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "net/digest.h"
 #include "os/system.h"
 
 namespace holdfast {
@@ -21,6 +22,18 @@ Identity own_identity(const std::string& context) {
                                       attempt == "1" ? "" : "/attempts/" + attempt));
   }
   return identity;
+}
+
+std::string own_job_token() {
+  if (!environment("GITHUB_RUN_ID")) return {};
+  // Legs of a matrix differ in one of the last three, or in their container's name.
+  std::string facts = host_name();
+  for (const char* variable :
+       {"GITHUB_SERVER_URL", "GITHUB_REPOSITORY", "GITHUB_RUN_ID", "GITHUB_RUN_ATTEMPT", "GITHUB_JOB",
+        "RUNNER_NAME", "RUNNER_TRACKING_ID", "RUNNER_TEMP"})
+    facts += "\n" + environment(variable).value_or("");
+  constexpr std::size_t token_bytes = 8;
+  return to_hex(sha256(facts).substr(0, token_bytes));
 }
 
 }  // namespace holdfast

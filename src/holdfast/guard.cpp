@@ -1,80 +1,54 @@
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include "base/text.h"
 #include "holdfast/internals.h"
 
 namespace holdfast {
 
-/// While it lives, the hold is the calling thread's.
-class Guard::State::Turn {
-public:
-  explicit Turn(State& state) : state_(state) {
-    ++state.callers_;
-    write_all(state.knock_.write_end.get(), "!");
-    state.using_hold_.lock();
-    char knock = 0;
-    [[maybe_unused]] const ssize_t count = read(state.knock_.read_end.get(), &knock, 1);
-  }
-  Turn(const Turn&) = delete;
-  Turn& operator=(const Turn&) = delete;
-  ~Turn() {
-    --state_.callers_;
-    state_.using_hold_.unlock();
-    state_.caller_left_.notify_all();
-  }
-
-private:
-  State& state_;
-};
-
 Guard::State::State(std::shared_ptr<LockStore> store, Hold hold)
-    : store_(std::move(store)), hold_(std::move(hold)), held_until_(hold_.stop_times().ask) {}
+    : store_(std::move(store)), hold_(std::move(hold)), finished_(store_->runtime().tasks.new_flag()) {}
 
-void Guard::State::keep(const std::function<void(const std::string&)>& on_loss) {
-  const Keeping keeping{.stop = {this},
-                        .on_renewal = [this](const StopTimes& times) { held_until_ = times.ask; }};
-  std::unique_lock turn(using_hold_);
-  while (!held_throughout_ && !hold_.keep(keeping)) caller_left_.wait(turn, [this] { return callers_ == 0; });
-  const std::optional<Loss> loss = hold_.loss();
-  held_until_ = Instant::min();
-  turn.unlock();
+void Guard::State::keep() { hold_.keep({}); }
 
-  if (!loss) return;
+void Guard::State::await_loss(const std::function<void(const std::string&)>& on_loss) {
+  std::optional<Loss> loss;
+  for (;;) {
+    hold_.changed().clear();
+    loss = hold_.standing().loss;
+    if (finished_->is_set()) return;
+    if (loss) break;
+    store_->runtime().clock.sleep_until(never, {&hold_.changed(), finished_.get()});
+  }
   log().warning(fmt::format("Lost the lock {}: {}.", quote(grant(0).key.name), loss->reason));
-  if (on_loss) on_loss(loss->reason);
+  try {
+    if (on_loss) on_loss(loss->reason);
+  } catch (const std::exception& thrown) {
+    log().warning(fmt::format("on_loss threw an exception: {}", printable(thrown.what())));
+  } catch (...) {
+    log().warning("on_loss threw an exception.");
+  }
 }
 
-bool Guard::State::held() const { return store_->runtime().clock.now() < held_until_.load(); }
+bool Guard::State::held() const {
+  return !finished_->is_set() && store_->runtime().clock.now() < hold_.standing().times.ask;
+}
 
 bool Guard::State::refresh() {
-  const Turn turn(*this);
-  if (held_throughout_) return false;
-  const bool lost = hold_.restart_term().has_value();
-  held_until_ = lost ? Instant::min() : hold_.stop_times().ask;
-  return !lost;
+  const std::lock_guard using_hold(using_hold_);
+  return !verdict_ && !hold_.refresh();
 }
 
-bool Guard::State::release() {
-  const Turn turn(*this);
-  if (held_throughout_) return false;
-  // The last moments of a term still count: work was told to stop, and has.
-  const auto& loss = hold_.loss();
-  held_throughout_ = (!loss || loss->kind == Loss::Kind::expired) &&
-                     store_->runtime().clock.now() < hold_.stop_times().force;
-  held_until_ = Instant::min();
-  if (hold_.release() != ReleaseOutcome::released) held_throughout_ = false;
-  return *held_throughout_;
+std::optional<Verdict> Guard::State::finish() {
+  const std::lock_guard using_hold(using_hold_);
+  if (verdict_) return std::nullopt;
+  finished_->set();
+  return verdict_ = hold_.finish();
 }
 
-bool Guard::State::finish() {
-  try {
-    release();
-  } catch (const Error& error) {
-    log().warning(error.what());
-  }
-  const Turn turn(*this);
-  return held_throughout_.value_or(false);
+std::optional<Loss> Guard::State::finish_and_log() {
+  if (const auto verdict = finish(); verdict && verdict->failure) log().warning(verdict->failure->what());
+  const std::lock_guard using_hold(using_hold_);
+  return verdict_.value_or(Verdict{}).loss;
 }
 
 Guard::Guard(std::shared_ptr<State> state) : state_(std::move(state)) {}
@@ -89,7 +63,7 @@ Guard& Guard::operator=(Guard&& other) noexcept {
 
 Guard::~Guard() {
   if (!state_) return;
-  state_->finish();
+  state_->finish_and_log();
   std::thread& thread = state_->thread;
   // `on_loss` may be what destroys the guard.
   if (thread.get_id() == std::this_thread::get_id()) thread.detach();
@@ -109,7 +83,11 @@ bool Guard::refresh() {
 }
 
 bool Guard::release() {
-  return state_ && with_public_failures([&] { return state_->release(); });
+  return state_ && with_public_failures([&] {
+           const auto verdict = state_->finish();
+           if (verdict && verdict->failure) throw Error(*verdict->failure);
+           return verdict && !verdict->loss;
+         });
 }
 
 }  // namespace holdfast

@@ -43,7 +43,8 @@ struct StoreOptions {
   std::optional<std::chrono::milliseconds> default_ttl;
   /// Gives a name's SQL advisory key, in place of its 32-bit FNV-1a hash. Names with one key are one lock.
   std::function<std::int64_t(const std::string& name)> key_function;
-  /// Called from any thread, one call at a time. It must not call into the library.
+  /// Called from any thread, one call at a time. It must not call into the library. What it throws is
+  /// dropped.
   std::function<void(Severity, const std::string& message)> logger;
 };
 
@@ -57,7 +58,8 @@ struct LockOptions {
   /// Named slots, in place of `slots`.
   std::vector<std::string> pool;
   bool shared = false;
-  /// Called at most once, on the guard's own thread, shortly before anyone else can take the lock.
+  /// Called at most once, on the guard's own thread, shortly before anyone else can take the lock. What it
+  /// throws is logged.
   std::function<void(const std::string& reason)> on_loss;
 };
 

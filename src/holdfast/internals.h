@@ -1,15 +1,12 @@
 // What stands behind the public classes. It is not installed.
 #pragma once
 
-#include <atomic>
-#include <condition_variable>
 #include <mutex>
 #include <thread>
 
 #include "base/error.h"
 #include "holdfast/holdfast.h"
 #include "lock/lock_store.h"
-#include "os/posix/descriptor.h"
 
 namespace holdfast {
 
@@ -25,7 +22,7 @@ auto with_public_failures(Work work) {
   }
 }
 
-/// An opened store serves one thread at a time, so each claim borrows one for as long as it lasts.
+/// An opened store serves one thread at a time, so each wait and each guard has one to itself.
 class Store::Connections final : public Log, public std::enable_shared_from_this<Connections> {
 public:
   Connections(std::string url, StoreOptions options) : url_(std::move(url)), options_(std::move(options)) {}
@@ -46,40 +43,35 @@ private:
   std::vector<std::unique_ptr<LockStore>> idle_;
 };
 
-/// The hold belongs to the renewing thread, which steps aside whenever a caller wants it.
-class Guard::State final : private Event {
+/// The hold renews in a task of its own. A second thread calls `on_loss`, so that no user's code holds it up.
+class Guard::State final {
 public:
   State(std::shared_ptr<LockStore> store, Hold hold);
 
-  /// The renewing thread's whole life.
-  void keep(const std::function<void(const std::string&)>& on_loss);
+  void keep();
+
+  /// The second thread's whole life.
+  void await_loss(const std::function<void(const std::string&)>& on_loss);
 
   [[nodiscard]] bool held() const;
   [[nodiscard]] const Grant& grant(std::size_t index) const { return hold_.grants().at(index); }
   [[nodiscard]] Log& log() const { return store_->runtime().log; }
   bool refresh();
-  bool release();
 
-  /// Releases without throwing, and says whether the lock lasted until its release, whenever that was.
-  bool finish();
+  /// Only the first call gives the verdict.
+  std::optional<Verdict> finish();
+
+  /// Logs a failure to release, and gives the loss of the verdict, whenever that was reached.
+  std::optional<Loss> finish_and_log();
 
   std::thread thread;
 
 private:
-  class Turn;
-
-  bool is_set() override { return callers_ > 0; }
-  [[nodiscard]] std::vector<WaitHandle> handles() const override { return {knock_.read_end.handle()}; }
-
   std::shared_ptr<LockStore> store_;
   Hold hold_;
-  std::atomic<Instant> held_until_;
-  std::atomic<int> callers_ = 0;
-  Pipe knock_;
+  std::unique_ptr<Flag> finished_;
   std::mutex using_hold_;
-  std::condition_variable caller_left_;
-  /// Set by the release.
-  std::optional<bool> held_throughout_;
+  std::optional<Verdict> verdict_;
 };
 
 }  // namespace holdfast

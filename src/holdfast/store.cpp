@@ -32,7 +32,8 @@ LockRequest request_for(const Names& names, const LockOptions& options, const St
   }
   LockRequest request{.identity = own_identity(options.context),
                       .slots = {options.pool.empty() ? options.slots : options.pool.size(), options.pool},
-                      .shared = options.shared};
+                      .shared = options.shared,
+                      .job = own_job_token()};
   if (!defaults.owner.empty()) request.identity.actor = force_utf8(shorten(defaults.owner, 256));
   if (defaults.key_function && !names.list.empty())
     request.advisory_key = defaults.key_function(names.list.front());
@@ -51,7 +52,7 @@ std::shared_ptr<LockStore> Store::Connections::borrow() {
   const std::lock_guard lending(lending_);
   if (idle_.empty()) {
     const Runtime runtime = real_runtime(*this);
-    idle_.push_back(std::make_unique<LockStore>(open_backend(url_, {}, runtime), runtime));
+    idle_.push_back(std::make_unique<LockStore>(open_store_parts(url_, {}, runtime), runtime));
   }
   LockStore* store = idle_.back().release();
   idle_.pop_back();
@@ -68,7 +69,12 @@ void Store::Connections::write(Level level, std::string_view message) {
   const Severity severity = level == Level::debug  ? Severity::debug
                             : level == Level::info ? Severity::info
                                                    : Severity::warning;
-  options_.logger(severity, std::string(message));
+  try {
+    options_.logger(severity, std::string(message));
+  } catch (...) {
+    // The logger is where this would be reported, and an exception must not end a renewal or the program.
+    return;
+  }
 }
 
 Store::Store(const std::string& url, StoreOptions options)
@@ -90,12 +96,12 @@ std::optional<Guard> Store::lock(const Names& names, std::chrono::milliseconds t
     auto result = wait_for(store->new_lock(names.list, request), term, {bounded(timeout)}, store->runtime());
     auto* hold = std::get_if<Hold>(&result);
     if (hold == nullptr) return std::nullopt;
-    connections_->info(
-        fmt::format("Acquired {} on {}.", quote(join(names.list, ", ")), store->backend().label));
+    connections_->info(fmt::format("Acquired {} on {}.", quote(join(names.list, ", ")), store->label()));
     // The guard comes first, so that it releases the lock if no thread can be started.
     Guard guard(std::make_shared<Guard::State>(std::move(store), std::move(*hold)));
+    guard.state_->keep();
     guard.state_->thread =
-        std::thread([state = guard.state_, on_loss = options.on_loss] { state->keep(on_loss); });
+        std::thread([state = guard.state_, on_loss = options.on_loss] { state->await_loss(on_loss); });
     return guard;
   });
 }
@@ -105,10 +111,12 @@ bool Store::with_lock(const Names& names, std::chrono::milliseconds timeout,
   auto guard = lock(names, timeout, options);
   if (!guard) return false;
   work(*guard);
-  if (!guard->state_ || guard->state_->finish()) return true;
-  throw Failure(Failure::Kind::lost,
-                fmt::format("The lock {} ended before the work did, so someone else may have held it too.",
-                            quote(join(names.list, ", "))));
+  const auto loss = guard->state_ ? guard->state_->finish_and_log() : std::nullopt;
+  if (!loss) return true;
+  throw Failure(
+      Failure::Kind::lost,
+      fmt::format("The lock {} ended before the work did, so someone else may have held it too: {}.",
+                  quote(join(names.list, ", ")), loss->reason));
 }
 
 }  // namespace holdfast

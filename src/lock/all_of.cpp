@@ -2,6 +2,7 @@
 
 #include <exception>
 #include <numeric>
+#include <utility>
 
 #include "base/error.h"
 
@@ -11,14 +12,10 @@ namespace {
 // If the caller dies while it waits for a later part, the earlier ones must not stand for a long `expires`.
 constexpr Duration longest_interim_lease = 60s;
 
-// Work that has lost its lock goes on for this much longer at most, while the reason is looked up.
-constexpr Duration time_to_explain_a_loss = 500ms;
-
 }  // namespace
 
-AllOf::AllOf(std::vector<std::unique_ptr<Lock>> locks, std::vector<std::string> names, const Runtime& runtime,
-             OnBusy on_busy)
-    : names_(std::move(names)), runtime_(runtime), on_busy_(std::move(on_busy)) {
+AllOf::AllOf(std::vector<std::unique_ptr<Lock>> locks, std::vector<std::string> names, const Runtime& runtime)
+    : names_(std::move(names)), runtime_(runtime) {
   for (auto& lock : locks) parts_.push_back({std::move(lock)});
 }
 
@@ -37,23 +34,22 @@ std::variant<Held, Busy> AllOf::take(const Attempt& attempt, Deadline deadline) 
     part.ttl = &part == &parts_.back() ? attempt.ttl : interim;
     auto result = part.lock->take({part.ttl, attempt.give_up}, deadline);
     if (auto* busy = std::get_if<Busy>(&result)) {
-      if (on_busy_) on_busy_(*busy, deadline);
       if (taken_ > 0) busy->pause = std::min(busy->pause, interim / 4);
       return result;
     }
-    part.until = std::get<Held>(result).until;
+    part.held = std::get<Held>(result);
   }
 
   // All parts end together, counted from the last grant.
   if (!renew_taken(attempt.ttl, started, deadline)) return start_again();
   waiting_ = false;
-  return Held{earliest_end()};
+  return earliest_end();
 }
 
 bool AllOf::renew_taken(Duration ttl, Instant granted_before, Deadline deadline) {
   for (std::size_t index = 0; index < taken_; ++index) {
     Part& part = parts_[index];
-    if (part.ttl >= ttl && part.until - part.ttl >= granted_before) continue;
+    if (part.ttl >= ttl && part.held.until - part.ttl >= granted_before) continue;
     if (renew_part(part, {ttl}, deadline)) {
       taken_ = index;
       unwinding_ = true;
@@ -70,82 +66,49 @@ Busy AllOf::start_again() const {
 std::optional<Loss> AllOf::renew_part(Part& part, const Renewal& renewal, Deadline deadline) {
   const auto result = part.lock->renew(renewal, deadline);
   if (const auto* loss = std::get_if<Loss>(&result)) return *loss;
-  const bool end_was_known = part.ttl > 0s;
-  if (end_was_known && runtime_.clock.now() >= part.until && !part.lock->survives_lapse()) {
-    return Loss{Loss::Kind::lost, "its lease ran out"};
-  }
+  if (runtime_.clock.now() >= part.held.renewable_until) return Loss{Loss::Kind::lost, "its lease ran out"};
   part.ttl = renewal.ttl;
-  part.until = std::get<Held>(result).until;
+  part.held = std::get<Held>(result);
   return std::nullopt;
 }
 
 std::variant<Held, Loss> AllOf::renew(const Renewal& renewal, Deadline deadline) {
-  const auto renew_all = [&]() -> std::optional<Loss> {
-    // The loss of one name is no reason to let the others lapse under work that may still be going on. But
-    // the classic half of a name whose record is lost would only keep the next holder out.
-    for (std::size_t index = 0; index < parts_.size(); ++index) {
-      Part& part = parts_[index];
-      if (!part.loss && is_second_half(index)) part.loss = parts_[index - 1].loss;
-      if (!part.loss) part.loss = renew_part(part, renewal, deadline);
-    }
-    for (const Part& part : parts_) {
-      if (part.loss) return part.loss;
-    }
-    return std::nullopt;
-  };
-  if (const auto loss = loss_from(renew_all, deadline)) return *loss;
-  return Held{earliest_end()};
+  // The loss of one name is no reason to let the others lapse under work that may still be going on.
+  for (Part* part : woken_first()) {
+    if (part->loss && !part->loss->still_excludes) continue;
+    part->loss = renew_part(*part, renewal, deadline);
+    // The work has to hear of a new loss now. The next renewal comes at once, and reaches the other names.
+    if (part->loss && !std::exchange(part->was_reported, true)) return *part->loss;
+  }
+  if (const auto loss = worst_loss()) return *loss;
+  return earliest_end();
 }
 
 std::optional<Loss> AllOf::check(Deadline deadline) {
-  const auto check_all = [&]() -> std::optional<Loss> {
-    for (Part& part : parts_) {
-      if (auto loss = part.lock->check(deadline)) return loss;
-    }
-    return std::nullopt;
-  };
-  return loss_from(check_all, deadline);
-}
-
-/// What ends an advisory lock often puts the record out of reach too. That must not hide the loss.
-std::optional<Loss> AllOf::loss_from(const std::function<std::optional<Loss>()>& ask, Deadline deadline) {
-  if (auto loss = loss_of_connection(/*only_if_woken=*/true, deadline)) return loss;
-  try {
-    return ask();
-  } catch (const Error&) {
-    if (auto loss = loss_of_connection(/*only_if_woken=*/false, deadline)) return loss;
-    throw;
-  }
-}
-
-/// Asks the parts that are held on a connection, which are those that have wakeups.
-std::optional<Loss> AllOf::loss_of_connection(bool only_if_woken, Deadline deadline) {
-  for (std::size_t index = 0; index < parts_.size(); ++index) {
-    Part& part = parts_[index];
-    const Events wakeups = part.lock->wakeups();
-    if (part.loss || wakeups.empty() || (only_if_woken && !any_set(wakeups))) continue;
-    if (const auto loss = part.lock->check(deadline)) return part.loss = explained(index, *loss, deadline);
+  for (Part* part : woken_first()) {
+    if (auto loss = part->lock->check(deadline)) return loss;
   }
   return std::nullopt;
 }
 
-/// A forced unlock closes the connection too, and only the record says who did it and why.
-Loss AllOf::explained(std::size_t lost, const Loss& loss, Deadline deadline) {
-  if (!is_second_half(lost)) return loss;
-  try {
-    deadline = std::min(deadline, runtime_.clock.now() + time_to_explain_a_loss);
-    return parts_[lost - 1].lock->check(deadline).value_or(loss);
-  } catch (const Error&) {
-    return loss;
-  }
+std::optional<Loss> AllOf::hand_back(Duration term, Deadline deadline) {
+  for (Part& part : parts_) part.loss = part.lock->hand_back(term, deadline);
+  return worst_loss();
 }
 
-bool AllOf::is_second_half(std::size_t index) const {
-  if (index == 0) return false;
-  const auto own = parts_[index].lock->grants();
-  const auto before = parts_[index - 1].lock->grants();
-  return !own.empty() && !before.empty() && own.front().key.name == before.front().key.name &&
-         own.front().key.id == before.front().key.id;
+/// What closed one name's connection may make the others' requests hang, and that must not hide the loss.
+std::vector<AllOf::Part*> AllOf::woken_first() {
+  std::vector<Part*> order;
+  for (Part& part : parts_) order.insert(any_set(part.lock->wakeups()) ? order.begin() : order.end(), &part);
+  return order;
+}
+
+std::optional<Loss> AllOf::worst_loss() const {
+  std::optional<Loss> worst;
+  for (const Part& part : parts_) {
+    if (part.loss && (!worst || worst->still_excludes)) worst = part.loss;
+  }
+  return worst;
 }
 
 void AllOf::release_from(std::size_t first, Deadline deadline) {
@@ -168,25 +131,22 @@ void AllOf::release_from(std::size_t first, Deadline deadline) {
   if (failure) std::rethrow_exception(failure);
 }
 
-ReleaseOutcome AllOf::release(Deadline deadline) {
+Release AllOf::release(Deadline deadline) {
   taken_ = 0;
   release_from(0, deadline);
-  ReleaseOutcome worst = ReleaseOutcome::released;
-  for (const Part& part : parts_) worst = std::max(worst, part.released.value_or(worst));
+  Release worst{ReleaseOutcome::released};
+  for (const Part& part : parts_) {
+    if (part.released && part.released->outcome > worst.outcome) worst = *part.released;
+  }
   return worst;
 }
 
 std::vector<Grant> AllOf::grants() const {
-  std::vector<Grant> merged(names_.size());
-  for (const Part& part : parts_) {
-    for (const Grant& grant : part.lock->grants()) {
-      Grant& of_name = merged[std::ranges::find(names_, grant.key.name) - names_.begin()];
-      // The fence and slot are the queue's, and the key the classic half's, which an old client can release.
-      if (of_name.key.name.empty()) of_name = grant;
-      of_name.key = grant.key;
-    }
-  }
-  return merged;
+  std::vector<Grant> all;
+  for (const Part& part : parts_) std::ranges::copy(part.lock->grants(), std::back_inserter(all));
+  std::ranges::stable_sort(all, {},
+                           [&](const Grant& grant) { return std::ranges::find(names_, grant.key.name); });
+  return all;
 }
 
 Events AllOf::wakeups() {
@@ -196,10 +156,10 @@ Events AllOf::wakeups() {
   return events;
 }
 
-bool AllOf::survives_lapse() const {
-  return std::ranges::all_of(parts_, [](const Part& part) { return part.lock->survives_lapse(); });
+Held AllOf::earliest_end() const {
+  Held held{never};
+  for (const Part& part : parts_) held = earliest(held, part.held);
+  return held;
 }
-
-Instant AllOf::earliest_end() const { return std::ranges::min_element(parts_, {}, &Part::until)->until; }
 
 }  // namespace holdfast

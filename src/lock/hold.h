@@ -1,82 +1,88 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <optional>
 
-#include "base/runtime.h"
-#include "lock/lock.h"
-#include "lock/request.h"
+#include "base/error.h"
+#include "lock/renewer.h"
 
 namespace holdfast {
 
-/// When work under a hold must be asked to stop, and when it must be gone, unless a renewal comes first.
-struct StopTimes {
-  Instant ask;
-  Instant force;
+/// How the work under a hold ended, as whatever watched over it saw that.
+struct WorkEnd {
+  /// When the last of it was gone. The default is the moment of `finish`.
+  std::optional<Instant> at;
+  /// It was asked to stop because the hold's `StopTimes` had come.
+  bool was_stopped = false;
+  /// Some of it could not be stopped, so the lock must not be released.
+  bool goes_on = false;
 };
 
-struct Keeping {
-  /// `keep` returns when one of these is set.
-  Events stop;
-  /// Told of the new times after each renewal.
-  std::function<void(const StopTimes&)> on_renewal;
-  /// For a holder that has no work to stop: go on trying after the lease has lapsed, where the lock allows.
-  bool outlast_lapse = false;
+/// How a hold went. Every front end reports this and nothing else.
+struct Verdict {
+  enum class Ending {
+    /// It was released, or handed back if it was borrowed.
+    given_up,
+    /// The store failed, so the lock frees itself when its time is up. `failure` says so, with the key.
+    store_failed,
+    /// It is left to run out, because work under it goes on.
+    work_goes_on,
+  };
+
+  /// Nothing if the lock was held for as long as the work went on.
+  std::optional<Loss> loss;
+  Ending ending = Ending::given_up;
+  std::optional<Error> failure;
 };
 
-/// A lock that is held, and the one renewal loop. It does nothing between calls, and its destructor does not
-/// release. It must not outlive its `LockStore`.
+/// A lock from its grant to the verdict. It must not outlive its `LockStore`. Its destructor ends the
+/// renewals, but does not release.
 class Hold {
 public:
-  Hold(std::unique_ptr<Lock> lock, const Term& term, Held held, const Runtime& runtime);
+  Hold(std::unique_ptr<Lock> lock, const Term& term, Held held, const Runtime& runtime,
+       std::optional<std::string> borrower = {});
 
-  /// In the order in which the caller listed the names.
+  /// They are in the order in which the caller listed the names.
   [[nodiscard]] const std::vector<Grant>& grants() const { return grants_; }
-  [[nodiscard]] std::vector<Key> keys() const;
+  [[nodiscard]] std::vector<Key> keys() const { return keys_of(grants_); }
   [[nodiscard]] const Term& term() const { return term_; }
-  [[nodiscard]] StopTimes stop_times() const;
 
-  /// Set once the lock is known to be lost, and never cleared.
-  [[nodiscard]] const std::optional<Loss>& loss() const { return loss_; }
+  /// The caller's own id, if the hold came as a key.
+  [[nodiscard]] const std::optional<std::string>& borrower() const { return borrower_; }
 
-  /// Renews and watches the lock until a `stop` event is set, or it is lost, which is at the latest at
-  /// `stop_times().ask`. May be called again after an event. A fault of the store is never thrown.
-  std::optional<Loss> keep(const Keeping& keeping);
+  /// The connections that the lock rests on. Whatever stops the work has to keep them open until it has.
+  [[nodiscard]] const std::vector<WaitHandle>& connections() const { return connections_; }
 
-  /// After a loss, for a holder whose work cannot be stopped: renews its other names until a `stop` event.
-  void keep_what_is_left(const Events& stop);
+  /// Starts the task that renews and watches the lock. Until `finish`, the store is that task's alone.
+  void keep(const Keeping& keeping) { renewer_->start(keeping); }
 
-  /// Renews once, now, with patience. A fixed end stays where it is.
+  /// Any task may call these two. A reader clears `changed` before it reads the standing.
+  [[nodiscard]] Standing standing() const { return renewer_->standing(); }
+  [[nodiscard]] Flag& changed() const { return renewer_->changed(); }
+
+  /// Renews once, now, and counts a fixed end anew. Throws if the store fails.
   std::optional<Loss> refresh();
 
-  /// Renews once, now, and counts a fixed end anew.
-  std::optional<Loss> restart_term();
-
-  /// Tries for up to 30 s, then throws an error that gives the key. A second call does nothing.
-  ReleaseOutcome release();
+  /// Ends the renewals, and gives the lock up unless work goes on. A fault of the store is part of the
+  /// verdict, and a later call then tries again. Only the first call's `work` counts, except for `goes_on`.
+  Verdict finish(const WorkEnd& work = {});
 
 private:
-  [[nodiscard]] bool renewable() const;
-  [[nodiscard]] Instant renewal_due() const;
-  [[nodiscard]] Instant last_chance(const Keeping& keeping) const;
-  [[nodiscard]] Duration next_ttl() const;
-  [[nodiscard]] Loss loss_by_time() const;
-  void renew(Deadline deadline);
-  void look_after(const Keeping& keeping);
+  void judge_work(const WorkEnd& work);
+  void give_up();
+  std::optional<Loss> loss_shown_by(const Release& release) const;
+  void note_failure(const Error& error);
 
   std::unique_ptr<Lock> lock_;
   Term term_;
   Runtime runtime_;
+  std::optional<std::string> borrower_;
   std::vector<Grant> grants_;
-  Instant until_;
-  Instant end_;
-  Instant next_check_;
-  Instant next_try_;
-  int failures_ = 0;
-  std::string last_failure_;
-  std::optional<Loss> loss_;
-  bool released_ = false;
+  std::vector<WaitHandle> connections_;
+  std::unique_ptr<Renewer> renewer_;
+  /// It is set by the first call of `finish`.
+  std::optional<Instant> work_ended_;
+  Verdict verdict_{.ending = Verdict::Ending::store_failed};
 };
 
 }  // namespace holdfast

@@ -16,11 +16,11 @@ namespace holdfast {
 /// One name that is held.
 struct Grant {
   Key key;
-  /// Classic locks have none.
+  /// Classic locks have no fence.
   std::optional<std::uint64_t> fence;
-  /// From "0", or the pool entry.
+  /// The slot's number, from "0", or the pool entry.
   std::string slot = "0";
-  /// The ttl that the hold was first taken for, by which a key is kept alive.
+  /// How long the hold was first taken for. A job that borrows its key keeps it this far ahead.
   Duration term{};
 };
 
@@ -33,14 +33,21 @@ inline std::vector<Key> keys_of(const std::vector<Grant>& grants) {
 struct Held {
   /// Nobody else can get the lock before this. It is counted from before the request that it rests on left.
   Instant until;
+  /// A renewal that succeeds before this proves that nobody else has held the lock. It is later than `until`
+  /// for a record, since any other grant would have removed the entry.
+  Instant renewable_until = until;
 };
 
+inline Held earliest(const Held& one, const Held& other) {
+  return {std::min(one.until, other.until), std::min(one.renewable_until, other.renewable_until)};
+}
+
 struct Busy {
-  /// The waiters are left out.
+  /// Its waiters are left out.
   LockStatus status;
-  /// From 1, if the caller is in a queue.
+  /// The caller's place in the queue, from 1, if it is in one.
   std::optional<std::size_t> place;
-  /// When to look again.
+  /// How long to wait before the next attempt.
   Duration pause{};
   /// The attempt only lost a race for the record, and says nothing about whether the lock is free.
   bool undecided = false;
@@ -50,7 +57,7 @@ struct Loss {
   enum class Kind {
     /// The lease ran out or was taken over, or the connection that held the lock is gone.
     lost,
-    /// By `unlock --force`.
+    /// Someone else unlocked it by force, or released its key.
     evicted,
     /// The fixed end came.
     expired,
@@ -58,6 +65,8 @@ struct Loss {
   Kind kind;
   /// A clause that follows "Lost the lock NAME: ".
   std::string reason;
+  /// The holder was only told to stop. Until it has, it still excludes others, and may renew.
+  bool still_excludes = false;
 };
 
 struct Attempt {
@@ -71,45 +80,71 @@ struct Renewal {
   /// The hold is to stand for this long from now.
   Duration ttl;
   bool may_shorten = false;
+  /// The holder knows that it was told to stop, and needs the lock while it does.
+  bool while_stopping = false;
+  /// For a borrower: how long an eviction or a release has to wait for it, if it does not renew again.
+  Duration borrowers_lease{};
 };
 
-/// From best to worst.
+/// What a release found. They are in the order in which one name's outcome overrides another's.
 enum class ReleaseOutcome {
   released,
-  /// It was removed, but its time had run out before.
+  /// The hold's time had run out, and no other job has had the lock since.
   lapsed,
-  /// It was removed, and had been told to go by `unlock --force`.
-  evicted,
   /// There was no hold to release.
   not_held,
+  /// Someone else had told the holder to stop.
+  evicted,
+  /// Only for a key: the hold had ended without a release, and another job has had the lock since.
+  overtaken,
+  /// Only for a key: the lock is not free yet, because others still work under it.
+  in_use,
 };
 
-/// One caller's claim on a lock. Each call is a single attempt that never sleeps and ends by its deadline.
-/// After a transient error the same call may be made again, and must then find out what the first one did.
-class Lock {
-public:
-  virtual ~Lock() = default;
+struct Release {
+  ReleaseOutcome outcome;
+  /// For the last three outcomes, a clause that says who did what.
+  std::string reason;
+};
 
-  /// Called again and again until it gives `Held`.
+/// What the wait loop asks again and again: a lock, or run-once's election.
+class Awaited {
+public:
+  virtual ~Awaited() = default;
+
+  /// One attempt, which never sleeps and ends by its deadline.
   virtual std::variant<Held, Busy> take(const Attempt& attempt, Deadline deadline) = 0;
 
+  /// When one of these is set, a waiter should `take` again without waiting for its pause to end.
+  virtual Events wakeups() { return {}; }
+};
+
+/// One caller's side of a lock. Each call is a single attempt that never sleeps and ends by its deadline.
+/// After a transient error the same call may be made again, and must then find out what the first one did.
+///
+/// Once it is held, its only wakeups are the connections that the lock rests on. When one is set, the holder
+/// should `check` at once.
+class Lock : public Awaited {
+public:
   virtual std::variant<Held, Loss> renew(const Renewal& renewal, Deadline deadline) = 0;
 
   /// Asks whether the lock is still held, and changes nothing. Only a renewal extends `until`.
   virtual std::optional<Loss> check(Deadline deadline) = 0;
 
-  /// Gives up whatever the claim has: a hold, a place in the queue, or a grant whose reply was lost.
+  /// Gives up whatever the caller has: a hold, a place in the queue, or a grant whose reply was lost.
   /// `take` may be called again afterwards.
-  virtual ReleaseOutcome release(Deadline deadline) = 0;
+  virtual Release release(Deadline deadline) = 0;
 
-  /// One for each name. Complete once held; before that, its keys are good for a release.
+  /// A borrower's last call, in place of `release`. It leaves the hold standing for `term`, unless the hold
+  /// was told to end and was only waiting for this borrower.
+  virtual std::optional<Loss> hand_back(Duration term, Deadline deadline) {
+    const auto result = renew({term}, deadline);
+    const auto* loss = std::get_if<Loss>(&result);
+    return loss != nullptr ? std::optional(*loss) : std::nullopt;
+  }
+
+  /// One for each name. They are complete once it is held. Before that, their keys are good for a release.
   [[nodiscard]] virtual std::vector<Grant> grants() const = 0;
-
-  /// Set when a waiter should `take` again, or a holder `check`, without waiting for its pause to end.
-  virtual Events wakeups() { return {}; }
-
-  /// Whether a renewal that succeeds after `until` proves that nobody else held the lock in between.
-  [[nodiscard]] virtual bool survives_lapse() const { return false; }
 };
 
 }  // namespace holdfast

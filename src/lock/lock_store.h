@@ -6,48 +6,94 @@
 #include <vector>
 
 #include "base/runtime.h"
-#include "lock/backend.h"
 #include "lock/hold.h"
+#include "lock/store_parts.h"
 
 namespace holdfast {
 
-/// Everything that can be done to the locks of one store, whichever protocol keeps them.
+class BothProtocol;
+class QueueProtocol;
+
+struct KeyRelease {
+  /// Who releases, for those who have to stop.
+  std::string by;
+  /// The ids of the watchers that the caller itself works under. They are neither stopped nor waited for.
+  std::vector<std::string> own_watchers;
+  /// Frees the lock without waiting for anyone.
+  bool at_once = false;
+  /// When to stop waiting for others to stop. The outcome is then `in_use`.
+  Instant give_up;
+};
+
+struct Unlocked {
+  StoreTime now;
+  std::vector<Party> freed;
+  /// They keep the lock until they have stopped, or if they are dead until `expires`.
+  std::vector<Party> told_to_stop;
+  /// As in `LockStatus`.
+  bool never_used = false;
+};
+
+/// An opened store, and all that can be done to its locks. Opening sends nothing. It has one connection, so
+/// only one task uses it at a time, and while one of its holds is kept that is the hold's task.
 class LockStore {
 public:
-  LockStore(Backend backend, const Runtime& runtime);
+  LockStore(StoreParts parts, const Runtime& runtime);
+  LockStore(LockStore&&) noexcept;
+  ~LockStore();
 
-  [[nodiscard]] const Backend& backend() const { return backend_; }
+  /// The store's URL, without secrets.
+  [[nodiscard]] const std::string& label() const { return parts_.label; }
   [[nodiscard]] const Runtime& runtime() const { return runtime_; }
+  [[nodiscard]] RecordStore& records() const { return *parts_.records; }
+  /// Null where the store cannot keep files.
+  [[nodiscard]] BlobStore* blobs() const { return parts_.blobs.get(); }
+  [[nodiscard]] const Diagnostics& diagnostics() const { return parts_.diagnostics; }
 
-  /// A claim on all of `names`, for `wait_for`. It sends nothing, and refuses what the store cannot honour.
-  /// Under `both`, a claim with an advisory key is on the name `advisory-key=NUMBER`.
+  /// Where new holds are kept.
+  [[nodiscard]] bool uses_records() const { return parts_.protocol != ProtocolName::classic; }
+  [[nodiscard]] bool uses_classic_lock() const { return parts_.protocol != ProtocolName::queue; }
+
+  /// One lock on all of `names`, for `wait_for`. It sends nothing, and refuses what the store cannot honour.
+  /// Under `both`, a request with an advisory key is for the name `advisory-key=NUMBER`.
   std::unique_ptr<Lock> new_lock(const std::vector<std::string>& names, const LockRequest& request);
 
   /// `term`, or if that is empty the lease that suits this store's credentials.
   [[nodiscard]] Term with_default_lease(const Term& term) const;
 
-  /// Gives up the hold, or the place in the queue, that `key` stands for.
-  ReleaseOutcome release(const Key& key);
+  /// Checks that `keys` are still held, and enters the caller as their borrower, with a lease of its own.
+  /// Each renewal then moves each hold's end to now plus its first `expires`, never earlier.
+  std::variant<Hold, Loss> borrow(const std::vector<Key>& keys, const std::string& borrower,
+                                  std::optional<Duration> lease);
 
-  /// Moves the end of a hold that nobody watches to `expires` from now.
+  /// Gives up the hold, or the place in the queue, that `key` stands for. Others who work under the hold are
+  /// told to stop, and it waits until they have.
+  Release release(const Key& key, const KeyRelease& how);
+
+  /// Moves the end of a hold that no process owns to `expires` from now.
   std::optional<Loss> move_end(const Key& key, Duration expires);
 
-  /// Checks that `keys` are still held, and moves each end to now plus its first `expires`, never earlier.
-  /// `Hold::keep` goes on doing that.
-  std::variant<Hold, Loss> adopt(const std::vector<Key>& keys, const Borrower& borrower);
+  /// Evicts whoever holds the lock at the first look, and never a successor. Waiters keep their places.
+  Unlocked unlock(const std::string& name, const Eviction& eviction, bool at_once);
+
+  LockStatus inspect(const std::string& name);
+
+  /// The locks that someone holds or waits for.
+  Survey survey();
+
+  /// The store's time, as the protocol of its URL sees it.
+  StoreTime read_clock(const std::string& name) { return protocol(parts_.protocol).inspect(name).now; }
 
 private:
-  using Parts = std::vector<std::unique_ptr<Lock>>;
-  enum class Purpose { renewing, releasing };
+  Protocol& protocol(ProtocolName name);
+  Protocol& overview();
+  FoundHold find(const Key& key);
 
-  void add_new_parts(Parts& parts, const std::string& name, const LockRequest& request);
-  void add_adopted_parts(Parts& parts, const Key& key, Purpose purpose,
-                         const std::optional<Borrower>& borrower);
-  std::unique_ptr<Lock> lock_of(const std::vector<Key>& keys, Purpose purpose,
-                                const std::optional<Borrower>& borrower = {});
-
-  Backend backend_;
+  StoreParts parts_;
   Runtime runtime_;
+  std::unique_ptr<QueueProtocol> queue_;
+  /// Null where the store has no classic lock.
+  std::unique_ptr<BothProtocol> both_;
 };
 
 }  // namespace holdfast

@@ -33,7 +33,7 @@ UsedNames list_used_names(const LockStore& store) {
     }
   };
   try {
-    store.backend().records->for_each(RecordKind::lock, longest_search_for_a_name, note_name);
+    store.records().for_each(RecordKind::lock, longest_search_for_a_name, note_name);
   } catch (const Error& error) {
     store.runtime().log.debug(fmt::format("Could not list every name. {}", error.cause()));
     used.complete = false;
@@ -44,8 +44,7 @@ UsedNames list_used_names(const LockStore& store) {
 }  // namespace
 
 std::string where_and_nearest_name(const LockStore& store, const std::string& name) {
-  const Backend& backend = store.backend();
-  std::string text = fmt::format("The store is {}.", backend.label);
+  std::string text = fmt::format("The store is {}.", store.label());
   const UsedNames used = list_used_names(store);
   if (const auto nearest = nearest_text(name, used.names)) {
     text += fmt::format(" The nearest name {} is {}.", used.complete ? "there" : "that could be read",
@@ -53,7 +52,7 @@ std::string where_and_nearest_name(const LockStore& store, const std::string& na
   } else if (used.complete) {
     text += " It has no record of any lock.";
   }
-  if (backend.protocol == Protocol::both)
+  if (store.uses_classic_lock())
     text += "\n  A caller that takes only the classic lock leaves no record, and none holds it now.";
   return text;
 }

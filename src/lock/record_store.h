@@ -68,6 +68,9 @@ public:
   virtual void for_each(RecordKind kind, Duration each_request,
                         const std::function<void(const Snapshot&)>& visit) = 0;
 
+  /// The same records over a connection of its own, for another task. It sends nothing.
+  [[nodiscard]] virtual std::unique_ptr<RecordStore> another_connection() const = 0;
+
   /// Where a person would find the record, for messages: a URL, a path, or a table and row.
   [[nodiscard]] virtual std::string locate(const RecordId& id) const = 0;
 

@@ -6,6 +6,7 @@
 
 #include "base/duration.h"
 #include "base/error.h"
+#include "base/limits.h"
 #include "base/text.h"
 
 namespace holdfast {
@@ -37,15 +38,6 @@ void refuse_short(const char* option, std::optional<Duration> duration) {
   if (!duration || *duration >= shortest_term) return;
   refuse(fmt::format("`{}` is {}, and the shortest is 1s.", option, format_duration(*duration)),
          "Use a longer one, such as 60s.");
-}
-
-std::string how_to_get_features(const ClassicStore::Abilities& able) {
-  if (able.may_be_left_out)
-    return "Leave protocol=classic out of the store's URL, for every caller of this lock.";
-  if (able.admits_fellows)
-    return "Set protocol=both in the store's URL. Unlike protocol=queue, it still excludes classic callers.";
-  return "Only protocol=queue can, and it does not exclude callers of the classic lock. Set it once none of "
-         "those is left, or use it with another name.";
 }
 
 }  // namespace
@@ -93,26 +85,15 @@ void refuse_bad_term(const Term& term) {
   refuse_short("expires", term.expires);
 }
 
-void refuse_what_store_cannot_honour(const Backend& backend, const LockRequest& request, std::size_t names) {
-  const bool has_classic = backend.protocol != Protocol::queue;
-  const auto able = has_classic ? backend.classic->abilities() : ClassicStore::Abilities{};
-  if (request.advisory_key && !able.advisory_key) {
-    refuse(fmt::format("{} does not keep this lock as a SQL advisory lock, so it takes no advisory-key.",
-                       backend.label),
-           "Leave it out, or use a postgres:// or mysql:// store without protocol=queue.");
+void refuse_bad_advisory_key(const std::string& store, bool store_has_them,
+                             const std::vector<std::string>& names, const LockRequest& request) {
+  if (!request.advisory_key) return;
+  if (!store_has_them) {
+    refuse(
+        fmt::format("{} does not keep this lock as a SQL advisory lock, so it takes no advisory-key.", store),
+        "Leave it out, or use a postgres:// or mysql:// store without protocol=queue.");
   }
-  if (request.advisory_key && names > 1) refuse("An advisory-key stands for one name.", "Give one name.");
-  if (!has_classic || (backend.protocol == Protocol::both && able.may_be_left_out)) return;
-
-  const auto refuse_feature = [&](const char* feature) {
-    refuse(fmt::format("The classic lock on {} cannot {}.", backend.label, feature),
-           how_to_get_features(able));
-  };
-  if (!request.watched && !able.outlives_process)
-    refuse_feature("outlive its connection, so acquire cannot leave it held");
-  if (backend.protocol == Protocol::both && able.admits_fellows) return;
-  if (request.slots.count > 1 || !request.slots.pool.empty()) refuse_feature("have slots or a pool");
-  if (request.shared && !able.shared) refuse_feature("be shared");
+  if (names.size() > 1) refuse("An advisory-key stands for one name.", "Give one name.");
 }
 
 }  // namespace holdfast

@@ -4,7 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "lock/backend.h"
 #include "lock/request.h"
 
 namespace holdfast {
@@ -12,6 +11,7 @@ namespace holdfast {
 void refuse_bad_names(const std::vector<std::string>& names);
 void refuse_bad_request(const LockRequest& request);
 void refuse_bad_term(const Term& term);
-void refuse_what_store_cannot_honour(const Backend& backend, const LockRequest& request, std::size_t names);
+void refuse_bad_advisory_key(const std::string& store, bool store_has_them,
+                             const std::vector<std::string>& names, const LockRequest& request);
 
 }  // namespace holdfast

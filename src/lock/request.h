@@ -32,8 +32,10 @@ struct LockRequest {
   bool watched = true;
   /// The longest pause between two looks at the lock.
   Duration longest_poll = 5s;
-  /// In place of the key that a SQL store derives from the name.
+  /// It stands in place of the number that a SQL store derives from the name.
   std::optional<std::int64_t> advisory_key;
+  /// It is the same for all callers in one job of a workflow, and empty outside workflows.
+  std::string job;
 
   /// Whether others may hold the lock at the same time.
   [[nodiscard]] bool admits_others() const { return shared || slots.count > 1; }
@@ -43,19 +45,14 @@ struct LockRequest {
 std::string name_of_advisory_key(std::int64_t key);
 std::optional<std::int64_t> advisory_key_named_by(std::string_view name);
 
-/// A job that keeps alive a hold whose key it was given. Several may do so at once.
-struct Borrower {
-  std::string id;
-  /// False for its last renewal, after which it would notice no eviction.
-  bool stays = true;
-};
-
 /// How long a hold lasts. At least one part is set.
 struct Term {
-  /// Renewed while the holder lives.
+  /// It is renewed while the holder lives.
   std::optional<Duration> lease;
   /// A fixed end, counted from the grant.
   std::optional<Duration> expires;
+  /// For a borrowed key: how far ahead each renewal keeps the hold itself. The lease is then the borrower's.
+  std::optional<Duration> borrowed_for;
 
   /// How long the grant stands without a renewal.
   [[nodiscard]] Duration first_ttl() const {

@@ -1,35 +1,45 @@
+// A lock as others see it.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "base/error.h"
 #include "base/time.h"
 #include "lock/identity.h"
 #include "lock/request.h"
 
 namespace holdfast {
 
+/// Where a hold is kept: in the record, in the store's classic lock, or in both.
+enum class ProtocolName { queue, classic, both };
+
+/// Somebody's order that a hold is to end, by `unlock --force` or by a release of its key.
 struct Eviction {
   std::string by;
   std::string reason;
+  bool is_release = false;
+  /// For a release: the ids of the watchers whose own work gave the order. For them it is no loss.
+  std::vector<std::string> spared;
 
   bool operator==(const Eviction&) const = default;
 };
 
-/// A holder or a waiter, as others see it. Classic locks know only some of this.
+/// A holder or a waiter. Classic locks know only some of this.
 struct Party {
   std::string id;
   Identity identity;
   std::optional<StoreTime> since;
   bool shared = false;
-  // Holders only.
+  // The rest is for holders only.
   std::optional<StoreTime> expires;
   std::optional<std::uint64_t> fence;
   std::string slot;
   std::optional<Eviction> eviction;
-  bool has_classic_half = false;
+  ProtocolName protocol = ProtocolName::classic;
 };
 
 struct LockStatus {
@@ -37,10 +47,34 @@ struct LockStatus {
   StoreTime now;
   Slots slots;
   std::vector<Party> holders;
-  /// In the order in which they will be served.
+  /// They are in the order in which they will be served.
   std::vector<Party> waiters;
   /// The store has no record of this name and nobody holds it. Never set where a hold leaves no record.
   bool never_used = false;
 };
+
+/// The locks of a whole store.
+struct Survey {
+  /// They are sorted by name.
+  std::vector<LockStatus> locks;
+  /// One error for each record that cannot be read.
+  std::vector<Error> unreadable;
+  /// The store cannot list locks that have no record.
+  bool lacks_classic_locks = false;
+};
+
+/// The entry with this id, or null.
+template <typename Entries>
+auto* find_entry(Entries& entries, const std::string& id) {
+  const auto found = std::ranges::find_if(entries, [&](const auto& entry) { return entry.id == id; });
+  return found == entries.end() ? nullptr : &*found;
+}
+
+template <typename Entries>
+std::vector<std::string> ids_of(const Entries& entries) {
+  std::vector<std::string> ids;
+  for (const auto& entry : entries) ids.push_back(entry.id);
+  return ids;
+}
 
 }  // namespace holdfast

@@ -6,7 +6,6 @@
 #include <array>
 
 #include "base/duration.h"
-#include "lock/inspection.h"
 #include "lock/queue/stored_record.h"
 #include "lock/wait.h"
 
@@ -25,20 +24,21 @@ Error scratch_contested() {
 }
 
 Error unsafe_store(const LockStore& store, std::string_view what) {
-  return {Fault::unusable, fmt::format("{} {}.", store.backend().label, what),
+  return {Fault::unusable, fmt::format("{} {}.", store.label(), what),
           "Two holders could get the lock there. Use another store."};
 }
 
 // Whatever the record says, since the server behind an endpoint may have changed since it was verified.
 std::string probe_conditions(const LockStore& store, Deadline deadline) {
-  StoredRecord winner(*store.backend().records, scratch_name, store.runtime());
-  StoredRecord loser(*store.backend().records, scratch_name, store.runtime());
+  StoredRecord winner(store.records(), scratch_name, store.runtime());
+  StoredRecord loser(store.records(), scratch_name, store.runtime());
   winner.read(deadline);
   if (!winner.verify_conditions(deadline)) throw scratch_contested();
   loser.read(deadline);
   winner.read(deadline);
-  if (winner.write(winner.record(), false, deadline) != WriteOutcome::applied) throw scratch_contested();
-  const WriteOutcome stale = loser.write(loser.record(), false, deadline);
+  if (winner.write(winner.record(), StoredRecord::Change::ordinary, deadline) != WriteOutcome::applied)
+    throw scratch_contested();
+  const WriteOutcome stale = loser.write(loser.record(), StoredRecord::Change::ordinary, deadline);
   if (stale == WriteOutcome::unknown) throw scratch_contested();
   if (stale == WriteOutcome::applied) throw unsafe_store(store, "accepted a write on an outdated version");
   return "a second create and a write on an outdated version were refused";
@@ -55,19 +55,17 @@ std::string probe_lock(LockStore& store, const Identity& identity) {
   WaitResult second = take(0s);
   auto* intruder = std::get_if<Hold>(&second);
   const auto loss = hold->refresh();
-  if (intruder != nullptr) intruder->release();
-  hold->release();
+  if (intruder != nullptr) intruder->finish();
+  if (const auto failure = hold->finish().failure) throw Error(*failure);
   if (intruder != nullptr) throw unsafe_store(store, "granted a lock that was held");
   if (loss) throw unsafe_store(store, "lost a lock just after granting it: " + loss->reason);
   return fmt::format("{} was taken, refused to a second caller, renewed and released", scratch_name);
 }
 
-std::string probe_clock(const LockStore& store) {
+std::string probe_clock(LockStore& store) {
   Clock& clock = store.runtime().clock;
   const WallTime before = clock.wall();
-  const WallTime theirs =
-      as_wall_time(store.backend().protocol == Protocol::classic ? inspect_classic(store, scratch_name).now
-                                                                 : inspect(store, scratch_name).now);
+  const WallTime theirs = as_wall_time(store.read_clock(scratch_name));
   const Duration ahead = std::clamp(theirs, before, std::max(before, clock.wall())) - theirs;
   if (std::chrono::abs(ahead) < least_clock_offset)
     return fmt::format("within {} of the store's", format_duration(least_clock_offset));
@@ -75,12 +73,12 @@ std::string probe_clock(const LockStore& store) {
                      format_duration(std::chrono::abs(ahead)), ahead > 0s ? "ahead of" : "behind");
 }
 
-std::string probe_latency(const LockStore& store) {
+std::string probe_latency(LockStore& store) {
   Clock& clock = store.runtime().clock;
   std::array<Duration, 5> times{};
   for (Duration& time : times) {
     const Instant start = clock.now();
-    inspect(store, scratch_name);
+    store.inspect(scratch_name);
     time = clock.now() - start;
   }
   std::ranges::sort(times);
@@ -92,14 +90,13 @@ std::string probe_latency(const LockStore& store) {
 
 std::vector<Probe> plan_check(LockStore& store, const Identity& identity, bool create) {
   using enum Probe::Need;
-  const Protocol protocol = store.backend().protocol;
-  const Diagnostics& own = store.backend().diagnostics;
+  const Diagnostics& own = store.diagnostics();
   std::vector<Probe> plan = own.identity;
   const auto add = [&](const std::vector<Probe>& more) { plan.insert(plan.end(), more.begin(), more.end()); };
   if (create) add(own.creation);
-  if (own.permissions) add(own.permissions(protocol != Protocol::queue));
+  if (own.permissions) add(own.permissions(store.uses_classic_lock()));
   plan.push_back({"lock", essential, [&store, identity](Deadline) { return probe_lock(store, identity); }});
-  if (protocol != Protocol::classic)
+  if (store.uses_records())
     plan.push_back(
         {"conditions", essential, [&store](Deadline end) { return probe_conditions(store, end); }});
   plan.push_back({"clock", essential, [&store](Deadline) { return probe_clock(store); }});

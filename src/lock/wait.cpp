@@ -15,14 +15,14 @@ constexpr int most_stale_grants = 5;
 
 class WaitLoop {
 public:
-  WaitLoop(Lock& lock, Duration ttl, const Waiting& waiting, const Runtime& runtime)
-      : lock_(lock),
+  WaitLoop(Awaited& awaited, Duration ttl, const Waiting& waiting, const Runtime& runtime)
+      : awaited_(awaited),
         waiting_(waiting),
         runtime_(runtime),
         clock_(runtime.clock),
         attempt_{ttl, waiting.timeout ? clock_.now() + *waiting.timeout : never} {}
 
-  std::variant<Held, TimedOut, Cancelled> run() {
+  WaitOutcome run() {
     while (!any_set(waiting_.cancel)) {
       const Instant started = clock_.now();
       const auto result = take();
@@ -37,7 +37,7 @@ public:
       if (started - (busy.undecided ? longest_overtime : 0s) >= attempt_.give_up) return TimedOut{busy};
       Instant wake = clock_.now() + busy.pause;
       if (started < attempt_.give_up) wake = std::min(wake, attempt_.give_up);
-      clock_.sleep_until(wake, waiting_.cancel + lock_.wakeups());
+      clock_.sleep_until(wake, waiting_.cancel + awaited_.wakeups());
     }
     return Cancelled{};
   }
@@ -46,11 +46,11 @@ private:
   /// A store that never answered is most likely a wrong address. One that did is waited for like the lock.
   bool rides_out_failures() { return answered_ && clock_.now() < attempt_.give_up; }
 
-  /// Nothing, after a pause, if the store failed and is worth asking again.
+  /// If the store failed and is worth asking again, it pauses and gives nothing.
   std::optional<std::variant<Held, Busy>> take() {
     if (failures_ == 0) failing_since_ = clock_.now();
     try {
-      auto result = lock_.take(
+      auto result = awaited_.take(
           attempt_, clock_.now() + (rides_out_failures() ? longest_request : first_contact_timeout));
       answered_ = true;
       failures_ = 0;
@@ -80,7 +80,7 @@ private:
         "Use a longer lease or expires.");
   }
 
-  Lock& lock_;
+  Awaited& awaited_;
   const Waiting& waiting_;
   const Runtime& runtime_;
   Clock& clock_;
@@ -97,18 +97,23 @@ void withdraw(Lock& lock, const Runtime& runtime) {
   } catch (const Error& error) {
     runtime.log.warning(fmt::format(
         "Could not take back the request for the lock, so it may have been granted. {}\n  "
-        "If so it frees itself when its time is up. `holdfast release` can free it with this key: {}",
+        "If so it frees itself when its time is up. `holdfast release --now` can free it with this key: {}",
         error.cause(), format_keys(keys_of(lock.grants()))));
   }
 }
 
 }  // namespace
 
+WaitOutcome wait_until_granted(Awaited& awaited, Duration ttl, const Waiting& waiting,
+                               const Runtime& runtime) {
+  return WaitLoop(awaited, ttl, waiting, runtime).run();
+}
+
 WaitResult wait_for(std::unique_ptr<Lock> lock, const Term& term, const Waiting& waiting,
                     const Runtime& runtime) {
-  std::variant<Held, TimedOut, Cancelled> result;
+  WaitOutcome result;
   try {
-    result = WaitLoop(*lock, term.first_ttl(), waiting, runtime).run();
+    result = wait_until_granted(*lock, term.first_ttl(), waiting, runtime);
   } catch (...) {
     withdraw(*lock, runtime);
     throw;

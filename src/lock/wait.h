@@ -12,11 +12,11 @@
 namespace holdfast {
 
 struct Waiting {
-  /// None waits for ever, and zero tries once.
+  /// With none it waits for ever, and with zero it tries once.
   std::optional<Duration> timeout;
   /// Any of these ends the wait.
   Events cancel;
-  /// Told of each look that finds the lock busy. It may throw to end the wait.
+  /// It is told of each look that finds the lock busy. It may throw to end the wait.
   std::function<void(const Busy&)> on_busy;
 };
 
@@ -25,10 +25,16 @@ struct TimedOut {
 };
 struct Cancelled {};
 
+using WaitOutcome = std::variant<Held, TimedOut, Cancelled>;
+
+/// The one wait loop. Unless it gives `Held`, the caller has to take back whatever its attempts have left.
+WaitOutcome wait_until_granted(Awaited& awaited, Duration ttl, const Waiting& waiting,
+                               const Runtime& runtime);
+
 using WaitResult = std::variant<Hold, TimedOut, Cancelled>;
 
-/// The one wait loop. Unless it gives a `Hold`, it has taken back whatever the lock had, also when it throws;
-/// where the store prevents that, it warns and gives the key.
+/// Waits for a lock. Unless it gives a `Hold`, it has taken back whatever the lock had, also when it throws.
+/// Where the store prevents that, it warns and gives the key.
 WaitResult wait_for(std::unique_ptr<Lock> lock, const Term& term, const Waiting& waiting,
                     const Runtime& runtime);
 

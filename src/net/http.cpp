@@ -85,27 +85,18 @@ std::size_t receive_body(const char* bytes, std::size_t /*one*/, std::size_t siz
   return size;
 }
 
-/// libcurl keeps every header in memory, and some versions set no limit on their total size.
-std::size_t count_header(const char* /*bytes*/, std::size_t /*one*/, std::size_t size, Exchange* exchange) {
+/// libcurl's own header API needs version 7.84, which Ubuntu 22.04 lacks, and takes quadratic time.
+std::size_t receive_header(const char* bytes, std::size_t /*one*/, std::size_t size, Exchange* exchange) {
   exchange->header_bytes += size;
-  return exchange->too_large() ? 0 : size;
-}
-
-/// The headers of the server's final reply, without those of a proxy's answer to CONNECT or of a 100.
-std::map<std::string, std::string> reply_headers(CURL* curl) {
-  // libcurl goes through all of the headers to return each one. Without a limit, a reply with many thousands
-  // would keep the caller busy long past its deadline.
-  constexpr int most_headers = 256;
-  constexpr int last_request = -1;
-  std::map<std::string, std::string> headers;
-  curl_header* header = nullptr;
-  for (int count = 0; count < most_headers; ++count) {
-    header = curl_easy_nextheader(curl, CURLH_HEADER, last_request, header);
-    if (header == nullptr) break;
-    // libcurl 7 leaves the line ending in a value that is otherwise empty.
-    headers[to_lower(header->name)] = trim(header->value);
+  if (exchange->too_large()) return 0;
+  const std::string_view line(bytes, size);
+  // What came before a status line was a proxy's answer, or a 100.
+  if (line.starts_with("HTTP/")) {
+    exchange->reply.headers.clear();
+  } else if (const auto colon = line.find(':'); colon != line.npos) {
+    exchange->reply.headers[to_lower(line.substr(0, colon))] = trim(line.substr(colon + 1));
   }
-  return headers;
+  return size;
 }
 
 int keep_from_children(void* /*unused*/, curl_socket_t socket, curlsocktype /*purpose*/) {
@@ -173,7 +164,7 @@ void set_request(CURL* curl, const HttpRequest& request, const HeaderList& heade
 void set_download(CURL* curl, Exchange& exchange) {
   curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive_body);
   curl_easy_setopt(curl, CURLOPT_WRITEDATA, &exchange);
-  curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, count_header);
+  curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, receive_header);
   curl_easy_setopt(curl, CURLOPT_HEADERDATA, &exchange);
 }
 
@@ -276,7 +267,6 @@ HttpReply HttpClient::send(const HttpRequest& request, Deadline deadline) {
   curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 1L);
   if (exchange.thrown) std::rethrow_exception(exchange.thrown);
   exchange.reply.status = status_from(curl, CURLINFO_RESPONSE_CODE);
-  if (code == CURLE_OK) exchange.reply.headers = reply_headers(curl);
   runtime_.log.debug(
       printable(fmt::format("{} -> {} in {}", describe_request(request),
                             code == CURLE_OK ? describe_reply(exchange.reply) : curl_easy_strerror(code),

@@ -3,41 +3,16 @@
 #include <fmt/core.h>
 
 #include "base/duration.h"
-#include "base/error.h"
+#include "base/retry.h"
 #include "once/result_format.h"
 
 namespace holdfast {
 namespace {
 
-/// With a day to spare for wrong clocks.
-constexpr Duration oldest_live_claim = *Election::term.expires + 24h;
+/// It has a day to spare for wrong clocks.
+constexpr Duration oldest_live_claim = Election::longest_win + 24h;
 
 }  // namespace
-
-class Election::AsLock final : public Lock {
-public:
-  explicit AsLock(Election& election) : election_(election) {}
-
-  std::variant<Held, Busy> take(const Attempt& attempt, Deadline deadline) override {
-    return election_.take(attempt, deadline);
-  }
-
-  std::variant<Held, Loss> renew(const Renewal& renewal, Deadline /*deadline*/) override {
-    return Held{election_.runtime_.clock.now() + renewal.ttl};
-  }
-
-  std::optional<Loss> check(Deadline /*deadline*/) override { return std::nullopt; }
-
-  ReleaseOutcome release(Deadline deadline) override {
-    election_.withdraw(deadline);
-    return ReleaseOutcome::released;
-  }
-
-  [[nodiscard]] std::vector<Grant> grants() const override { return {}; }
-
-private:
-  Election& election_;
-};
 
 Election::Election(CacheEntries& entries, JobApi& jobs, Candidate candidate, const Runtime& runtime)
     : entries_(entries),
@@ -48,8 +23,19 @@ Election::Election(CacheEntries& entries, JobApi& jobs, Candidate candidate, con
       next_look_(started_),
       round_(new_round(1)) {}
 
-WaitResult Election::wait(Waiting waiting) {
-  WaitResult outcome = wait_for(std::make_unique<AsLock>(*this), term, waiting, runtime_);
+WaitOutcome Election::wait_or_withdraw(const Waiting& waiting) {
+  try {
+    WaitOutcome outcome = wait_until_granted(*this, longest_win, waiting, runtime_);
+    withdraw();
+    return outcome;
+  } catch (const Error&) {
+    withdraw();
+    throw;
+  }
+}
+
+WaitOutcome Election::wait(Waiting waiting) {
+  WaitOutcome outcome = wait_or_withdraw(waiting);
   if (!std::holds_alternative<TimedOut>(outcome) || round_.stage != Stage::overdue || !round_.winner_is_gone)
     return outcome;
   // Each job counts the lag from its own start, so with a shorter timeout no re-run would ever get past.
@@ -60,7 +46,7 @@ WaitResult Election::wait(Waiting waiting) {
       "yet. If none shows within {}, its attempt counts as abandoned.",
       describe(round_.ending.winner.identity), format_duration(lag_left)));
   waiting.timeout = overtime_;
-  return wait_for(std::make_unique<AsLock>(*this), term, waiting, runtime_);
+  return wait_or_withdraw(waiting);
 }
 
 Election::Round Election::new_round(int number) const {
@@ -297,13 +283,12 @@ void Election::publish_ending(Duration each_request) {
   move_to(Stage::overdue, longest_cache_lag);
 }
 
-void Election::withdraw(Deadline deadline) {
+void Election::withdraw() {
   if (decided()) return;
   if (round_.claim.reserved() && round_.stage != Stage::closing) close_unused();
   if (round_.stage != Stage::closing) return;
   try {
-    round_.closing->write(source_of(encode_result(round_.ending)), runtime_.clock,
-                          deadline - runtime_.clock.now());
+    round_.closing->write(source_of(encode_result(round_.ending)), runtime_.clock, longest_request);
   } catch (const Error& error) {
     // Others get past the attempt without this, only later.
     runtime_.log.debug(fmt::format("Could not give up the claim. {}", error.cause()));

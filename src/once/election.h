@@ -14,7 +14,6 @@
 #include <memory>
 #include <optional>
 
-#include "lock/request.h"
 #include "lock/wait.h"
 #include "once/cache_entries.h"
 #include "once/pace.h"
@@ -22,22 +21,22 @@
 namespace holdfast {
 
 struct Candidate {
-  /// For messages.
+  /// The key is only for messages.
   std::string key;
   Caller caller;
   OnAbandon on_abandon = OnAbandon::fail;
   Pace pace;
 };
 
-class Election {
+class Election final : private Awaited {
 public:
   /// Nothing renews a win. It lasts as long as GitHub lets a job run.
-  static constexpr Term term{.expires = 5 * 24h};
+  static constexpr Duration longest_win = 5 * 24h;
 
   Election(CacheEntries& entries, JobApi& jobs, Candidate candidate, const Runtime& runtime);
 
-  /// Gives a hold once the election is decided: either `answer` is set, or the caller has won.
-  WaitResult wait(Waiting waiting);
+  /// `Held` means that the election is decided: either `answer` is set, or the caller has won.
+  WaitOutcome wait(Waiting waiting);
 
   /// By how much `wait` put off its timeout, to get past a dead winner.
   [[nodiscard]] Duration overtime() const { return overtime_; }
@@ -60,8 +59,6 @@ public:
   [[nodiscard]] bool awaits_other_action() const { return round_.stage == Stage::deferring; }
 
 private:
-  class AsLock;
-
   enum class Stage {
     /// Nothing of the attempt has been seen.
     open,
@@ -104,8 +101,9 @@ private:
     bool winner_is_gone = false;
   };
 
-  std::variant<Held, Busy> take(const Attempt& attempt, Deadline deadline);
-  void withdraw(Deadline deadline);
+  std::variant<Held, Busy> take(const Attempt& attempt, Deadline deadline) override;
+  WaitOutcome wait_or_withdraw(const Waiting& waiting);
+  void withdraw();
 
   [[nodiscard]] Round new_round(int number) const;
   [[nodiscard]] bool decided() const { return answer_ || round_.stage == Stage::won; }

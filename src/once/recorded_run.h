@@ -6,21 +6,21 @@
 namespace holdfast {
 
 struct RecordedRun {
-  RunResult run;
-  /// A signal or one of `abandon` came, so even exit code 0 may not mean that the work is done.
+  Exit exit;
+  /// An interrupt came or the work was abandoned, so even exit code 0 may not mean that the work is done.
   bool interrupted = false;
-  /// Empty if `output_bytes` is over the limit.
+  /// The command's stdout. It is empty if `output_bytes` is over the limit.
   std::string output;
   std::uint64_t output_bytes = 0;
-  /// The end of its stderr.
+  /// The last 128 KiB or more of the command's stderr.
   std::string errors;
   Masks masks;
   /// Its last line on stdout has no line feed.
   bool left_line_open = false;
 };
 
-/// `run_while_held`, with the command's stdout and stderr both passed on as they come and recorded.
-RecordedRun run_and_record(Hold& hold, Command command, EndSignals& signals, const Events& abandon,
+/// Runs the work, under `hold` if there is one, with its stdout and stderr both printed and recorded.
+RecordedRun run_and_record(std::optional<Hold>& hold, Work work, Interrupts& interrupts,
                            const Runtime& runtime);
 
 }  // namespace holdfast

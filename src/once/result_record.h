@@ -3,37 +3,31 @@
 #include <optional>
 #include <string>
 
-#include "base/runtime.h"
-#include "lock/record_store.h"
+#include "lock/stored_document.h"
 #include "once/result.h"
 
 namespace holdfast {
 
-/// The latest attempt at a key, as one record of a store. A call retries for its `patience`.
-class ResultRecord {
+/// The latest attempt at a key, as one record of a store.
+class ResultRecord final : public StoredDocument {
 public:
   ResultRecord(RecordStore& store, const std::string& key, const Runtime& runtime)
-      : store_(store), id_{RecordKind::result, key}, runtime_(runtime) {}
+      : StoredDocument(store, {RecordKind::result, key}, runtime) {}
 
-  void read(Duration timeout);
-  void read_once(Deadline deadline);
+  void read_with_retries(Duration timeout);
 
-  /// Compare-and-swap on the record as it was last read or written. If that fails, it has been read again.
-  [[nodiscard]] bool replace(const Result& result, Duration timeout);
-  [[nodiscard]] bool replace_once(const Result& result, Deadline deadline);
+  /// Stores `result` in place of the version `seen`. If another caller came first, it returns false, and the
+  /// record is as that caller left it.
+  [[nodiscard]] bool replace(const Result& result, const Version& seen, Deadline deadline);
 
   [[nodiscard]] const std::optional<Result>& result() const { return result_; }
-  [[nodiscard]] const Version& version() const { return snapshot_.version; }
-  [[nodiscard]] std::string location() const { return store_.locate(id_); }
 
   /// The store's time at the last read.
-  [[nodiscard]] StoreTime now() const { return snapshot_.now; }
+  [[nodiscard]] StoreTime now() const { return snapshot().now; }
 
 private:
-  RecordStore& store_;
-  RecordId id_;
-  Runtime runtime_;
-  Snapshot snapshot_;
+  void decode(const Snapshot& read) override;
+
   std::optional<Result> result_;
 };
 

@@ -16,14 +16,19 @@ inline constexpr const char* secrets_need_a_store =
 /// Where the winner of one key is decided and its result is kept. Each call retries as it sees fit.
 class ResultStore {
 public:
-  /// The right to run the script, or the answer that makes that needless.
-  using Turn = std::variant<Hold, Result, NotAcquired>;
+  /// The caller is to run the script. On a store it holds a lock meanwhile, which it is to keep and finish.
+  struct Win {
+    std::optional<Hold> hold;
+  };
+
+  /// A win, the answer that makes one needless, or neither in time.
+  using Decision = std::variant<Win, Result, NotAcquired>;
 
   virtual ~ResultStore() = default;
 
-  virtual Turn await_turn(const Events& cancel) = 0;
+  virtual Decision await_decision(const Events& cancel) = 0;
 
-  /// For the winner.
+  /// These two are for the winner.
   [[nodiscard]] virtual const Result& claim() const = 0;
   virtual void publish(Result result, const Pulse& pulse) = 0;
 
@@ -47,7 +52,7 @@ public:
 };
 
 /// Opens the chosen store for run-once, which always locks by the queue protocol.
-LockStore open_store_for_once(const Options& options, const Runtime& runtime);
+LockStore open_store_for_once(const std::string& url, const Options& options, const Runtime& runtime);
 
 /// Refuses what the store cannot honour. `store` and `settings` must outlive it.
 std::unique_ptr<ResultStore> results_in_store(LockStore& store, const OnceSettings& settings,

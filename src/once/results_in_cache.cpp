@@ -19,14 +19,14 @@ public:
         runtime_(runtime),
         election_(entries, jobs, settings.candidate, runtime) {}
 
-  Turn await_turn(const Events& cancel) override {
+  Decision await_decision(const Events& cancel) override {
     WaitingLog waiting_log(runtime_, {});
     const Waiting waiting{settings_.timeout, cancel, [&](const Busy& busy) { waiting_log.note(busy); }};
-    WaitResult outcome = election_.wait(waiting);
+    const WaitOutcome outcome = election_.wait(waiting);
     if (election_.answer()) return *election_.answer();
-    if (auto* hold = std::get_if<Hold>(&outcome)) {
+    if (std::holds_alternative<Held>(outcome)) {
       on_win_(election_.attempt());
-      return std::move(*hold);
+      return Win{};
     }
     const auto* timed_out = std::get_if<TimedOut>(&outcome);
     if (timed_out != nullptr) return NotAcquired{false, describe_timeout(timed_out->last_seen)};

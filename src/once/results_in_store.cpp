@@ -29,11 +29,11 @@ public:
         candidate_(settings.candidate),
         runtime_(store.runtime()),
         hooks_(std::move(hooks)),
-        record_(*store.backend().records, candidate_.key, runtime_) {}
+        record_(store.records(), candidate_.key, runtime_) {}
 
-  Turn await_turn(const Events& cancel) override {
-    record_.read(first_contact_timeout);
-    first_seen_ = record_.version();
+  Decision await_decision(const Events& cancel) override {
+    record_.read_with_retries(first_contact_timeout);
+    first_seen_ = record_.snapshot().version;
     if (auto result = answer()) return std::move(*result);
 
     hooks_.cancel = cancel;
@@ -42,7 +42,7 @@ public:
                       .term = {.lease = settings_.lease},
                       .timeout = settings_.timeout};
     const Instant started = runtime_.clock.now();
-    for (int turn = 0; turn < most_lapsed_holds; ++turn) {
+    for (int lapsed = 0; lapsed < most_lapsed_holds; ++lapsed) {
       auto outcome = acquire(store_, lock, hooks_);
       if (auto* missed = std::get_if<NotAcquired>(&outcome)) return look_once_more(std::move(*missed));
       if (auto decided = claim_or_give_back(std::get<Acquired>(outcome))) return std::move(*decided);
@@ -72,10 +72,10 @@ public:
   [[nodiscard]] bool is_private() const override { return true; }
 
   [[nodiscard]] std::optional<std::string> folder() const override {
-    return store_.backend().blobs ? blobs().folder() : std::nullopt;
+    return store_.blobs() != nullptr ? blobs().folder() : std::nullopt;
   }
 
-  [[nodiscard]] std::size_t capacity() const override { return store_.backend().records->capacity(); }
+  [[nodiscard]] std::size_t capacity() const override { return store_.records().capacity(); }
 
   void put_files(const std::string& id, const Source& archive, const Pulse& pulse) override {
     retry(runtime_, storing_timeout_, [&](Deadline /*unused*/) {
@@ -96,19 +96,20 @@ public:
   }
 
 private:
-  [[nodiscard]] BlobStore& blobs() const { return *store_.backend().blobs; }
+  [[nodiscard]] BlobStore& blobs() const { return *store_.blobs(); }
 
   /// False if another caller has claimed the work. An earlier try that got no reply may land at any time.
   bool try_to_publish(Result& result) {
     const auto is_ours = [&] { return record_.result() && record_.result()->id == claim_.id; };
-    record_.read_once(runtime_.clock.now() + longest_request);
+    record_.read(runtime_.clock.now() + longest_request);
     if (!is_ours() || record_.result()->state != Result::State::running) return is_ours();
     result.time = record_.now();
-    return record_.replace_once(result, runtime_.clock.now() + longest_request) ||
+    return record_.replace(result, Version(record_.snapshot().version),
+                           runtime_.clock.now() + longest_request) ||
            (is_ours() && record_.result()->state != Result::State::running);
   }
 
-  /// Counted from the start, so that the length of the work does not put off the next run.
+  /// It is counted from the start, so that the length of the work does not put off the next run.
   [[nodiscard]] bool has_outlived_period(const Result& result) const {
     return settings_.lifetime && record_.now() - result.started.value_or(result.time) >= *settings_.lifetime;
   }
@@ -122,7 +123,7 @@ private:
   [[nodiscard]] std::optional<Result> answer() const {
     const auto& result = record_.result();
     if (!result) return std::nullopt;
-    const bool is_new = record_.version() != first_seen_;
+    const bool is_new = record_.snapshot().version != first_seen_;
     const bool lapsed = !is_new && has_outlived_period(*result);
     if (!lapsed && is_answer(*result, raced_with(*result, is_new), candidate_.on_abandon)) return result;
     auto earlier = earlier_failure(*result, candidate_.caller.job);
@@ -130,9 +131,9 @@ private:
   }
 
   /// Those in the way may have been only other waiters, each taking the lock to look.
-  Turn look_once_more(NotAcquired missed) {
+  Decision look_once_more(NotAcquired missed) {
     if (missed.cancelled) return missed;
-    record_.read(first_contact_timeout);
+    record_.read_with_retries(first_contact_timeout);
     if (auto result = answer()) return std::move(*result);
     return missed;
   }
@@ -148,35 +149,45 @@ private:
   /// Writing the claim also makes sure that a frozen earlier winner can no longer publish.
   bool write_claim() {
     const std::optional<Result> before = record_.result();
+    const Version seen = record_.snapshot().version;
     claim_ = {.id = runtime_.random.uuid(), .winner = candidate_.caller, .time = record_.now()};
     if (before) claim_.failures = failures_up_to(*before);
-    if (!record_.replace(claim_, result_timeout)) return false;
+    const auto replace = [&](Deadline deadline) { return record_.replace(claim_, seen, deadline); };
+    if (!retry(runtime_, result_timeout, replace)) return false;
     if (before) note_replaced(*before);
     return true;
   }
 
   /// Nothing if the hold ran out first.
-  std::optional<Turn> answer_or_claim(Acquired& acquired) {
-    record_.read(result_timeout);
+  std::optional<Decision> answer_or_claim(Acquired& acquired) {
+    record_.read_with_retries(result_timeout);
     do {
       if (auto result = answer()) return std::move(*result);
       // A claim that was read any later may be that of the next holder, who is alive.
-      if (runtime_.clock.now() >= acquired.hold.stop_times().ask) return std::nullopt;
+      if (runtime_.clock.now() >= acquired.hold.standing().times.ask) return std::nullopt;
       if (auto result = answer_from_dead_claim(!acquired.waited_for.empty())) return std::move(*result);
     } while (!write_claim());
     storing_timeout_ = std::max(result_timeout, acquired.hold.term().first_ttl());
-    return std::move(acquired.hold);
+    // From now on the store's own connection is the renewals'.
+    own_connection_ = store_.records().another_connection();
+    record_.use(*own_connection_);
+    return Win{std::move(acquired.hold)};
   }
 
-  std::optional<Turn> claim_or_give_back(Acquired& acquired) {
+  std::optional<Decision> claim_or_give_back(Acquired& acquired) {
     try {
-      auto turn = answer_or_claim(acquired);
-      if (!turn || !std::holds_alternative<Hold>(*turn)) release_or_warn(acquired.hold, runtime_.log);
-      return turn;
+      auto decision = answer_or_claim(acquired);
+      if (!decision || !std::holds_alternative<Win>(*decision)) give_back(acquired.hold);
+      return decision;
     } catch (const Error&) {
-      release_or_warn(acquired.hold, runtime_.log);
+      give_back(acquired.hold);
       throw;
     }
+  }
+
+  /// No work was done under it, so a loss does not matter.
+  void give_back(Hold& hold) {
+    if (const auto failure = hold.finish().failure) runtime_.log.warning(failure->what());
   }
 
   void note_replaced(const Result& before) {
@@ -190,7 +201,7 @@ private:
 
   void discard(const std::optional<SharedFiles>& files) {
     try {
-      if (files && store_.backend().blobs) blobs().remove({candidate_.key, files->id});
+      if (files && store_.blobs() != nullptr) blobs().remove({candidate_.key, files->id});
     } catch (const Error& error) {
       runtime_.log.warning(
           fmt::format("Shared files that are no longer needed stay in the store. {}", error.what()));
@@ -202,6 +213,7 @@ private:
   const Candidate& candidate_;
   Runtime runtime_;
   AcquisitionHooks hooks_;
+  std::unique_ptr<RecordStore> own_connection_;
   ResultRecord record_;
   Version first_seen_;
   Result claim_;
@@ -212,19 +224,19 @@ private:
 
 }  // namespace
 
-LockStore open_store_for_once(const Options& options, const Runtime& runtime) {
-  Backend backend = open_chosen_backend(options, runtime);
-  backend.protocol = Protocol::queue;
-  return {std::move(backend), runtime};
+LockStore open_store_for_once(const std::string& url, const Options& options, const Runtime& runtime) {
+  StoreParts parts = open_store_parts(url, read_store_settings(options), runtime);
+  parts.protocol = ProtocolName::queue;
+  return {std::move(parts), runtime};
 }
 
 std::unique_ptr<ResultStore> results_in_store(LockStore& store, const OnceSettings& settings,
                                               AcquisitionHooks hooks) {
   refuse_bad_names({settings.candidate.key});
   refuse_bad_term({.lease = settings.lease});
-  if (!settings.paths.empty() && !store.backend().blobs) {
+  if (!settings.paths.empty() && store.blobs() == nullptr) {
     throw Error(
-        Fault::usage, fmt::format("{} cannot keep files, so it takes no path.", store.backend().label),
+        Fault::usage, fmt::format("{} cannot keep files, so it takes no path.", store.label()),
         "Use an s3:// or file:// store, or in the Action leave `store` out to use the Actions cache.");
   }
   return std::make_unique<ResultsInStore>(store, settings, std::move(hooks));

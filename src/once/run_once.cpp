@@ -6,6 +6,7 @@
 #include "once/file_sharing.h"
 #include "once/result_format.h"
 #include "run/exit_code.h"
+#include "run/verdict.h"
 
 namespace holdfast {
 namespace {
@@ -14,20 +15,10 @@ constexpr std::size_t stored_error_bytes = 4096;
 constexpr Duration pulse_interval = 200ms;
 
 /// How long a job that is told to stop still tries to store how its attempt ended.
-constexpr Duration publishing_grace = 30s;
+constexpr Duration publishing_timeout = 30s;
 
-/// Thrown by a pulse.
+/// A pulse throws this to end a transfer.
 struct TransferCancelled {};
-
-/// Set from the second time it is asked, so that `Hold::keep` does what is due and returns.
-class OneRound final : public Event {
-public:
-  bool is_set() override { return std::exchange(asked_, true); }
-  [[nodiscard]] std::vector<WaitHandle> handles() const override { return {}; }
-
-private:
-  bool asked_ = false;
-};
 
 std::string end_of_errors(std::string_view errors) {
   if (errors.size() <= stored_error_bytes) return force_utf8(errors);
@@ -36,68 +27,67 @@ std::string end_of_errors(std::string_view errors) {
 
 class OnceRun {
 public:
-  OnceRun(ResultStore& store, const OnceSettings& settings, const OnceWork& work, EndSignals& signals,
+  OnceRun(ResultStore& store, const OnceSettings& settings, const OnceWork& work, Interrupts& interrupts,
           const Runtime& runtime)
       : store_(store),
         settings_(settings),
         work_(work),
-        signals_(signals),
+        interrupts_(interrupts),
         runtime_(runtime),
         log_(runtime.log),
         key_(quote(settings.candidate.key)),
-        cancel_(work.abandon + Events{&signals}),
+        cancel_(work.work.abandon + Events{&interrupts}),
         paths_(settings.paths) {
     if (const auto folder = store.folder(); folder && !paths_.empty()) paths_.leave_out_store(*folder);
   }
 
   OnceOutcome run() {
-    ResultStore::Turn turn = store_.await_turn(cancel_);
-    if (auto* result = std::get_if<Result>(&turn)) return reuse(std::move(*result));
-    if (const auto* missed = std::get_if<NotAcquired>(&turn)) {
+    ResultStore::Decision decision = store_.await_decision(cancel_);
+    if (auto* result = std::get_if<Result>(&decision)) return reuse(std::move(*result));
+    if (const auto* missed = std::get_if<NotAcquired>(&decision)) {
       log_.write(missed->cancelled || work_.timeout_exit_code == 0 ? Log::Level::info : Log::Level::error,
                  missed->message);
-      return {missed->cancelled ? cancelled_code() : work_.timeout_exit_code};
+      return {missed->cancelled ? interrupts_.take_exit_code() : work_.timeout_exit_code};
     }
-    Hold& hold = std::get<Hold>(turn);
+    std::optional<Hold>& hold = std::get<ResultStore::Win>(decision).hold;
     OnceOutcome outcome{.winner = true};
     outcome.exit_code = exit_code_of(log_, [&] { return win(hold, outcome.result); });
-    release_or_warn(hold, log_);
+    if (!hold) return outcome;
+    const Verdict verdict = hold->finish(exit_ ? work_end_of(*exit_) : WorkEnd{});
+    const std::string fate = exit_ ? fate_after_loss(*exit_, "command") : "";
+    outcome.exit_code = report(verdict, hold->keys(), log_, fate).value_or(outcome.exit_code);
     return outcome;
   }
 
 private:
-  int cancelled_code() { return exit_code::of_signal(signals_.take().value_or(SIGINT)); }
-
-  /// Renews `hold`, if there is one. Once `grace` has passed, a cancellation ends the transfer.
-  Pulse pulse_for(Hold* hold, Duration grace = {}) {
-    return [this, hold, cancellable_from = runtime_.clock.now() + grace, next = Instant()]() mutable {
+  /// Once `delay` has passed, a cancellation ends the transfer.
+  Pulse cancelling_pulse(Duration delay = {}) {
+    return [this, next = runtime_.clock.now() + delay]() mutable {
       if (runtime_.clock.now() < next) return;
-      if (runtime_.clock.now() >= cancellable_from && any_set(cancel_)) throw TransferCancelled();
-      OneRound round;
-      if (hold != nullptr) hold->keep({.stop = {&round}, .outlast_lapse = true});
+      if (any_set(cancel_)) throw TransferCancelled();
       next = runtime_.clock.now() + pulse_interval;
     };
   }
 
-  int win(Hold& hold, std::optional<Result>& finished) {
-    if (any_set(cancel_)) return give_up(hold, Result::State::unused, cancelled_code());
+  int win(std::optional<Hold>& hold, std::optional<Result>& finished) {
+    if (any_set(cancel_)) return give_up(Result::State::unused, interrupts_.take_exit_code());
     log_.info(fmt::format("Running {} here, for everyone who shares the key.", key_));
-    RecordedRun recorded = run_and_record(hold, work_.command, signals_, work_.abandon, runtime_);
-    if (recorded.run.loss) {
-      log_.error(loss_message(hold.keys(), *recorded.run.loss) + " The command was stopped.");
-      return give_up(hold, Result::State::abandoned, exit_code::lost);
-    }
+    RecordedRun recorded = run_and_record(hold, work_.work, interrupts_, runtime_);
+    exit_ = recorded.exit;
+    // Those who wait would take an abandoned attempt for one that is over, so they are left to the lease.
+    if (!exit_->still_running.empty()) return exit_code::unusable;
+    if (exit_->stopped_by_times) return give_up(Result::State::abandoned, exit_code::lost);
     if (recorded.interrupted) {
-      return give_up(hold, Result::State::abandoned,
-                     recorded.run.exit_code != 0 ? recorded.run.exit_code : cancelled_code());
+      return give_up(Result::State::abandoned,
+                     recorded.exit.code != 0 ? recorded.exit.code : interrupts_.take_exit_code());
     }
     try {
-      finished = result_of(recorded, hold);
+      finished = result_of(recorded);
     } catch (const TransferCancelled&) {
-      return give_up(hold, Result::State::abandoned, cancelled_code());
+      return give_up(Result::State::abandoned, interrupts_.take_exit_code());
     }
     try {
-      publish(*finished, hold);
+      publish(*finished);
     } catch (const Error& error) {
       throw Error(error.fault(), fmt::format("The script ended with exit code {}, but its result could not "
                                              "be stored, so it may be run again. {}",
@@ -106,21 +96,21 @@ private:
     return judge(*finished);
   }
 
-  int give_up(Hold& hold, Result::State state, int code) {
+  int give_up(Result::State state, int code) {
     Result result = store_.claim();
     result.state = state;
     exit_code_of(log_, [&] {
-      publish(result, hold);
+      publish(result);
       log_.info(fmt::format("Gave up on {}, and told those who wait for it.", key_));
       return 0;
     });
     return code;
   }
 
-  Result result_of(RecordedRun& recorded, Hold& hold) {
+  Result result_of(RecordedRun& recorded) {
     Result result = store_.claim();
     result.state = Result::State::finished;
-    result.exit_code = recorded.run.exit_code;
+    result.exit_code = recorded.exit.code;
     result.output = std::move(recorded.output);
     if (recorded.output_bytes > limits::output_bytes) {
       result.omission = fmt::format("Its stdout has {} bytes, and the limit is {} MiB.",
@@ -132,7 +122,7 @@ private:
     try {
       work_.complete(recorded, result);
       if (result.succeeded() && !paths_.empty())
-        result.files = share_files(store_, paths_, secrets, pulse_for(&hold));
+        result.files = share_files(store_, paths_, secrets, cancelling_pulse());
     } catch (const Error& error) {
       log_.error(error.what());
       errors += error.what();
@@ -144,9 +134,9 @@ private:
     return result;
   }
 
-  void publish(const Result& result, Hold& hold) {
+  void publish(const Result& result) {
     try {
-      store_.publish(result, pulse_for(&hold, publishing_grace));
+      store_.publish(result, cancelling_pulse(publishing_timeout));
     } catch (const TransferCancelled&) {
       throw Error(Fault::unreachable, "The store was still failing when this job was told to stop.",
                   "Check the store before you run the work again.");
@@ -178,9 +168,9 @@ private:
     } else if (!paths_.empty()) {
       try {
         log_.info(fmt::format("Restored {} files and folders.",
-                              restore_files(store_, result, paths_, pulse_for(nullptr))));
+                              restore_files(store_, result, paths_, cancelling_pulse())));
       } catch (const TransferCancelled&) {
-        return {cancelled_code()};
+        return {interrupts_.take_exit_code()};
       }
     }
     return {judge(result), false, std::move(result)};
@@ -202,19 +192,21 @@ private:
   ResultStore& store_;
   const OnceSettings& settings_;
   const OnceWork& work_;
-  EndSignals& signals_;
+  Interrupts& interrupts_;
   const Runtime& runtime_;
   Log& log_;
   std::string key_;
   Events cancel_;
   SharedPaths paths_;
+  /// It is set once the winner's command has ended.
+  std::optional<Exit> exit_;
 };
 
 }  // namespace
 
 OnceOutcome run_once(ResultStore& store, const OnceSettings& settings, const OnceWork& work,
-                     EndSignals& signals, const Runtime& runtime) {
-  return OnceRun(store, settings, work, signals, runtime).run();
+                     Interrupts& interrupts, const Runtime& runtime) {
+  return OnceRun(store, settings, work, interrupts, runtime).run();
 }
 
 }  // namespace holdfast

@@ -10,13 +10,12 @@ namespace holdfast {
 
 /// What the Action and the command do differently.
 struct OnceWork {
-  Command command;
+  /// Its `abandon` also ends the wait.
+  Work work;
   /// For the winner, once the command has ended. It may add to the result, or throw to make that a failure.
   std::function<void(const RecordedRun&, Result&)> complete;
   /// For the others, before anything of the result is logged.
   std::function<void(const Result&)> replay;
-  /// Besides the signals, any of these ends the wait or the work.
-  Events abandon;
   int timeout_exit_code;
 };
 
@@ -29,6 +28,6 @@ struct OnceOutcome {
 
 /// Runs the command or gets its result, restores its files, and logs how that went.
 OnceOutcome run_once(ResultStore& store, const OnceSettings& settings, const OnceWork& work,
-                     EndSignals& signals, const Runtime& runtime);
+                     Interrupts& interrupts, const Runtime& runtime);
 
 }  // namespace holdfast

@@ -52,23 +52,21 @@ Caller own_caller(const Options& options, const Pace& pace) {
   return caller;
 }
 
-OnAbandon read_on_abandon(const Options& options) {
-  // A command that is run again by hand or by cron cannot be told from one that was in the same race.
-  const bool retries = options.source() == Options::Source::inputs
-                           ? options.chooses("on-abandon", "retry", "fail")
-                           : !options.chooses("on-abandon", "fail", "retry");
-  return retries ? OnAbandon::retry : OnAbandon::fail;
+OnAbandon read_on_abandon(const Options& options, OnAbandon usual) {
+  if (usual == OnAbandon::fail)
+    return options.chooses("on-abandon", "retry", "fail") ? OnAbandon::retry : usual;
+  return options.chooses("on-abandon", "fail", "retry") ? OnAbandon::fail : usual;
 }
 
 }  // namespace
 
-OnceSettings read_once_settings(const Options& options, const std::string& key) {
+OnceSettings read_once_settings(const Options& options, const std::string& key,
+                                const OnceDefaults& defaults) {
   const Pace pace{number_if_known(options, "job-index", most_matrix_legs),
                   number_if_known(options, "job-total", most_matrix_legs)};
-  const bool is_action = options.source() == Options::Source::inputs;
-  return {.candidate = {checked_once_key(key), own_caller(options, pace), read_on_abandon(options), pace},
-          .timeout = is_action ? options.duration("timeout-seconds", BareNumber::seconds).value_or(600s)
-                               : read_timeout(options),
+  return {.candidate = {checked_once_key(key), own_caller(options, pace),
+                        read_on_abandon(options, defaults.on_abandon), pace},
+          .timeout = defaults.timeout,
           .lease = options.duration("lease"),
           .lifetime = options.duration("for"),
           .paths = SharedPaths(options.text("path").value_or(""),

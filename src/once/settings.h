@@ -14,13 +14,19 @@ struct OnceSettings {
   /// Its key has no blanks around it.
   Candidate candidate;
   std::optional<Duration> timeout;
-  /// Of the lock on a record store.
+  /// The lease of the lock that the winner holds on a store.
   std::optional<Duration> lease;
   /// How long a success stands, counted from its start.
   std::optional<Duration> lifetime;
   SharedPaths paths;
 };
 
-OnceSettings read_once_settings(const Options& options, const std::string& key);
+/// What the Action and the command decide for themselves.
+struct OnceDefaults {
+  OnAbandon on_abandon;
+  std::optional<Duration> timeout;
+};
+
+OnceSettings read_once_settings(const Options& options, const std::string& key, const OnceDefaults& defaults);
 
 }  // namespace holdfast

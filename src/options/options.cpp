@@ -12,7 +12,7 @@ void Options::set(const std::string& name, const std::string& value) {
 }
 
 std::string Options::spell(const std::string& name) const {
-  return source_ == Source::flags ? "--" + name : fmt::format("`{}`", name);
+  return fmt::format("{}{}{}", style_.before_name, name, style_.after_name);
 }
 
 std::optional<std::string> Options::verbatim(const std::string& name) const {

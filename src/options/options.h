@@ -9,27 +9,36 @@
 
 namespace holdfast {
 
+/// How a front end's users write options, for messages.
+struct OptionStyle {
+  std::string_view before_name;
+  std::string_view after_name;
+  /// What each of several lock names is written as.
+  std::string_view one_of_several;
+};
+
+inline constexpr OptionStyle flag_style{"--", "", "an argument"};
+inline constexpr OptionStyle input_style{"`", "`", "a line"};
+
 /// The options that a caller gave, by their names in the option table. A bad value is a usage error.
 class Options {
 public:
-  enum class Source { flags, inputs };
-
-  explicit Options(Source source) : source_(source) {}
+  explicit Options(const OptionStyle& style) : style_(style) {}
 
   /// A blank value counts as not given. A switch is set to "true".
   void set(const std::string& name, const std::string& value);
 
-  [[nodiscard]] Source source() const { return source_; }
+  [[nodiscard]] const OptionStyle& style() const { return style_; }
 
-  /// As the caller would write it: `--lease` or `` `lease` ``.
+  /// The name as the caller would write it: `--lease` or `` `lease` ``.
   [[nodiscard]] std::string spell(const std::string& name) const;
 
   [[nodiscard]] bool has(const std::string& name) const { return values_.contains(name); }
 
-  /// Exactly as given.
+  /// The value exactly as it was given.
   [[nodiscard]] std::optional<std::string> verbatim(const std::string& name) const;
 
-  /// Without the blanks around it.
+  /// The value without the blanks around it.
   [[nodiscard]] std::optional<std::string> text(const std::string& name) const;
 
   [[nodiscard]] bool is_on(const std::string& name) const;
@@ -45,7 +54,7 @@ public:
   void refuse_together(const std::string& first, const std::string& second) const;
 
 private:
-  Source source_;
+  OptionStyle style_;
   std::map<std::string, std::string> values_;
 };
 

@@ -7,15 +7,12 @@
 #include "github/own_identity.h"
 #include "lock/refusals.h"
 #include "os/system.h"
-#include "stores/file/default_folder.h"
-#include "stores/schemes.h"
 
 namespace holdfast {
 namespace {
 
 /// GitHub's limit for a job on its own runners, so that no job outlasts a lock that was left held for it.
 constexpr Duration default_expires = 6h;
-constexpr Duration default_timeout = 15min;
 
 Term read_term(const Options& options, HoldKind kind) {
   Term term{options.duration("lease"), options.duration("expires")};
@@ -58,20 +55,6 @@ bool is_words_with_commas(const std::string& name) {
   return name.find(',') != name.npos && std::ranges::all_of(split_list(name, ","), is_one_word);
 }
 
-void refuse_default_folder_where_it_excludes_nobody() {
-  const std::string fix =
-      "Name a store that all callers share, as in --store s3://BUCKET. For a lock on this "
-      "machine alone, write --store \"file://$HOME/.local/state/holdfast\".";
-  if (is_set_but_empty("HOLDFAST_STORE")) {
-    throw Error(Fault::usage, "HOLDFAST_STORE is empty, and a lock on this machine's disk excludes no other.",
-                "Check the secret or variable that gives it. " + fix);
-  }
-  if (environment("RUNNER_ENVIRONMENT") == "github-hosted") {
-    throw Error(Fault::usage, "No store was given, and no other job sees this GitHub-hosted runner's disk.",
-                fix);
-  }
-}
-
 }  // namespace
 
 void refuse_lists_as_names(const std::vector<std::string>& names, const Options& options) {
@@ -81,7 +64,7 @@ void refuse_lists_as_names(const std::vector<std::string>& names, const Options&
         Fault::usage, fmt::format("The name {} reads as a list, but would be one lock.", quote(name)),
         fmt::format("For several locks, write one name {}, without commas or dashes. For one, join the "
                     "words with another character.",
-                    options.source() == Options::Source::flags ? "an argument" : "a line"));
+                    options.style().one_of_several));
   }
 }
 
@@ -97,8 +80,7 @@ std::optional<Duration> read_timeout(const Options& options) {
       options.has("wait") ? options.duration("wait", BareNumber::seconds) : options.duration("timeout");
   // As in flock, -n wins over -w.
   if (options.is_on("nonblock")) timeout = 0s;
-  if (timeout || options.source() == Options::Source::flags) return timeout;
-  return options.duration("expires").value_or(default_timeout);
+  return timeout;
 }
 
 LockSettings read_lock_settings(const Options& options, const std::vector<std::string>& names,
@@ -125,30 +107,22 @@ LockSettings read_lock_settings(const Options& options, const std::vector<std::s
   request.watched = kind != HoldKind::left_held;
   request.longest_poll = options.duration("timeout-poll").value_or(request.longest_poll);
   request.advisory_key = options.integer("advisory-key", INT64_MIN, INT64_MAX);
+  request.job = own_job_token();
   refuse_bad_request(request);
   return settings;
 }
 
-std::string chosen_store_url(const Options& options) {
+std::optional<Duration> read_grace(const Options& options) { return options.duration("grace"); }
+
+std::optional<std::string> given_store_url(const Options& options) {
   options.refuse_together("store", "bucket");
-  if (const auto store = options.text("store")) return *store;
+  if (auto store = options.text("store")) return store;
   if (const auto bucket = options.text("bucket")) return bucket_url(*bucket);
-  if (const auto store = environment("HOLDFAST_STORE")) return *store;
-  if (options.source() == Options::Source::flags) {
-    refuse_default_folder_where_it_excludes_nobody();
-    return default_local_url();
-  }
-  throw Error(Fault::usage, "No store was given, and a lock on this runner's own disk would protect nothing.",
-              "Set `store` (such as s3://my-bucket) or `bucket` on this step, or HOLDFAST_STORE in `env`.");
+  return environment("HOLDFAST_STORE");
 }
 
-Backend open_chosen_backend(const Options& options, const Runtime& runtime) {
-  const StoreSettings settings{options.text("aws-region"), options.text("role-to-assume")};
-  return open_backend(chosen_store_url(options), settings, runtime);
-}
-
-LockStore open_store(const Options& options, const Runtime& runtime) {
-  return {open_chosen_backend(options, runtime), runtime};
+StoreSettings read_store_settings(const Options& options) {
+  return {options.text("aws-region"), options.text("role-to-assume")};
 }
 
 bool debugging_requested() {

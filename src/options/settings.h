@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "lock/lock_store.h"
 #include "lock/request.h"
 #include "options/options.h"
+#include "stores/schemes.h"
 
 namespace holdfast {
 
@@ -25,6 +25,7 @@ struct LockSettings {
   LockRequest request;
   /// Empty if the caller set neither part: the default lease depends on the store's credentials.
   Term term;
+  /// With none the caller waits for ever, unless its front end has a default.
   std::optional<Duration> timeout;
   /// For a job-long hold with only `expires`: from this long after the grant, the job may take it anew.
   std::optional<Duration> runs_out_after;
@@ -39,15 +40,15 @@ std::optional<std::string> name_of_advisory_key(const Options& options);
 /// Checks every lock option, and touches no store. Each of `names` may hold several, one a line.
 LockSettings read_lock_settings(const Options& options, const std::vector<std::string>& names, HoldKind kind);
 
-/// From `timeout`, `wait` or `nonblock`. None waits for ever.
+/// It comes from `timeout`, `wait` or `nonblock`.
 std::optional<Duration> read_timeout(const Options& options);
 
-/// From `store`, `bucket` or HOLDFAST_STORE. Failing those the CLI has a default, and an Action an error.
-std::string chosen_store_url(const Options& options);
+std::optional<Duration> read_grace(const Options& options);
 
-/// Opens the chosen store. It sends nothing to it.
-Backend open_chosen_backend(const Options& options, const Runtime& runtime);
-LockStore open_store(const Options& options, const Runtime& runtime);
+/// It comes from `store`, `bucket` or HOLDFAST_STORE. Each front end has its own answer to there being none.
+std::optional<std::string> given_store_url(const Options& options);
+
+StoreSettings read_store_settings(const Options& options);
 
 /// Whether RUNNER_DEBUG or ACTIONS_STEP_DEBUG asks for each request to be logged.
 bool debugging_requested();

@@ -11,12 +11,9 @@ namespace holdfast {
 struct Command {
   /// The first is looked up on PATH.
   std::vector<std::string> arguments;
-  /// Changes to the environment. No value removes the variable.
+  /// Changes to the environment. A variable with no value is removed.
   std::map<std::string, std::optional<std::string>> environment;
   std::optional<std::string> directory;
-  /// Descriptors to use as its stdout and stderr.
-  std::optional<int> output;
-  std::optional<int> errors;
 };
 
 }  // namespace holdfast

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,49 +10,54 @@
 namespace holdfast {
 
 struct ProcessEntry {
-  pid_t id;
-  pid_t parent;
-  pid_t group;
-  pid_t session;
+  int id;
+  int parent;
+  int group;
+  int session;
   /// It has not ended, and this process is permitted to signal it.
   bool stoppable;
   bool ended;
   /// It catches or ignores a request to stop, and so chooses its own exit code.
   bool handles_stop;
   std::string program;
-  /// Tells it from a later process with the same id.
+  /// This tells it from a later process with the same id.
   std::int64_t start_time;
 };
 
-std::optional<ProcessEntry> read_process(pid_t id);
+/// A process as a message names it: its program, and its id in brackets.
+std::string describe(const ProcessEntry& process);
+
+/// Nothing if there is no such process, or if the table cannot be read or is another namespace's.
+std::optional<ProcessEntry> read_process(int id);
+
+/// Whether it runs a Unix shell, also under the name of a script.
+bool is_shell(const ProcessEntry& process);
 
 int own_process_id();
+int parent_process_id();
 
 /// What `start_time` a process would have if it started now.
 std::int64_t start_time_now();
 
 /// Empty if they cannot be read, as while the process is ending or is changing its program.
-std::vector<std::string> process_arguments(pid_t id);
+std::vector<std::string> process_arguments(int id);
 
 /// The environment that a process was started with, as `NAME=value`. Empty if it cannot be read.
-std::vector<std::string> starting_environment(pid_t id);
+std::vector<std::string> starting_environment(int id);
 
 /// The first entry of such an environment that starts with `prefix`. Empty if there is none.
 std::string entry_starting_with(std::string_view prefix, const std::vector<std::string>& environment);
 
 /// Whether it was started with the value that this process has for `variable`.
-bool was_started_with_our(const std::string& variable, pid_t id);
+bool was_started_with_our(const std::string& variable, int id);
 
-/// Every process in /proc. It is not one instant's picture: processes come and go while it is read.
+/// Every process that can be seen. It is not one instant's picture: processes come and go while it is read.
 std::vector<ProcessEntry> list_processes();
 
-std::vector<ProcessEntry> list_descendants(pid_t ancestor);
+std::vector<ProcessEntry> list_descendants(std::set<int> ancestors);
 
-/// TERM and KILL. They say whether this very process was still running to receive it.
+/// These send TERM and KILL. They say whether this very process was still running to receive it.
 bool ask_to_stop(const ProcessEntry& process);
 bool force_to_stop(const ProcessEntry& process);
-
-/// This process's open descriptors.
-std::vector<int> list_descriptors();
 
 }  // namespace holdfast

@@ -5,21 +5,19 @@
 #include "base/duration.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "lock/queue/record.h"
 #include "os/system.h"
+#include "run/own_holds.h"
+#include "run/verdict.h"
 #include "run/waiting_log.h"
 
 namespace holdfast {
 namespace {
 
-std::vector<std::string> ids_held_by_this_job() {
-  return split_list(environment("HOLDFAST_HELD").value_or(""), " ");
-}
-
 /// A hold of this job ends only after this wait does. Another slot may still come free.
 bool would_wait_for_itself(const LockStatus& status, const AcquisitionHooks& hooks) {
-  std::vector<std::string> own = ids_held_by_this_job();
-  std::erase_if(own, [&](const std::string& id) { return find_entry(status.holders, id) == nullptr; });
+  const std::vector<OwnHold> held = own_holds();
+  std::vector<std::string> own = ids_of(status.holders);
+  std::erase_if(own, [&](const std::string& id) { return find_entry(held, id) == nullptr; });
   if (own.size() < status.slots.count) return false;
   return !hooks.will_run_out || std::ranges::none_of(own, hooks.will_run_out);
 }
@@ -53,27 +51,6 @@ std::string grant_message(const Acquired& acquired, const LockSettings& settings
   return fmt::format("{} ({}).", text, join(details, ", "));
 }
 
-void log_release(const LockStore& store, const Key& key, ReleaseOutcome outcome) {
-  Log& log = store.runtime().log;
-  const std::string name = fmt::format("{} on {}", quote(key.name), store.backend().label);
-  switch (outcome) {
-    case ReleaseOutcome::released:
-      return log.info(fmt::format("Released {}.", name));
-    case ReleaseOutcome::lapsed:
-      return log.warning(
-          fmt::format("The lock {} had expired before this release.\n  If the work was still going on then, "
-                      "raise `expires`.",
-                      name));
-    case ReleaseOutcome::evicted:
-      return log.warning(fmt::format("The lock {} had been unlocked by force before this release.", name));
-    case ReleaseOutcome::not_held:
-      return log.warning(fmt::format(
-          "This key no longer holds {}, so there was nothing to release.\n  "
-          "It was released before, or it expired. If it was acquired on another store, name that one.",
-          name));
-  }
-}
-
 }  // namespace
 
 std::variant<Acquired, NotAcquired> acquire(LockStore& store, const LockSettings& settings,
@@ -100,68 +77,26 @@ std::variant<Acquired, NotAcquired> acquire(LockStore& store, const LockSettings
 
   if (auto* hold = std::get_if<Hold>(&result)) {
     Acquired acquired{std::move(*hold), runtime.clock.wall(), waiting_log.waited(), waiting_log.waited_for()};
-    runtime.log.info(grant_message(acquired, settings, store.backend().label));
+    runtime.log.info(grant_message(acquired, settings, store.label()));
     return acquired;
   }
   const auto* timed_out = std::get_if<TimedOut>(&result);
-  return NotAcquired{
-      timed_out == nullptr,
-      timed_out != nullptr
-          ? timeout_message(timed_out->last_seen, settings.timeout.value_or(0s), store.backend().label)
-          : fmt::format("Stopped waiting for {}.", quote_names(keys)),
-      waiting_log.waited(), waiting_log.waited_for()};
+  return NotAcquired{timed_out == nullptr,
+                     timed_out != nullptr
+                         ? timeout_message(timed_out->last_seen, settings.timeout.value_or(0s), store.label())
+                         : fmt::format("Stopped waiting for {}.", quote_names(keys)),
+                     waiting_log.waited(), waiting_log.waited_for()};
 }
 
 HoldDescription describe(const Hold& hold) {
   std::vector<std::string> fences;
   std::vector<std::string> slots;
-  std::vector<std::string> ids = ids_held_by_this_job();
   for (const Grant& grant : hold.grants()) {
     if (grant.fence) fences.push_back(std::to_string(*grant.fence));
     slots.push_back(grant.slot);
-    if (std::ranges::count(ids, grant.key.id) == 0) ids.push_back(grant.key.id);
   }
-  return {format_keys(hold.keys()), join(fences, "\n"), join(slots, "\n"), join(ids, " ")};
-}
-
-std::string quote_names(const std::vector<Key>& keys) {
-  std::vector<std::string> names(keys.size());
-  std::ranges::transform(keys, names.begin(), [](const Key& key) { return quote(key.name); });
-  return join(names, ", ");
-}
-
-std::string loss_message(const std::vector<Key>& keys, const Loss& loss) {
-  const char* advice = "Someone else may have held it since, so check what the work did.";
-  if (loss.kind == Loss::Kind::evicted) advice = "Ask them before you run the work again.";
-  if (loss.kind == Loss::Kind::expired)
-    advice = "Raise `expires`, or leave it out: the lock is then renewed while it is needed.";
-  return fmt::format("Lost the lock {}: {}.\n  {}", quote_names(keys), loss.reason, advice);
-}
-
-void release_or_warn(Hold& hold, Log& log) {
-  try {
-    hold.release();
-  } catch (const Error& error) {
-    log.warning(error.what());
-  }
-}
-
-bool release_keys(LockStore& store, const std::vector<Key>& keys) {
-  Log& log = store.runtime().log;
-  bool any_was_held = false;
-  std::optional<Error> failure;
-  for (const Key& key : keys) {
-    try {
-      const ReleaseOutcome outcome = store.release(key);
-      log_release(store, key, outcome);
-      any_was_held = any_was_held || outcome == ReleaseOutcome::released;
-    } catch (const Error& error) {
-      if (failure) log.error(failure->what());
-      failure.emplace(error.fault(), fmt::format("Could not release {}. {}", quote(key.name), error.what()));
-    }
-  }
-  if (failure) throw Error(*failure);
-  return any_was_held;
+  const std::string held = environment(held_variable).value_or("") + " " + list_hold(hold);
+  return {format_keys(hold.keys()), join(fences, "\n"), join(slots, "\n"), std::string(trim(held))};
 }
 
 }  // namespace holdfast

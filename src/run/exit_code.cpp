@@ -17,6 +17,8 @@ int exit_code_of(Log& log, const std::function<int()>& work) {
       case Fault::unreachable:
       case Fault::overloaded:
         return exit_code::unreachable;
+      case Fault::busy:
+        return exit_code::busy;
       case Fault::denied:
         return exit_code::denied;
       case Fault::unusable:

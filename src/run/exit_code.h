@@ -16,8 +16,6 @@ inline constexpr int denied = 77;
 inline constexpr int unusable = 78;
 inline constexpr int cannot_execute = 126;
 inline constexpr int not_found = 127;
-
-constexpr int of_signal(int signal) { return 128 + signal; }
 }  // namespace exit_code
 
 /// Gives what `work` returns. If it throws, logs the error and gives the exit code for it.

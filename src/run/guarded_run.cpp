@@ -1,102 +1,23 @@
 #include "run/guarded_run.h"
 
 #include <fmt/core.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include <system_error>
+#include <filesystem>
 
 #include "base/text.h"
-#include "os/job_control.h"
 #include "run/acquisition.h"
 #include "run/exit_code.h"
+#include "run/own_holds.h"
 
 namespace holdfast {
 namespace {
 
-/// Set when the first of `events` is, until that is acknowledged. It goes on asking all of them even then,
-/// because an event may be draining a pipe that the command writes to.
-class Abandonment final : public Event {
-public:
-  explicit Abandonment(Events events) : events_(std::move(events)), unset_(events_) {}
-
-  bool is_set() override {
-    unset_ = events_;
-    const bool any = std::erase_if(unset_, [](Event* event) { return event->is_set(); }) > 0;
-    seen_ = seen_ || any;
-    return seen_ && !acknowledged_;
-  }
-
-  /// Not those of an event that is set, which may stay readable for ever.
-  [[nodiscard]] std::vector<WaitHandle> handles() const override {
-    std::vector<WaitHandle> all;
-    for (const Event* event : unset_) std::ranges::copy(event->handles(), std::back_inserter(all));
-    return all;
-  }
-
-  void acknowledge() { acknowledged_ = true; }
-
-private:
-  Events events_;
-  Events unset_;
-  bool seen_ = false;
-  bool acknowledged_ = false;
-};
-
-void tell_of_hold(Command& command, const Hold& hold) {
-  const HoldDescription description = describe(hold);
-  command.environment["HOLDFAST_KEY"] = description.key;
-  command.environment["HOLDFAST_FENCE"] = description.fence;
-  command.environment["HOLDFAST_SLOT"] = description.slot;
-  command.environment["HOLDFAST_HELD"] = description.held_ids;
-}
-
-/// Renews the hold for as long as it lasts, and returns when the command is gone.
-void supervise(Hold& hold, GuardedCommand& running, JobControl& job, const Events& abandon,
-               const Runtime& runtime) {
-  Abandonment abandonment(abandon);
-  StopTimes times = hold.stop_times();
-  const auto on_renewal = [&](const StopTimes& renewed) {
-    times = renewed;
-    running.order({times.ask, times.force});
-  };
-  const auto stop = [&] { running.order({times.ask, times.force, true}); };
-  const Keeping keeping{.stop = Events{&abandonment} + job.events(), .on_renewal = on_renewal};
-
-  while (!running.ended()) {
-    if (hold.loss()) {
-      runtime.clock.sleep_until(never, keeping.stop);
-    } else if (hold.keep(keeping)) {
-      stop();
-    }
-    if (abandonment.is_set()) {
-      abandonment.acknowledge();
-      stop();
-    }
-    if (!job.relay()) {
-      runtime.log.warning("Stopping the command: it waits for the terminal, and its shell has gone.");
-      stop();
-    }
-  }
-}
-
-/// The hold itself knows of no loss if a renewal succeeded after the guard had acted.
-Loss loss_for_lack_of_time(Hold& hold, Clock& clock) {
-  if (!hold.loss() && clock.now() >= hold.stop_times().ask) hold.keep({});
-  return hold.loss().value_or(Loss{Loss::Kind::lost, "its lease was not renewed in time"});
-}
-
-std::optional<Loss> loss_during(const CommandEnded& ended, Hold& hold, Clock& clock) {
-  if (ended.cause == CommandEnded::Cause::time) return loss_for_lack_of_time(hold, clock);
-  // The guard saw it finish in time. The lease ran out later, while this process was busy or frozen.
-  if (ended.cause == CommandEnded::Cause::itself && clock.now() >= hold.stop_times().ask) return std::nullopt;
-  return hold.loss();
-}
-
-std::string advice_for(const std::string& program, int error) {
-  if (error == EACCES) return "Check that it is a file, and executable (chmod +x).";
-  if (error != ENOENT) return "Check that it runs on this machine without Holdfast.";
-  if (program.find('/') != std::string::npos && access(program.c_str(), F_OK) == 0) {
+std::string advice_for(const std::string& program, std::error_code reason) {
+  if (reason == std::errc::permission_denied) return "Check that it is a file, and executable (chmod +x).";
+  if (reason != std::errc::no_such_file_or_directory)
+    return "Check that it runs on this machine without Holdfast.";
+  std::error_code unknown;
+  if (program.find('/') != std::string::npos && std::filesystem::exists(program, unknown)) {
     return "The file exists, so check the interpreter on its #! line, and that its lines do not end in CRLF.";
   }
   if (program.find(' ') != std::string::npos) return "To run a line of shell, use -c 'COMMAND'.";
@@ -105,48 +26,103 @@ std::string advice_for(const std::string& program, int error) {
 
 int report_start_failure(const Command& command, const StartFailure& failure, Log& log) {
   const std::string& program = command.arguments.front();
-  const std::string reason = std::generic_category().message(failure.error);
-  if (failure.step == StartFailure::Step::enter_directory) {
+  const std::string reason = failure.reason.message();
+  if (failure.in_entering_directory) {
     log.error(fmt::format("Could not run {} in {}: {}.\n  Check the working directory.", quote(program),
                           quote(command.directory.value_or("")), reason));
     return exit_code::cannot_execute;
   }
-  log.error(
-      fmt::format("Could not run {}: {}.\n  {}", quote(program), reason, advice_for(program, failure.error)));
-  return failure.error == ENOENT ? exit_code::not_found : exit_code::cannot_execute;
+  log.error(fmt::format("Could not run {}: {}.\n  {}", quote(program), reason,
+                        advice_for(program, failure.reason)));
+  return failure.reason == std::errc::no_such_file_or_directory ? exit_code::not_found
+                                                                : exit_code::cannot_execute;
 }
 
-int exit_code_of_status(int status) {
-  return WIFSIGNALED(status) ? exit_code::of_signal(WTERMSIG(status)) : WEXITSTATUS(status);
+void report_exit(Exit& exit, const Command& command, Log& log) {
+  if (exit.start_failure) exit.code = report_start_failure(command, *exit.start_failure, log);
+  if (exit.lost_guard)
+    log.error("Killed the command, because lock-guard, the process that watched it, has died.");
+  if (!exit.still_running.empty()) {
+    log.error(unstoppable_message(exit.still_running));
+  } else if (!exit.leftovers.empty()) {
+    log.warning(fmt::format(
+        "Stopped what the command had left running, since no work may outlive its lock: {}.\n  To leave a "
+        "service running, start it with `setsid`.",
+        list_of(exit.leftovers)));
+  }
+}
+
+/// `hold` is null for work that no lease limits.
+Exit supervise_to_the_end(const Work& work, const Hold* hold, Interrupts& interrupts,
+                          const Runtime& runtime) {
+  const auto running = supervise(work.command, work.supervision, interrupts, runtime.log);
+  Events abandon = work.abandon;
+  for (;;) {
+    if (auto exit = running->exit()) {
+      report_exit(*exit, work.command, runtime.log);
+      return *exit;
+    }
+    Events wakeups{running.get()};
+    if (hold != nullptr) {
+      wakeups.push_back(&hold->changed());
+      if (hold->changed().is_set()) {
+        hold->changed().clear();
+        running->extend(hold->standing().times);
+      }
+    }
+    if (any_set(abandon)) {
+      abandon.clear();
+      running->stop();
+    }
+    runtime.clock.sleep_until(never, wakeups + abandon);
+  }
 }
 
 }  // namespace
 
-RunResult run_while_held(Hold& hold, Command command, EndSignals& signals, const Events& abandon,
-                         const Runtime& runtime) {
-  const StopTimes times = hold.stop_times();
-  if (hold.loss() || runtime.clock.now() >= times.ask) {
-    return {exit_code::lost, loss_for_lack_of_time(hold, runtime.clock)};
-  }
-  tell_of_hold(command, hold);
+Exit run_work(const Work& work, Interrupts& interrupts, const Runtime& runtime) {
+  return supervise_to_the_end(work, nullptr, interrupts, runtime);
+}
 
-  const Terminal terminal;
-  // In a pipeline the terminal may be a pager's, so there the command gets it only once it asks.
-  const GuardPlan plan{
-      command, {times.ask, times.force}, terminal, !command.output && terminal.is_interactive()};
-  JobSignals job_signals(terminal);
-  GuardedCommand running(plan);
-  JobControl job(running, plan, signals, job_signals);
-  supervise(hold, running, job, abandon, runtime);
+Exit run_while_held(Hold& hold, Work work, Interrupts& interrupts, const Runtime& runtime) {
+  const HoldDescription description = describe(hold);
+  auto& environment = work.command.environment;
+  environment["HOLDFAST_KEY"] = description.key;
+  environment["HOLDFAST_FENCE"] = description.fence;
+  environment["HOLDFAST_SLOT"] = description.slot;
+  environment[held_variable] = description.held;
 
-  if (const auto& failure = running.start_failure()) {
-    return {report_start_failure(command, *failure, runtime.log), std::nullopt};
-  }
-  if (running.lost_guard()) {
-    runtime.log.error("Killed the command, because lock-guard, the process that watched it, has died.");
-  }
-  const CommandEnded ended = running.ended().value_or(CommandEnded{});
-  return {exit_code_of_status(ended.status), loss_during(ended, hold, runtime.clock)};
+  hold.keep({.grace = work.supervision.grace.value_or(default_grace)});
+  work.supervision.times = hold.standing().times;
+  work.supervision.kept_open.insert(work.supervision.kept_open.end(), hold.connections().begin(),
+                                    hold.connections().end());
+  return supervise_to_the_end(work, &hold, interrupts, runtime);
+}
+
+WorkEnd work_end_of(const Exit& exit) {
+  return {.at = exit.at, .was_stopped = exit.stopped_by_times, .goes_on = !exit.still_running.empty()};
+}
+
+std::string fate_after_loss(const Exit& exit, std::string_view work) {
+  if (!exit.still_running.empty()) return "";
+  if (exit.was_out_of_reach)
+    return fmt::format(" The {} could not be stopped, as under sudo, and ran on.", work);
+  if (exit.stopped_by_times) return fmt::format(" The {} was stopped.", work);
+  return fmt::format(" The {} had ended by the time that this was noticed, with exit code {}.", work,
+                     exit.code);
+}
+
+std::string unstoppable_message(const std::vector<std::string>& processes) {
+  return fmt::format(
+      "Could not stop {}, so the lock is not released, and frees itself when its time is up.\n  A process of "
+      "another user, as under sudo, is out of reach. Stop it by hand. In future put the lock inside sudo, "
+      "with its store and credentials: `sudo -E holdfast run --store URL NAME -- COMMAND`.",
+      list_of(processes));
+}
+
+std::string list_of(const std::vector<std::string>& processes) {
+  constexpr std::size_t longest_list = 1000;
+  return shorten(join(processes, ", "), longest_list);
 }
 
 }  // namespace holdfast

@@ -24,7 +24,7 @@ struct Scheme {
   /// Both are separated by spaces. The first protocol is the default.
   std::string_view protocols;
   std::string_view options;
-  Backend (*open)(const StoreUrl&, const StoreSettings&, const Runtime&);
+  StoreParts (*open)(const StoreUrl&, const StoreSettings&, const Runtime&);
 };
 
 /// For a store whose client library knows the options.
@@ -58,23 +58,23 @@ void require_listed(const Scheme& scheme, std::string_view what, const std::stri
               fmt::format("Leave it out, or use one that it has: {}.", join(words, ", ")));
 }
 
-Protocol choose_protocol(const Scheme& scheme, const StoreUrl& url) {
+ProtocolName choose_protocol(const Scheme& scheme, const StoreUrl& url) {
   const auto name = to_lower(url.option("protocol").value_or(split(scheme.protocols, " ").front()));
   require_listed(scheme, "protocol", name, scheme.protocols);
-  if (name == "queue") return Protocol::queue;
-  return name == "classic" ? Protocol::classic : Protocol::both;
+  if (name == "queue") return ProtocolName::queue;
+  return name == "classic" ? ProtocolName::classic : ProtocolName::both;
 }
 
 }  // namespace
 
-Backend open_backend(std::string_view url, const StoreSettings& settings, const Runtime& runtime) {
+StoreParts open_store_parts(std::string_view url, const StoreSettings& settings, const Runtime& runtime) {
   const StoreUrl parsed = parse_store_url(url);
   const Scheme& scheme = find_scheme(parsed.scheme);
   for (const auto& [name, value] : parsed.options) require_listed(scheme, "option", name, scheme.options);
-  const Protocol protocol = choose_protocol(scheme, parsed);
-  Backend backend = scheme.open(parsed, settings, runtime);
-  backend.protocol = protocol;
-  return backend;
+  const ProtocolName protocol = choose_protocol(scheme, parsed);
+  StoreParts parts = scheme.open(parsed, settings, runtime);
+  parts.protocol = protocol;
+  return parts;
 }
 
 std::string url_with_label(const std::string& label, const std::vector<std::string>& urls) {

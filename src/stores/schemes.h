@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/runtime.h"
-#include "lock/backend.h"
+#include "lock/store_parts.h"
 
 namespace holdfast {
 
@@ -17,7 +17,7 @@ struct StoreSettings {
 };
 
 /// Refuses a bad URL, an unknown option or a protocol that the store lacks. It sends nothing to the store.
-Backend open_backend(std::string_view url, const StoreSettings& settings, const Runtime& runtime);
+StoreParts open_store_parts(std::string_view url, const StoreSettings& settings, const Runtime& runtime);
 
 /// The first of `urls` that is the store with this label, or else the label. A label is a URL without its
 /// secrets, so this finds them again, and never those of another store.

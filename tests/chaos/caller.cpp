@@ -42,7 +42,7 @@ bool ChaosCaller::advance() {
 void ChaosCaller::freeze() {
   frozen_at_ = seen_now();
   signal(SIGSTOP);
-  for (const ProcessEntry& process : list_descendants(pid()))
+  for (const ProcessEntry& process : list_descendants({pid()}))
     (process.parent == pid() ? frozen_guard_ : frozen_command_).push_back(process.id);
   signal_each(frozen_guard_, SIGSTOP);
   signal_each(frozen_command_, SIGSTOP);

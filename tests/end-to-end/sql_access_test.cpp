@@ -64,8 +64,9 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(tls_that_is_asked_for_is_verified, Engine, SqlEngi
 BOOST_AUTO_TEST_CASE_TEMPLATE(a_server_that_says_nothing_is_given_up_on, Engine, SqlEngines) {
   const ReservedPort mute;
   const OpenFd listener(mute.listen());
-  const Backend backend = open_backend(SqlLocks<Engine>().database.through(mute.number()).url(), {}, runtime);
-  BOOST_CHECK_EXCEPTION(backend.classic->inspect("deploy", {}, real_clock().now() + 200ms), Error,
+  const StoreParts parts =
+      open_store_parts(SqlLocks<Engine>().database.through(mute.number()).url(), {}, runtime);
+  BOOST_CHECK_EXCEPTION(parts.classic->look_at("deploy", {}, real_clock().now() + 200ms), Error,
                         [](const Error& error) { return error.fault() == Fault::unreachable; });
 }
 
@@ -77,7 +78,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(the_command_inherits_no_socket_and_no_ignored_sign
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(a_row_changes_only_from_the_version_that_was_seen, Engine, SqlEngines) {
   const SqlLocks<Engine> sql;
-  const auto records = open_backend(sql.database.url("table=mine"), {}, runtime).records;
+  const auto records = open_store_parts(sql.database.url("table=mine"), {}, runtime).records;
   const RecordId id{RecordKind::lock, "it's \\ 锁?"};
   BOOST_TEST(!records->read(id, {}, in_good_time()).bytes);
   records->for_each(id.kind, patience, [](const Snapshot&) { BOOST_ERROR("there is no record"); });
@@ -102,7 +103,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_row_changes_only_from_the_version_that_was_seen,
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(every_row_is_listed_once, Engine, SqlEngines) {
-  const auto records = open_backend(SqlLocks<Engine>().database.url(), {}, runtime).records;
+  const auto records = open_store_parts(SqlLocks<Engine>().database.url(), {}, runtime).records;
   Words written;
   for (int number = 100; number < 220; ++number) {
     const auto& name = written.emplace_back(std::to_string(number));
@@ -117,8 +118,8 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(every_row_is_listed_once, Engine, SqlEngines) {
 BOOST_AUTO_TEST_CASE(a_change_wakes_a_watcher_unless_a_pooler_is_between) {
   const auto database = Postgres::shared().new_database();
   const PgBouncer pooler(database, "transaction");
-  const auto direct = open_backend(database.url(), {}, runtime).records;
-  const auto pooled = open_backend(database.through(pooler.port()).url(), {}, runtime).records;
+  const auto direct = open_store_parts(database.url(), {}, runtime).records;
+  const auto pooled = open_store_parts(database.through(pooler.port()).url(), {}, runtime).records;
   const RecordId id{RecordKind::lock, "deploy"};
   direct->read(id, {}, in_good_time());
   const auto watch = direct->watch(id);

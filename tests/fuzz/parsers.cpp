@@ -15,6 +15,7 @@
 #include "base/text.h"
 #include "github/actions_log.h"
 #include "github/output_file.h"
+#include "github/runtime_token.h"
 #include "github/script.h"
 #include "github/step_io.h"
 #include "lock/key.h"
@@ -209,27 +210,36 @@ bool check_secrets(std::string_view input) {
   return true;
 }
 
-bool check_keeper_message(std::string_view input) {
-  const auto request = decode_keeper_request(input);
+bool check_message(std::string_view input) {
+  std::string bytes(input);
+  const auto message = take_message(bytes);
+  expect(message ? bytes.size() < input.size() : bytes == input, "a message is taken whole or not at all");
+  if (!message) return false;
+  std::string encoded = encode_message(*message) + "1";
+  expect(take_message(encoded) == message && encoded == "1", "a message reads back the same");
+
+  const auto request = decode_keeper_request(*message);
   if (request) {
     const auto again = decode_keeper_request(encode_keeper_request(*request));
-    expect(again && again->release == request->release && again->in_the_way == request->in_the_way &&
-               again->work_goes_on == request->work_goes_on,
+    expect(again && encode_keeper_request(*again) == encode_keeper_request(*request),
            "a request reads back the same");
   }
-  const auto reply = decode_keeper_reply(input);
+  const auto reply = decode_keeper_reply(*message);
   if (reply) {
     const auto again = decode_keeper_reply(encode_keeper_reply(*reply));
     expect(again && encode_keeper_reply(*again) == encode_keeper_reply(*reply),
            "a reply reads back the same");
   }
-  const auto report = decode_stop_report(input);
-  if (report) {
-    const auto again = decode_stop_report(encode_stop_report(*report));
-    expect(again && again->stopped == report->stopped && again->left == report->left,
-           "a report reads back the same");
-  }
-  return request || reply || report;
+  return request || reply;
+}
+
+bool check_runtime_token(std::string_view input) {
+  const WallTime now(1'700'000'000s);
+  // The claims are tried both as they are and as a token would carry them.
+  const auto left = time_left_of_token("e30." + to_base64(input) + ".c2ln", now);
+  expect(left.value_or(1s) > 0s && time_left_of_token(input, now).value_or(1s) > 0s,
+         "a token has time left or is ignored");
+  return left.has_value();
 }
 
 bool check_mysql_greeting(std::string_view input) {
@@ -256,6 +266,12 @@ constexpr const char* example_result =
     R"("winner":{"context":"CI #7","repository":"a/b","run":7,"run_attempt":1,"job":9},"errors":"e",)"
     R"("outputs":{"tag":"v1"},"masks_base64":["c2VjcmV0"],"started":1699999990000,)"
     R"("withheld":true,"files":{"id":"f","paths":["dist"],"size":1024,"sha256":"00"}})";
+
+const std::string example_format_2_record =
+    R"({"format":2,"name":"a","fence":7,"slots":1,"holders":[{"id":"h","since":1699999990000,"expires":1700000050000,)"
+    R"("term":60000,"fence":7,"slot":0,"job":"j","borrowers":[{"id":"b","expires":1700000001000}],)"
+    R"("evicted":{"by":"ann","release":true,"spared":["c"]}}],"waiters":[],)"
+    R"("ended":[{"id":"e","awaits_release":true,"slot":"0","job":"k","classic":true,"successor":"bo"}]})";
 
 constexpr std::string_view example_greeting("\x1b\0\0\0\n10.11.6\0SESSsaltsalt\0\xfe\xff\x2d\x02\0", 31);
 
@@ -288,7 +304,8 @@ const std::vector<Parser>& parsers() {
        {"deploy", "a/../v1.2/Ünï@%", std::string(190, 'x') + "/é/" + std::string(600, '.')}},
       {"record",
        check_record,
-       {example_record, R"({"format":1,"fence":0,"slots":1,"holders":[],"waiters":[]})"}},
+       {example_record, example_format_2_record,
+        R"({"format":1,"fence":0,"slots":1,"holders":[],"waiters":[]})"}},
       {"result",
        check_result,
        {example_result, R"({"v":"run-once-v1","exit":0,"output":"::add-mask::abc\nabc\n"})"}},
@@ -305,11 +322,13 @@ const std::vector<Parser>& parsers() {
       {"secrets",
        check_secrets,
        {"mysql://root:p%40ss@[::1]:3306/a?b=c:d@e", "redis://:pw@host ://:@ a://b"}},
-      {"keeper_message",
-       check_keeper_message,
-       {R"({"release":")" + example_key + "\"}", R"({"release":"","in_the_way":"h","work_goes_on":true})",
-        R"json({"stopped":["sleep (7)"],"left":["sudo (9)"]})json",
-        R"({"exit_code":76,"own_keys":"","released":true,"summary":"s","log":[{"level":"warning","message":"m"}]})"}},
+      {"message",
+       check_message,
+       {encode_message(encode_keeper_request({parse_keys(example_key), {"w"}, "h", true})),
+        encode_message(encode_keeper_reply({76, {}, true, {{Log::Level::warning, "m"}}, "s"}))}},
+      {"runtime_token",
+       check_runtime_token,
+       {R"({"nbf":1699999000,"exp":1700000900})", R"({"exp":1800000000})"}},
       {"mysql_greeting", check_mysql_greeting, {std::string(example_greeting)}},
   };
   return all;

@@ -64,8 +64,8 @@ void ElectionWorld::live(SimulatedJob& job, std::int64_t id, SimulatedProcess& p
                     runtime);
 
   Alarm cancel(scheduler, job.cancelled_at);
-  const WaitResult waited = election.wait({job.timeout, {&cancel}});
-  if (!std::holds_alternative<Hold>(waited)) {
+  const WaitOutcome waited = election.wait({job.timeout, {&cancel}});
+  if (!std::holds_alternative<Held>(waited)) {
     job.end = std::holds_alternative<TimedOut>(waited) ? SimulatedJob::End::timed_out
                                                        : SimulatedJob::End::cancelled;
     return;

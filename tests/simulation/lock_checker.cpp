@@ -10,13 +10,14 @@ void LockChecker::violation(const std::string& promise, const std::string& detai
   violations_.push_back(fmt::format("{}: {} at {} ms", promise, detail, to_milliseconds(scheduler_.now())));
 }
 
-void LockChecker::working(const std::vector<Grant>& grants, bool shared, Duration until) {
+void LockChecker::working(const std::vector<Grant>& grants, const std::string& borrower, bool shared,
+                          Duration until) {
   // A client that was frozen may hear of a grant or renewal that is already over, and then does no work.
   if (until <= scheduler_.now()) return;
   for (const Grant& grant : grants) {
-    const auto found = work_.find(grant.key.id);
+    const auto found = work_.find(grant.key.id + borrower);
     if (found == work_.end()) {
-      start_work({grant, shared, until});
+      start_work(grant.key.id + borrower, {grant, shared, until});
       continue;
     }
     found->second.until = until;
@@ -25,22 +26,22 @@ void LockChecker::working(const std::vector<Grant>& grants, bool shared, Duratio
   }
 }
 
-void LockChecker::start_work(const Work& work) {
+void LockChecker::start_work(const std::string& worker, const Work& work) {
   const Grant& grant = work.grant;
   for (auto& [id, other] : work_) {
     const bool compatible = work.shared ? other.shared : !other.shared && other.grant.slot != grant.slot;
-    if (other.grant.key.name != grant.key.name || compatible) continue;
+    if (other.grant.key.name != grant.key.name || other.grant.key.id == grant.key.id || compatible) continue;
     if (other.until > scheduler_.now()) violation("exclusion", grant.key.name + " has two holders");
     other.overtaken = true;
   }
   auto& last_fence = last_fence_used_[{grant.key.name, grant.slot}];
-  if (grant.fence <= last_fence) violation("fence", grant.key.name + " was used under an earlier fence");
+  if (grant.fence < last_fence) violation("fence", grant.key.name + " was used under an earlier fence");
   if (!work.shared) last_fence = grant.fence.value_or(0);
-  work_.emplace(grant.key.id, work);
+  work_.emplace(worker, work);
 }
 
-void LockChecker::stopped(const std::vector<Key>& keys) {
-  for (const Key& key : keys) work_.erase(key.id);
+void LockChecker::stopped(const std::vector<Key>& keys, const std::string& borrower) {
+  for (const Key& key : keys) work_.erase(key.id + borrower);
 }
 
 void LockChecker::leaving(const std::vector<Key>& keys) {

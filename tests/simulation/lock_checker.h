@@ -19,9 +19,9 @@ public:
   LockChecker(const Scheduler& scheduler, bool calm) : scheduler_(scheduler), calm_(calm) {}
 
   /// The client works under these grants, at the latest until the true time `until`. Called at each renewal
-  /// too.
-  void working(const std::vector<Grant>& grants, bool shared, Duration until);
-  void stopped(const std::vector<Key>& keys);
+  /// too. `borrower` tells apart those who work under one key, and is empty for its owner.
+  void working(const std::vector<Grant>& grants, const std::string& borrower, bool shared, Duration until);
+  void stopped(const std::vector<Key>& keys, const std::string& borrower);
 
   /// The client will take these entries out itself.
   void leaving(const std::vector<Key>& keys);
@@ -45,7 +45,7 @@ private:
     bool overtaken = false;
   };
 
-  void start_work(const Work& work);
+  void start_work(const std::string& worker, const Work& work);
   void check_new_holder(const Record& before, const Record& after, const Holder& holder);
   void check_removed_waiter(const Record& before, const Waiter& waiter);
 

@@ -1,7 +1,6 @@
 #include "simulation/lock_world.h"
 
 #include "base/error.h"
-#include "lock/forced_unlock.h"
 #include "lock/wait.h"
 
 namespace holdfast::testing {
@@ -32,9 +31,9 @@ void LockWorld::expire_idle_record(const std::string& name, Duration time) {
 void LockWorld::unlock(const std::string& name, Duration time) {
   scheduler_.spawn(time, [this, name] {
     SimulatedProcess process(scheduler_, random_, {});
-    const LockStore store({.label = "memory", .records = store_.connect(process)}, process.runtime());
+    LockStore store({.label = "memory", .records = store_.connect(process)}, process.runtime());
     try {
-      unlock_by_force(store, name, {"an operator", ""}, false);
+      store.unlock(name, {"an operator", ""}, false);
     } catch (const Error& error) {
       if (!error.transient()) checker_.violation("progress", error.cause());
     }
@@ -59,14 +58,8 @@ ClientFate LockWorld::live(const ClientPlan& plan, SimulatedProcess& process) {
     auto result = wait_for(std::move(lock), plan.term, {plan.timeout, {&cancel}}, process.runtime());
     if (auto* hold = std::get_if<Hold>(&result)) {
       fate.granted_at = scheduler_.now();
-      const End end = work(plan, process, *hold);
-      checker_.stopped(keys);
-      if (plan.request.watched) {
-        hold->release();
-      } else {
-        for (const Key& key : parse_keys(format_keys(hold->keys()))) store.release(key);
-      }
-      fate.end = end;
+      fate.end =
+          plan.request.watched ? work(plan, process, *hold) : lend_and_release(plan, process, store, *hold);
     } else {
       fate.end = std::holds_alternative<TimedOut>(result) ? End::busy : End::cancelled;
     }
@@ -83,19 +76,69 @@ ClientFate LockWorld::live(const ClientPlan& plan, SimulatedProcess& process) {
   return fate;
 }
 
-ClientFate::End LockWorld::work(const ClientPlan& plan, SimulatedProcess& process, Hold& hold) {
-  // The guard ends the work at this time even while the client is frozen or dead.
-  const auto work_until = [&](const StopTimes& times) {
-    checker_.working(hold.grants(), plan.request.shared, process.true_time(times.force));
-  };
-  work_until(hold.stop_times());
-  Alarm done(scheduler_, scheduler_.now() + plan.works_for);
-  if (!plan.request.watched) {
-    process.block_until(done.time());
-    return ClientFate::End::finished;
+/// What `acquire`, the jobs that need it and a last job with `release` do. The release does not wait for
+/// them.
+ClientFate::End LockWorld::lend_and_release(const ClientPlan& plan, SimulatedProcess& process,
+                                            LockStore& store, const Hold& hold) {
+  const std::vector<Key> keys = parse_keys(format_keys(hold.keys()));
+  // Work that is given no key has nothing to stop it, so with borrowers there is no other.
+  if (plan.borrowers.empty())
+    checker_.working(hold.grants(), {}, plan.request.shared, process.true_time(hold.standing().times.force));
+  for (const ClientPlan& borrower : plan.borrowers) {
+    const std::string id = "borrower " + std::to_string(++borrowers_);
+    scheduler_.spawn(scheduler_.now() + borrower.arrives, [=, this] { borrow(borrower, keys, id); });
   }
-  const auto loss = hold.keep({{&done}, work_until, plan.outlasts_lapse});
-  return loss && loss->kind != Loss::Kind::expired ? ClientFate::End::lost : ClientFate::End::finished;
+  process.block_until(scheduler_.now() + plan.works_for);
+  checker_.stopped(keys, {});
+  for (const Key& key : keys) {
+    const Release release = store.release(key, {.by = "a last job", .give_up = process.now() + 90s});
+    if (release.outcome == ReleaseOutcome::in_use) checker_.violation("progress", "a release waited in vain");
+  }
+  return ClientFate::End::finished;
+}
+
+void LockWorld::borrow(const ClientPlan& plan, const std::vector<Key>& keys, const std::string& id) {
+  ProcessFaults faults = plan.faults;
+  if (faults.dies_at < 1h) faults.dies_at += scheduler_.now();
+  SimulatedProcess process(scheduler_, random_, faults);
+  LockStore store({.label = "memory", .records = store_.connect(process)}, process.runtime());
+  try {
+    auto borrowed = store.borrow(keys, id, plan.term.lease);
+    auto* hold = std::get_if<Hold>(&borrowed);
+    if (hold != nullptr && work(plan, process, *hold) == ClientFate::End::lost) ++stopped_borrowers_;
+  } catch (const Error& error) {
+    if (!error.transient()) checker_.violation("progress", error.cause());
+  } catch (const Crash&) {
+    return;
+  }
+}
+
+/// This fiber stands for the process that tells the guard of each renewal. The guard ends the work at the
+/// last times that it was told, even while the client is frozen or dead.
+ClientFate::End LockWorld::work(const ClientPlan& plan, SimulatedProcess& process, Hold& hold) {
+  hold.keep({plan.grace, plan.outlasts_lapse});
+  const std::string worker = hold.borrower().value_or("");
+  Duration ends = scheduler_.now() + plan.works_for;
+  bool was_stopped = false;
+  for (StopTimes times; scheduler_.now() < ends;) {
+    hold.changed().clear();
+    const Standing standing = hold.standing();
+    const Instant at = process.now();
+    const bool is_out_of_time = at >= times.ask || at >= standing.times.ask;
+    if (is_out_of_time && (standing.loss || !plan.outlasts_lapse) && !std::exchange(was_stopped, true))
+      ends = std::min(ends, scheduler_.now() + plan.tidies_for);
+    if (!was_stopped || standing.times.ask <= at) times = standing.times;
+    if (was_stopped) ends = std::min(ends, process.true_time(times.force));
+    if (scheduler_.now() >= ends) break;
+    checker_.working(hold.grants(), worker, plan.request.shared, process.true_time(times.force));
+    Alarm done(scheduler_, ends);
+    process.sleep_until(at < times.ask ? times.ask : never, {&done, &hold.changed()});
+  }
+  checker_.stopped(hold.keys(), worker);
+  const Verdict verdict = hold.finish({.was_stopped = was_stopped});
+  if (verdict.failure) throw Error(*verdict.failure);
+  return verdict.loss && verdict.loss->kind != Loss::Kind::expired ? ClientFate::End::lost
+                                                                   : ClientFate::End::finished;
 }
 
 }  // namespace holdfast::testing

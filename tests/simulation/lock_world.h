@@ -19,8 +19,13 @@ struct ClientPlan {
   std::optional<Duration> timeout;
   Duration cancelled_at = Duration::max();
   Duration works_for{};
-  /// As the keeper does.
+  /// As a job with `if-lost: continue` does.
   bool outlasts_lapse = false;
+  /// How long it takes to stop once it is asked to. It is killed sooner if its grace or lease is shorter.
+  Duration tidies_for{};
+  Duration grace = default_grace;
+  /// For a hold that nobody watches: the jobs that are given its key. Each arrives that long after the grant.
+  std::vector<ClientPlan> borrowers;
   ProcessFaults faults;
 };
 
@@ -51,10 +56,15 @@ public:
   [[nodiscard]] Duration now() const { return scheduler_.now(); }
   [[nodiscard]] const std::vector<ClientFate>& fates() const { return fates_; }
   [[nodiscard]] const SimulatedStore& store() const { return store_; }
+  /// How many borrowers were stopped by an eviction or a release.
+  [[nodiscard]] int stopped_borrowers() const { return stopped_borrowers_; }
   LockChecker& checker() { return checker_; }
 
 private:
   ClientFate live(const ClientPlan& plan, SimulatedProcess& process);
+  void borrow(const ClientPlan& plan, const std::vector<Key>& keys, const std::string& id);
+  ClientFate::End lend_and_release(const ClientPlan& plan, SimulatedProcess& process, LockStore& store,
+                                   const Hold& hold);
   ClientFate::End work(const ClientPlan& plan, SimulatedProcess& process, Hold& hold);
 
   Scheduler scheduler_;
@@ -62,6 +72,8 @@ private:
   SimulatedStore store_;
   LockChecker checker_;
   std::vector<ClientFate> fates_;
+  int borrowers_ = 0;
+  int stopped_borrowers_ = 0;
 };
 
 }  // namespace holdfast::testing

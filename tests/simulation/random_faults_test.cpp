@@ -67,6 +67,8 @@ ClientPlan draw_client(SeededRandom& random, const Scenario& scenario) {
   if (random.one_in(8)) plan.cancelled_at = plan.arrives + random.up_to(random.one_in(2) ? 300ms : 3s);
   plan.works_for = random.up_to(random.one_in(4) ? ttl * 2 : 400ms);
   plan.outlasts_lapse = random.one_in(3);
+  plan.tidies_for = random.up_to(random.one_in(2) ? ttl * 2 : 100ms);
+  plan.grace = random.up_to(ttl * 2);
 
   plan.faults = {.skew = random.one_in(2) ? 2s : 3h, .dies_at = end_of_the_world};
   if (scenario.calm) return plan;
@@ -75,6 +77,22 @@ ClientPlan draw_client(SeededRandom& random, const Scenario& scenario) {
   plan.faults.longest_freeze = ttl * 2;
   if (random.one_in(5)) plan.faults.dies_at = plan.arrives + random.up_to(random.one_in(2) ? 500ms : 4s);
   return plan;
+}
+
+/// A reservation that is long beside its borrowers' leases, and that is released while some may still work.
+void add_borrowers(SeededRandom& random, const Scenario& scenario, ClientPlan& plan) {
+  plan.request.watched = false;
+  plan.term = {.expires = 10s};
+  plan.works_for = random.up_to(5s);
+  for (int count = 1 + random.below(2); count > 0; --count) {
+    ClientPlan borrower = draw_client(random, scenario);
+    if (borrower.faults.dies_at < end_of_the_world) borrower.faults.dies_at -= borrower.arrives;
+    borrower.arrives = random.up_to(2s);
+    borrower.request.shared = plan.request.shared;
+    borrower.term = {.lease = random.between(3s, 6s)};
+    borrower.works_for = random.up_to(8s);
+    plan.borrowers.push_back(borrower);
+  }
 }
 
 void check_progress(LockWorld& world, const Scenario& scenario, const std::vector<ClientPlan>& plans) {
@@ -86,7 +104,7 @@ void check_progress(LockWorld& world, const Scenario& scenario, const std::vecto
     }
   }
   // Whatever was left behind runs out or is skipped.
-  world.add({.arrives = std::max(world.now(), faults_until) + 11s,
+  world.add({.arrives = std::max(world.now(), faults_until) + 13s,
              .names = scenario.names,
              .request = {.slots = scenario.slots},
              .timeout = 30s});
@@ -98,6 +116,7 @@ void check_progress(LockWorld& world, const Scenario& scenario, const std::vecto
 struct Findings {
   std::vector<std::string> violations;
   std::vector<ClientFate> fates;
+  int stopped_borrowers;
 };
 
 Findings simulate(std::int64_t seed, CompareAndSwap compare_and_swap = CompareAndSwap::atomic) {
@@ -108,16 +127,17 @@ Findings simulate(std::int64_t seed, CompareAndSwap compare_and_swap = CompareAn
   std::vector<ClientPlan> plans(2 + random.below(4));
   for (auto& plan : plans) {
     plan = draw_client(random, scenario);
+    if (random.one_in(6)) add_borrowers(random, scenario, plan);
     world.add(plan);
   }
   // A hold that nobody watches is freed at once, whatever work goes on under it.
-  const bool all_watched =
-      std::ranges::all_of(plans, [](const ClientPlan& plan) { return plan.request.watched; });
+  const bool all_watched = std::ranges::all_of(
+      plans, [](const ClientPlan& plan) { return plan.request.watched || !plan.borrowers.empty(); });
   if (!scenario.calm && all_watched && random.one_in(3)) world.unlock("a", random.up_to(6s));
   world.run();
   if (random.one_in(3)) world.expire_idle_record("a", world.now() + 5s);
   check_progress(world, scenario, plans);
-  return {world.checker().violations(), world.fates()};
+  return {world.checker().violations(), world.fates(), world.stopped_borrowers()};
 }
 
 bool breaks(const Findings& findings, const std::string& promise) {
@@ -128,15 +148,17 @@ bool breaks(const Findings& findings, const std::string& promise) {
 BOOST_AUTO_TEST_CASE(no_seed_breaks_a_promise) {
   std::map<End, std::int64_t> ends;
   int broken = 0;
+  int stopped_borrowers = 0;
   for (const auto seed : seeds(3000)) {
     const Findings findings = simulate(seed);
     for (const auto& fate : findings.fates) ++ends[fate.end];
+    stopped_borrowers += findings.stopped_borrowers;
     if (findings.violations.empty()) continue;
     BOOST_ERROR("seed " << seed << ": " << findings.violations.front());
     if (++broken == 10) return;
   }
   // A simulation in which nothing goes wrong would prove nothing.
-  if (seeds(3000).size() >= 1000) BOOST_TEST(ends.size() == 6U);
+  if (seeds(3000).size() >= 1000) BOOST_TEST((ends.size() == 6U && stopped_borrowers > 0));
   for (const auto& [end, count] : ends) BOOST_TEST_MESSAGE("end " << static_cast<int>(end) << ": " << count);
 }
 
@@ -150,10 +172,14 @@ BOOST_AUTO_TEST_CASE(a_seed_replays_exactly) {
   BOOST_TEST(ending_times(simulate(7)) != ending_times(simulate(8)));
 }
 
-BOOST_AUTO_TEST_CASE(a_broken_compare_and_swap_is_caught) {
+BOOST_AUTO_TEST_CASE(a_broken_compare_and_swap_is_caught_and_its_seed_replays_the_failure) {
   for (const auto broken : {CompareAndSwap::racy, CompareAndSwap::ignored}) {
     const auto shows_two_holders = [&](int seed) { return breaks(simulate(seed, broken), "exclusion"); };
-    BOOST_TEST(std::ranges::any_of(std::views::iota(1, 500), shows_two_holders));
+    const auto tried = std::views::iota(1, 500);
+    const auto seed = std::ranges::find_if(tried, shows_two_holders);
+    BOOST_TEST_REQUIRE((seed != tried.end()));
+    // Each violation has its time, to the millisecond.
+    BOOST_TEST(simulate(*seed, broken).violations == simulate(*seed, broken).violations);
   }
 }
 

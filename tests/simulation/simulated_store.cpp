@@ -10,6 +10,10 @@ class SimulatedStore::Connection final : public RecordStore {
 public:
   Connection(SimulatedStore& store, SimulatedProcess& process) : store_(store), process_(process) {}
 
+  [[nodiscard]] std::unique_ptr<RecordStore> another_connection() const override {
+    return store_.connect(process_);
+  }
+
   Snapshot read(const RecordId& id, const Snapshot& /*known*/, Deadline deadline) override {
     return exchange<Snapshot>([&store = store_, id] { return store.serve_read(id); }, deadline);
   }

@@ -27,23 +27,25 @@ struct RecordWorld {
           .lease = 10s,
           .paths = {"", "."}};
       const auto results = results_in_store(locks, settings, {});
-      auto turn = results->await_turn({});
-      if (auto* hold = std::get_if<Hold>(&turn)) return run_script(*results, *hold, call.exit_code);
-      reused_codes.push_back(std::get<Result>(turn).exit_code);
-      advice = refusal_of([&] { restore_files(*results, std::get<Result>(turn), settings.paths, {}); },
+      auto decision = results->await_decision({});
+      if (auto* win = std::get_if<ResultStore::Win>(&decision))
+        return run_script(*results, win->hold.value(), call.exit_code);
+      reused_codes.push_back(std::get<Result>(decision).exit_code);
+      advice = refusal_of([&] { restore_files(*results, std::get<Result>(decision), settings.paths, {}); },
                           Fault::unusable);
     });
   }
 
   void run_script(ResultStore& results, Hold& hold, int exit_code) {
-    Alarm end(scheduler, scheduler.now() + 1min);
-    if (hold.keep({.stop = {&end}})) return;
+    hold.keep({});
+    scheduler.sleep_until(scheduler.now() + 1min);
+    if (hold.standing().loss) return;
     ++scripts_finished;
     Result result = results.claim();
     result.state = Result::State::finished;
     result.exit_code = exit_code;
     results.publish(result, [] {});
-    hold.release();
+    hold.finish();
   }
 
   Scheduler scheduler;
@@ -90,8 +92,8 @@ BOOST_FIXTURE_TEST_CASE(a_join_past_300_kb_is_refused_while_a_renewal_still_fits
     stored.read(process.now() + 1s);
     Record large = stored.record();
     large.slots.pool.assign(310, std::string(1000, 'x'));
-    advice = refusal_of([&] { stored.write(large, true, process.now() + 1s); });
-    stored.write(large, false, process.now() + 1s);
+    advice = refusal_of([&] { stored.write(large, StoredRecord::Change::adds_entry, process.now() + 1s); });
+    stored.write(large, StoredRecord::Change::ordinary, process.now() + 1s);
   });
   scheduler.run();
   BOOST_TEST(advice.find("limit of 300 KB") != std::string::npos, advice);

@@ -19,25 +19,26 @@ BOOST_FIXTURE_TEST_SUITE(keeper_parts, KeeperSurroundings)
 constexpr uid_t nobody = 65534;
 
 BOOST_AUTO_TEST_CASE(neither_end_of_the_socket_talks_to_another_user, *needs_other_users()) {
-  LocalListener listener(id);
+  Listener listener(id);
   BOOST_TEST_REQUIRE(seteuid(nobody) == 0);
-  const bool connected = LocalConnection::to(id).has_value();
+  const bool connected = Connection::to(id).has_value();
   BOOST_TEST_REQUIRE(seteuid(0) == 0);
   BOOST_TEST(!connected);
   BOOST_TEST(!listener.accept());
 
-  BOOST_TEST(LocalConnection::to(id).has_value());
+  BOOST_TEST(Connection::to(id).has_value());
   BOOST_TEST(listener.accept().has_value());
 }
 
 BOOST_AUTO_TEST_CASE(a_silent_or_garbled_caller_neither_blocks_the_keeper_nor_counts_as_post) {
   KeeperInbox inbox(id);
-  const auto call = [&] { return std::move(LocalConnection::to("holdfast-" + id).value()); };
-  const LocalConnection silent = call();
+  const auto call = [&] { return std::move(Connection::to("holdfast-" + id).value()); };
+  const Connection silent = call();
   call();
-  call().send("{\"release\": \"no key\"}");
+  call().send({"request", "no key"});
+  call().send({});
   BOOST_TEST(!inbox.is_set());
-  call().send("{\"release\": \"\"}");
+  call().send(encode_keeper_request({}));
   BOOST_TEST(inbox.is_set());
 }
 

@@ -1,7 +1,9 @@
 #include <boost/test/unit_test.hpp>
 
-#include "os/guarded_command.h"
+#include "os/posix/guard_messages.h"
+#include "os/posix/kernel.h"
 #include "os/system.h"
+#include "support/scratch_dir.h"
 
 namespace holdfast::testing {
 
@@ -9,12 +11,16 @@ BOOST_AUTO_TEST_SUITE(late_start)
 
 // As when Holdfast is frozen between its last look at the clock and the start of its guard.
 BOOST_AUTO_TEST_CASE(a_command_whose_time_is_up_is_never_started) {
-  const Command command{{"true"}};
-  const Terminal terminal;
+  const ScratchDir folder;
   const Instant past = real_clock().now() - 1s;
-  const GuardedCommand guarded({command, {past, past}, terminal, false});
-  BOOST_TEST(guarded.group() == 0);
-  BOOST_TEST((guarded.ended() && guarded.ended()->cause == CommandEnded::Cause::time));
+  const GuardPlan plan{{{"touch", folder / "ran"}}, {past, past}};
+  auto [ours, guards] = new_socket_pair();
+  guard_command({command_guard_role, MessageReader(encode_guard_plan(plan)), Connection(std::move(guards))});
+
+  MessageReader report(Connection(std::move(ours)).receive().value());
+  BOOST_TEST(report.text() == guard_report::ended);
+  BOOST_TEST(decode_exit(report).exit.stopped_by_times);
+  BOOST_TEST(!folder.has("ran"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -15,14 +15,16 @@ constexpr StoreTime noon{1'800'000'000s};
 const Identity ana{"deploy #41", "https://github.com/acme/shop/actions/runs/12345678901", "ana", "runner-3"};
 
 Record full_record() {
+  const Eviction eviction{"bo", "stuck", true, {"b0"}};
   return {"deploy",
+          current_record_format,
           "w1",
           true,
           7,
           {2, {"red", "blue"}},
-          {{"h1", ana, noon, noon + 60s, 60s, 7, 1, true, true, {"job"}, true, Eviction{"bo", "stuck"}}},
+          {{"h1", ana, noon, noon + 60s, 60s, 7, 1, true, true, {{"b1", noon + 30s}}, true, eviction, "job"}},
           {{"w1", ana, noon + 1s, 5s, true, noon + 9s, noon + 2s}},
-          PastEviction{{"bo", "stuck"}, {"h0", "h1"}}};
+          {{"h0", eviction, true, "cy", "red", true, true, "job"}}};
 }
 
 std::string refusal_to_open(const std::string& bytes) {
@@ -34,6 +36,7 @@ BOOST_AUTO_TEST_CASE(every_field_survives) {
   const Record read = decode_record(encode_record(written), "");
   BOOST_TEST((read.holders == written.holders));
   BOOST_TEST((read.waiters == written.waiters));
+  BOOST_TEST((read.ended == written.ended));
   BOOST_TEST(encode_record(read) == encode_record(written));
 }
 

@@ -15,13 +15,23 @@ std::string of_format_1(const char* file) {
   return read_file(source_dir() / "tests/fixtures/format-1" / file);
 }
 
-BOOST_AUTO_TEST_CASE(a_format_1_record_opens_and_is_written_back_whole) {
+BOOST_AUTO_TEST_CASE(a_format_1_record_opens_and_is_written_back_whole_in_format_2) {
   const std::string stored = of_format_1("queue-record.json");
   const Record record = decode_record(stored, "fixture");
   BOOST_TEST(format_rfc3339(record.holders.at(0).expires) == "2026-12-25T20:29:21Z");
   BOOST_TEST(record.slots.label(record.holders.at(1).slot) == "blue");
   BOOST_TEST((record.waiters.at(1).poll == 2s));
-  BOOST_TEST(nlohmann::json::parse(encode_record(record)) == nlohmann::json::parse(stored));
+
+  auto expected = nlohmann::json::parse(stored);
+  expected["format"] = 2;
+  auto& borrowed = expected["holders"][1];
+  borrowed["borrowers"][0] = {{"id", borrowed["borrowers"][0]}, {"expires", borrowed["expires"]}};
+  auto eviction = expected["last_eviction"];
+  expected["ended"][0]["id"] = eviction["holders"][0];
+  eviction.erase("holders");
+  expected["ended"][0]["evicted"] = eviction;
+  expected.erase("last_eviction");
+  BOOST_TEST(nlohmann::json::parse(encode_record(record)) == expected);
 }
 
 BOOST_AUTO_TEST_CASE(a_format_1_key_still_finds_its_holder) {

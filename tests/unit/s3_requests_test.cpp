@@ -21,7 +21,7 @@ struct ProxiedRecords {
   TestBucket bucket = Minio::shared().new_bucket();
   FaultProxy proxy{bucket.endpoint()};
   std::string url = "s3://" + bucket.name() + "/team?endpoint=" + proxy.url();
-  std::unique_ptr<RecordStore> records = open_backend(url, {}, log.runtime).records;
+  std::unique_ptr<RecordStore> records = open_store_parts(url, {}, log.runtime).records;
   RecordId id{RecordKind::lock, "a b+é/c.d?"};
 };
 
@@ -38,7 +38,7 @@ auto has_fault(Fault fault) {
 BOOST_AUTO_TEST_CASE(a_buckets_own_host_is_no_endpoint_but_a_server_of_that_name_is) {
   // Opening sends nothing.
   const auto open_at = [&](const std::string& host) {
-    open_backend("s3://locks?endpoint=https://" + host, {}, log.runtime);
+    open_store_parts("s3://locks?endpoint=https://" + host, {}, log.runtime);
   };
   for (const char* host : {"locks.s3.eu-west-1.amazonaws.com", "locks.nyc3.digitaloceanspaces.com"})
     BOOST_CHECK_EXCEPTION(open_at(host), Error, has_fault(Fault::usage));

@@ -13,7 +13,7 @@ namespace holdfast::testing {
 BOOST_FIXTURE_TEST_SUITE(store_url, KeptLog)
 
 std::string place_in(const std::string& url, const Runtime& runtime) {
-  return open_backend(url, {}, runtime).records->locate({RecordKind::lock, "x"});
+  return open_store_parts(url, {}, runtime).records->locate({RecordKind::lock, "x"});
 }
 
 std::string url_refusal(const std::string& url, const Runtime& runtime) {
@@ -97,7 +97,7 @@ BOOST_AUTO_TEST_CASE(a_url_that_is_shown_keeps_its_options) {
 BOOST_AUTO_TEST_CASE(a_label_gets_its_password_back_only_from_the_same_store) {
   const std::string url = "postgres://app:hunter2@127.0.0.1/app?sslmode=disable";
   const std::string other = "postgres://app:hunter2@127.0.0.1/other?sslmode=disable";
-  const std::string label = open_backend(url, {}, runtime).label;
+  const std::string label = open_store_parts(url, {}, runtime).label;
   BOOST_TEST(url_with_label(label, {"", other, url}) == url);
   BOOST_TEST(url_with_label(label, {"not a URL", other}) == label);
 }

@@ -8,13 +8,13 @@
 namespace holdfast::testing {
 namespace {
 
-Backend open_for_inspection(const std::string& store) {
+StoreParts open_for_inspection(const std::string& store) {
   static ActionsLog log(false);
-  return open_backend(store, {}, real_runtime(log));
+  return open_store_parts(store, {}, real_runtime(log));
 }
 
-Snapshot read_deploy_record(const Backend& backend) {
-  return backend.records->read({RecordKind::lock, "deploy"}, {}, real_clock().now() + patience);
+Snapshot read_deploy_record(const StoreParts& parts) {
+  return parts.records->read({RecordKind::lock, "deploy"}, {}, real_clock().now() + patience);
 }
 
 }  // namespace
@@ -34,14 +34,14 @@ std::string DeployLock::record() const {
 }
 
 StoreTime DeployLock::evict(const Eviction& eviction) const {
-  const Backend backend = open_for_inspection(store);
+  const StoreParts parts = open_for_inspection(store);
   Record marked;
   BOOST_TEST_REQUIRE(eventually([&] {
-    const Snapshot seen = read_deploy_record(backend);
+    const Snapshot seen = read_deploy_record(parts);
     marked = decode_record(seen.bytes.value_or(""), store);
     marked.holders.at(0).eviction = eviction;
-    const auto written = backend.records->write({RecordKind::lock, "deploy"}, encode_record(marked),
-                                                seen.version, real_clock().now() + patience);
+    const auto written = parts.records->write({RecordKind::lock, "deploy"}, encode_record(marked),
+                                              seen.version, real_clock().now() + patience);
     return written.outcome == WriteOutcome::applied;
   }));
   return marked.holders.at(0).expires;

@@ -15,7 +15,6 @@ namespace {
 
 using nlohmann::json;
 
-constexpr std::int64_t record_format = 1;
 constexpr std::int64_t largest_fence = (std::int64_t{1} << 53) - 2;
 // About the year 9999, so that no sum of stored times can overflow.
 constexpr std::int64_t largest_milliseconds = 253'400'000'000'000;
@@ -44,7 +43,12 @@ json encode_entry(const Entry& entry) {
   return object;
 }
 
-json encode_eviction(const Eviction& eviction) { return {{"by", eviction.by}, {"reason", eviction.reason}}; }
+json encode_eviction(const Eviction& eviction) {
+  json object{{"by", eviction.by}, {"reason", eviction.reason}};
+  put_flag(object, "release", eviction.is_release);
+  if (!eviction.spared.empty()) object["spared"] = eviction.spared;
+  return object;
+}
 
 json encode_holder(const Holder& holder) {
   json object = encode_entry(holder);
@@ -53,7 +57,9 @@ json encode_holder(const Holder& holder) {
   object["fence"] = holder.fence;
   object["slot"] = holder.slot;
   put_flag(object, "watched", holder.watched);
-  if (!holder.borrowers.empty()) object["borrowers"] = holder.borrowers;
+  for (const Borrower& borrower : holder.borrowers)
+    put_time(object["borrowers"].emplace_back(json{{"id", borrower.id}}), "expires", borrower.expires);
+  put_text(object, "job", holder.job);
   put_flag(object, "classic", holder.classic);
   if (holder.eviction) object["evicted"] = encode_eviction(*holder.eviction);
   return object;
@@ -64,6 +70,18 @@ json encode_waiter(const Waiter& waiter) {
   object["poll"] = to_milliseconds(waiter.poll);
   put_time(object, "gives_up", waiter.gives_up);
   put_time(object, "due_since", waiter.due_since);
+  return object;
+}
+
+json encode_ended_hold(const EndedHold& ended) {
+  json object{{"id", ended.id}};
+  if (ended.eviction) object["evicted"] = encode_eviction(*ended.eviction);
+  put_flag(object, "awaits_release", ended.awaits_release);
+  put_text(object, "successor", ended.successor);
+  put_text(object, "slot", ended.slot);
+  put_flag(object, "shared", ended.shared);
+  put_flag(object, "classic", ended.classic);
+  put_text(object, "job", ended.job);
   return object;
 }
 
@@ -113,11 +131,16 @@ Duration duration_at(const json& object, const char* field) {
 
 StoreTime time_at(const json& object, const char* field) { return StoreTime(duration_at(object, field)); }
 
+std::string id_in(const json& object) {
+  std::string id = text_at(object, "id");
+  require_field(!id.empty(), "id");
+  return id;
+}
+
 template <typename Entry>
 Entry decode_entry(const json& object) {
   Entry entry;
-  entry.id = text_at(object, "id");
-  require_field(!entry.id.empty(), "id");
+  entry.id = id_in(object);
   entry.identity = {text_at(object, "context"), text_at(object, "link"), text_at(object, "actor"),
                     text_at(object, "host")};
   entry.since = time_at(object, "since");
@@ -125,16 +148,34 @@ Entry decode_entry(const json& object) {
   return entry;
 }
 
-Eviction decode_eviction(const json& object) { return {text_at(object, "by"), text_at(object, "reason")}; }
+Eviction decode_eviction(const json& object) {
+  Eviction eviction{text_at(object, "by"), text_at(object, "reason"), flag_at(object, "release")};
+  if (object.contains("spared")) eviction.spared = texts_at(object, "spared");
+  return eviction;
+}
 
-Holder decode_holder(const json& object, const Slots& slots) {
+std::vector<Borrower> decode_borrowers(const json& holder, int format) {
+  std::vector<Borrower> borrowers;
+  if (format == 1) {
+    // Such a borrower had no end of its own, and counted on the hold's.
+    for (const auto& id : texts_at(holder, "borrowers"))
+      borrowers.push_back({id, time_at(holder, "expires")});
+    return borrowers;
+  }
+  for (const auto& borrower : list_at(holder, "borrowers"))
+    borrowers.push_back({id_in(borrower), time_at(borrower, "expires")});
+  return borrowers;
+}
+
+Holder decode_holder(const json& object, const Record& record) {
   auto holder = decode_entry<Holder>(object);
   holder.expires = time_at(object, "expires");
   holder.term = duration_at(object, "term");
   holder.fence = number_at(object, "fence", largest_fence + 1);
-  holder.slot = number_at(object, "slot", static_cast<std::int64_t>(slots.count) - 1);
+  holder.slot = number_at(object, "slot", static_cast<std::int64_t>(record.slots.count) - 1);
   holder.watched = flag_at(object, "watched");
-  if (object.contains("borrowers")) holder.borrowers = texts_at(object, "borrowers");
+  if (object.contains("borrowers")) holder.borrowers = decode_borrowers(object, record.format);
+  holder.job = text_at(object, "job");
   holder.classic = flag_at(object, "classic");
   if (object.contains("evicted")) holder.eviction = decode_eviction(object["evicted"]);
   return holder;
@@ -148,6 +189,34 @@ Waiter decode_waiter(const json& object) {
   return waiter;
 }
 
+EndedHold decode_ended_hold(const json& object) {
+  EndedHold ended;
+  ended.id = id_in(object);
+  if (object.contains("evicted")) ended.eviction = decode_eviction(object["evicted"]);
+  ended.awaits_release = flag_at(object, "awaits_release");
+  ended.successor = text_at(object, "successor");
+  ended.slot = text_at(object, "slot");
+  ended.shared = flag_at(object, "shared");
+  ended.classic = flag_at(object, "classic");
+  ended.job = text_at(object, "job");
+  return ended;
+}
+
+std::vector<EndedHold> decode_ended_holds(const json& document, int format) {
+  std::vector<EndedHold> all;
+  if (format == 1 && document.contains("last_eviction")) {
+    const Eviction eviction = decode_eviction(document["last_eviction"]);
+    for (const auto& id : texts_at(document["last_eviction"], "holders")) {
+      require_field(!id.empty(), "holders");
+      all.push_back({id, eviction});
+    }
+  }
+  if (format > 1 && document.contains("ended")) {
+    for (const auto& ended : list_at(document, "ended")) all.push_back(decode_ended_hold(ended));
+  }
+  return all;
+}
+
 Slots decode_slots(const json& document) {
   Slots slots;
   slots.count = number_at(document, "slots", limits::slots);
@@ -158,19 +227,17 @@ Slots decode_slots(const json& document) {
   return slots;
 }
 
-Record decode_document(const json& document) {
-  Record record;
+Record decode_document(const json& document, int format) {
+  Record record{.format = format};
   record.name = text_at(document, "name");
   record.write_id = text_at(document, "write");
   record.verified = flag_at(document, "verified");
   record.fence = number_at(document, "fence", largest_fence);
   record.slots = decode_slots(document);
   for (const auto& holder : list_at(document, "holders"))
-    record.holders.push_back(decode_holder(holder, record.slots));
+    record.holders.push_back(decode_holder(holder, record));
   for (const auto& waiter : list_at(document, "waiters")) record.waiters.push_back(decode_waiter(waiter));
-  if (const auto past = document.find("last_eviction"); past != document.end()) {
-    record.last_eviction = PastEviction{decode_eviction(*past), texts_at(*past, "holders")};
-  }
+  record.ended = decode_ended_holds(document, format);
   return record;
 }
 
@@ -185,16 +252,13 @@ void shorten_entries(Entries& entries, std::size_t context_bytes) {
 }  // namespace
 
 std::string encode_record(const Record& record) {
-  json document{{"format", record_format},     {"name", record.name},     {"write", record.write_id},
-                {"verified", record.verified}, {"fence", record.fence},   {"slots", record.slots.count},
-                {"holders", json::array()},    {"waiters", json::array()}};
+  json document{{"format", current_record_format}, {"name", record.name},     {"write", record.write_id},
+                {"verified", record.verified},     {"fence", record.fence},   {"slots", record.slots.count},
+                {"holders", json::array()},        {"waiters", json::array()}};
   if (!record.slots.pool.empty()) document["pool"] = record.slots.pool;
   for (const auto& holder : record.holders) document["holders"].push_back(encode_holder(holder));
   for (const auto& waiter : record.waiters) document["waiters"].push_back(encode_waiter(waiter));
-  if (const auto& past = record.last_eviction) {
-    document["last_eviction"] = encode_eviction(past->eviction);
-    document["last_eviction"]["holders"] = past->holder_ids;
-  }
+  for (const auto& ended : record.ended) document["ended"].push_back(encode_ended_hold(ended));
   return document.dump(-1, ' ', false, json::error_handler_t::replace);
 }
 
@@ -216,15 +280,16 @@ Record decode_record(std::string_view bytes, const std::string& location) {
     const json document = parse_json(bytes);
     if (!document.is_object()) throw std::invalid_argument("it is not a JSON object");
     const auto format = number_at(document, "format", largest_fence);
-    if (format > record_format) {
+    if (format > current_record_format) {
       throw Error(
           Fault::unusable,
-          fmt::format("The record {} has format {}, which a newer Holdfast wrote. This one reads format {}.",
-                      location, format, record_format),
+          fmt::format(
+              "The record {} has format {}, which a newer Holdfast wrote. This one reads up to format {}.",
+              location, format, current_record_format),
           "Upgrade Holdfast here. The record was left as it is.");
     }
-    require_field(format == record_format, "format");
-    return decode_document(document);
+    require_field(format > 0, "format");
+    return decode_document(document, static_cast<int>(format));
   } catch (const std::invalid_argument& damage) {
     throw Error(
         Fault::unusable, fmt::format("The record {} is damaged: {}.", location, damage.what()),

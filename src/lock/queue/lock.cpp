@@ -6,6 +6,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "lock/queue/ended_holds.h"
+#include "lock/queue/endings.h"
 
 namespace holdfast {
 namespace {
@@ -13,6 +15,13 @@ namespace {
 // Every write wakes each watcher, so a long queue must not all watch.
 constexpr std::size_t watching_places = 8;
 constexpr Duration trusted_without_reading = 1s;
+/// A caller that others may be waiting for backs off no longer, or they would skip it as dead.
+constexpr Duration longest_queued_back_off = 1s;
+
+using Change = StoredRecord::Change;
+
+/// A grant by anyone else removes a lapsed entry, so a renewal that finds it proves that there was none.
+Held held_in_record(Instant until) { return {until, never}; }
 
 std::string describe_slots(const Slots& slots) {
   if (!slots.pool.empty()) return "the pool " + quote(join(slots.pool, ", "));
@@ -28,14 +37,14 @@ QueueLock::QueueLock(RecordStore& store, const std::string& name, const std::str
       applicant_{.id = id, .request = request, .classic = classic},
       grant_{.key = provisional_key(name, id, runtime.clock.wall())} {}
 
-QueueLock::QueueLock(RecordStore& store, const Key& key, const std::optional<Borrower>& borrower,
+QueueLock::QueueLock(RecordStore& store, const Key& key, std::optional<std::string> borrower,
                      const Runtime& runtime)
     : runtime_(runtime),
       stored_(store, key.name, runtime),
       applicant_{.id = key.id},
       grant_{.key = key},
       adopted_(true),
-      borrower_(borrower),
+      borrower_(std::move(borrower)),
       involved_(true) {}
 
 std::variant<Held, Busy> QueueLock::take(const Attempt& attempt, Deadline deadline) {
@@ -77,7 +86,9 @@ std::variant<Held, Busy> QueueLock::act_on(Decision decision, Deadline deadline)
       return result;
     }
     involved_ = true;
-    if (stored_.write(std::move(queue->record), joins, deadline) != WriteOutcome::applied) return lost_race();
+    if (stored_.write(std::move(queue->record), joins ? Change::adds_entry : Change::ordinary, deadline) !=
+        WriteOutcome::applied)
+      return lost_race();
     races_lost_ = 0;
     return busy(stored_.record());
   }
@@ -114,12 +125,11 @@ Busy QueueLock::lost_race() {
   Duration pause = runtime_.random.up_to(window);
   join_not_before_ = now + pause;
 
-  // Whoever may be keeping the lock idle, or may be taken for dead, cannot stay away that long.
   const auto place = place_of(stored_.record(), applicant_.id);
   if (place == 0U || own_entry() != nullptr) {
     pause = 0s;
   } else if (place || unconfirmed_ || applicant_.timeout == Duration::zero()) {
-    pause = runtime_.random.up_to(std::min<Duration>(window, 1s));
+    pause = runtime_.random.up_to(std::min(window, longest_queued_back_off));
   }
   near_the_head_ = false;
   return {.status = {.name = grant_.key.name},
@@ -135,41 +145,52 @@ Events QueueLock::wakeups() {
 
 std::variant<Held, Loss> QueueLock::renew(const Renewal& renewal, Deadline deadline) {
   for (;;) {
-    if (const auto loss = check(deadline)) return *loss;
+    const auto loss = check(deadline);
+    if (released_by_own_work_) return Held{never};
+    if (loss && !(loss->still_excludes && renewal.while_stopping)) return *loss;
     if (const auto held = extend(renewal, deadline)) return *held;
-    throw_if_late(deadline);
+    if (runtime_.clock.now() >= deadline) throw stored_.contention();
   }
+}
+
+/// The time up to which others have to allow for this caller's work.
+std::optional<StoreTime> QueueLock::own_end(const Holder& entry) const {
+  if (!borrower_) return entry.expires;
+  const Borrower* own = find_entry(entry.borrowers, *borrower_);
+  return own != nullptr ? std::optional(own->expires) : std::nullopt;
 }
 
 std::optional<Held> QueueLock::extend(const Renewal& renewal, Deadline deadline) {
-  Record record = stored_.record();
-  Holder& entry = *find_entry(record.holders, applicant_.id);
-  if (unconfirmed_ && unconfirmed_->ttl == renewal.ttl && unconfirmed_->expires == entry.expires &&
-      unconfirmed_->until - runtime_.clock.now() > renewal.ttl / 2) {
+  const Moment& now = stored_.moment();
+  const Duration ttl = borrower_ ? renewal.borrowers_lease : renewal.ttl;
+  if (unconfirmed_ && unconfirmed_->ttl == ttl && unconfirmed_->expires == own_end(*own_entry()) &&
+      unconfirmed_->until - runtime_.clock.now() > ttl / 2) {
     return note_held(unconfirmed_->until);
   }
 
-  const StoreTime wanted = expiry(stored_.moment(), renewal.ttl);
+  Record record = stored_.record();
+  advance_to(record, now, applicant_.id);
+  Holder& entry = *find_entry(record.holders, applicant_.id);
+  const StoreTime wanted = expiry(now, renewal.ttl);
   // Whoever watches the hold counts on the end that it was promised.
-  const bool may_shorten = renewal.may_shorten && is_unwatched(entry);
-  entry.expires = may_shorten ? wanted : std::max(wanted, entry.expires);
-  if (borrower_ && !borrower_->stays) std::erase(entry.borrowers, borrower_->id);
-  if (borrower_ && borrower_->stays && std::ranges::count(entry.borrowers, borrower_->id) == 0) {
-    entry.borrowers.push_back(borrower_->id);
+  entry.expires = renewal.may_shorten && !has_watchers(entry) ? wanted : std::max(wanted, entry.expires);
+  if (borrower_) {
+    if (find_entry(entry.borrowers, *borrower_) == nullptr) entry.borrowers.push_back({*borrower_});
+    Borrower& own = *find_entry(entry.borrowers, *borrower_);
+    own.expires = std::max(own.expires, expiry(now, ttl));
   }
   if (!adopted_ && !entry.watched) entry.term = renewal.ttl;
-  if (entry == *own_entry()) return note_held(stored_.asked_at() + renewal.ttl);
-  advance_to(record, stored_.moment(), applicant_.id);
-  return write_hold(std::move(record), renewal.ttl, deadline);
+  if (entry == *own_entry()) return note_held(stored_.asked_at() + ttl);
+  return write_hold(std::move(record), ttl, deadline);
 }
 
 std::optional<Held> QueueLock::write_hold(Record record, Duration ttl, Deadline deadline) {
-  // Counted from before the read left: the store may have told its time at any moment since.
+  // It is counted from before the read left, since the store may have told its time at any moment since.
   const Instant until = stored_.asked_at() + ttl;
-  unconfirmed_ = Extension{ttl, find_entry(record.holders, applicant_.id)->expires, until};
+  unconfirmed_ = Extension{ttl, own_end(*find_entry(record.holders, applicant_.id)), until};
   involved_ = true;
-  const bool adds_entry = own_entry() == nullptr && !is_waiting();
-  if (stored_.write(std::move(record), adds_entry, deadline) != WriteOutcome::applied) return std::nullopt;
+  const Change change = own_entry() == nullptr && !is_waiting() ? Change::adds_entry : Change::ordinary;
+  if (stored_.write(std::move(record), change, deadline) != WriteOutcome::applied) return std::nullopt;
   return note_held(until);
 }
 
@@ -181,24 +202,26 @@ Held QueueLock::note_held(Instant until) {
   held_until_ = until;
   races_lost_ = 0;
   near_the_head_ = false;
-  return {until};
+  return held_in_record(until);
 }
 
 std::optional<Loss> QueueLock::check(Deadline deadline) {
+  if (released_by_own_work_) return std::nullopt;
   stored_.read(deadline);
   stored_.throw_if_denied();
   if (const Holder* entry = own_entry()) grant_.term = entry->term;
-  knows_of_eviction_ = eviction_of(stored_.record(), applicant_.id).has_value();
-  return loss_in_record();
+  return notice_loss();
 }
 
-std::optional<Loss> QueueLock::loss_in_record() const {
-  if (const auto eviction = eviction_of(stored_.record(), applicant_.id)) {
-    const std::string why =
-        eviction->reason.empty() ? "" : fmt::format(", saying \"{}\"", printable(eviction->reason));
-    return Loss{Loss::Kind::evicted, fmt::format("{} unlocked it by force{}", printable(eviction->by), why)};
-  }
+/// What the record, as last read, says of this hold.
+std::optional<Loss> QueueLock::notice_loss() {
   const Holder* entry = own_entry();
+  if (const auto eviction = eviction_of(stored_.record(), applicant_.id)) {
+    released_by_own_work_ = std::ranges::count(eviction->spared, borrower_.value_or(applicant_.id)) > 0 &&
+                            (borrower_ || !adopted_);
+    if (released_by_own_work_) return std::nullopt;
+    return Loss{Loss::Kind::evicted, describe(*eviction), entry != nullptr};
+  }
   if (entry == nullptr) {
     const auto& holders = stored_.record().holders;
     const bool lapsed = held_until_ && runtime_.clock.now() >= *held_until_;
@@ -212,62 +235,60 @@ std::optional<Loss> QueueLock::loss_in_record() const {
   return std::nullopt;
 }
 
-ReleaseOutcome QueueLock::release(Deadline deadline) {
+bool QueueLock::saw_eviction_end(const std::string& id) const {
+  return find_entry(stored_.record().holders, id) == nullptr && eviction_of(stored_.record(), id);
+}
+
+Release QueueLock::release(Deadline deadline) {
   // After a short hold that nobody waited for, the record is most likely as it was, and a read is saved.
   bool guessing = stored_.known() && stored_.record().waiters.empty() &&
                   runtime_.clock.now() - stored_.asked_at() < trusted_without_reading;
-  bool guessed_wrong = false;
-  while (involved_) {
-    if (!guessing) stored_.read(deadline);
-    // Unless the conflict was with a copy of that very write, the entry may have been gone before it.
-    if (guessed_wrong && !stored_.is_own_write()) removed_ = ReleaseOutcome::not_held;
+  while (involved_ && !released_by_own_work_) {
+    if (!std::exchange(guessing, false)) stored_.read(deadline);
     const bool holds = own_entry() != nullptr;
     note_outcome_of_removal();
     // Even without an entry a write is needed, if only a new version can stop a stray grant from landing.
-    if (!holds && !is_waiting() && !stored_.write_may_yet_land()) break;
+    if (released_by_own_work_ || (!holds && !is_waiting() && !stored_.write_may_yet_land())) break;
 
-    const WriteOutcome outcome = stored_.write(without_own_entry(), false, deadline);
-    if (outcome == WriteOutcome::applied) break;
-    guessed_wrong = std::exchange(guessing, false) && outcome == WriteOutcome::conflict;
+    Record record = stored_.record();
+    leave(record, applicant_.id, stored_.moment());
+    if (stored_.write(std::move(record), Change::ordinary, deadline) == WriteOutcome::applied) break;
     // Waiters that leave in a crowd back off. A holder does not, since everyone waits for it.
-    throw_if_late(holds || ++races_lost_ % 3 != 0 ? deadline : Instant());
+    if ((!holds && ++races_lost_ % 3 == 0) || runtime_.clock.now() >= deadline) throw stored_.contention();
   }
   involved_ = arrived_ = near_the_head_ = false;
   unconfirmed_.reset();
   held_until_.reset();
-  return std::exchange(removed_, ReleaseOutcome::not_held);
+  if (released_by_own_work_) return {ReleaseOutcome::released};
+  return std::exchange(removed_, {ReleaseOutcome::not_held});
 }
 
-Record QueueLock::without_own_entry() const {
-  Record record = stored_.record();
-  Holder* entry = find_entry(record.holders, applicant_.id);
-  if (entry != nullptr && entry->eviction && borrower_) {
-    // The next holder has to wait until the last of the evicted jobs has stopped.
-    std::erase(entry->borrowers, borrower_->id);
-    if (!is_unwatched(*entry)) return record;
-  }
-  remove_entry(record, applicant_.id, stored_.moment());
-  return record;
-}
-
+/// An entry that is gone without a trace, after it was seen, was taken out by this caller's own last write.
 void QueueLock::note_outcome_of_removal() {
-  const auto loss = loss_in_record();
+  const auto loss = notice_loss();
   if (loss && loss->kind == Loss::Kind::evicted) {
-    removed_ = ReleaseOutcome::evicted;
-    if (!std::exchange(knows_of_eviction_, true)) {
-      runtime_.log.warning(fmt::format("While {} was held, {}.", quote(grant_.key.name), loss->reason));
-    }
+    removed_ = {ReleaseOutcome::evicted, loss->reason};
   } else if (const Holder* entry = own_entry()) {
-    removed_ =
-        stored_.moment().earliest >= entry->expires ? ReleaseOutcome::lapsed : ReleaseOutcome::released;
+    removed_ = {stored_.moment().earliest >= entry->expires ? ReleaseOutcome::lapsed
+                                                            : ReleaseOutcome::released};
+  } else if (!stored_.snapshot().bytes) {
+    removed_ = {ReleaseOutcome::not_held};
   }
 }
 
-std::optional<Holder> QueueLock::read_holder(Deadline deadline) {
+std::optional<Loss> QueueLock::hand_back(Duration term, Deadline deadline) {
+  if (released_by_own_work_) return std::nullopt;
+  const auto leave_as_borrower = [&](Record& record) {
+    // Once this caller has left, whatever happens to the hold is no loss of its own.
+    const bool has_left = handing_back_ && (own_entry() == nullptr || !own_end(*own_entry()));
+    if (!has_left) loss_at_hand_back_ = notice_loss();
+    handing_back_ = true;
+    const auto extension = has_left || loss_at_hand_back_ ? std::nullopt : std::optional(term);
+    holdfast::hand_back(record, applicant_.id, borrower_.value_or(""), extension, stored_.moment());
+  };
   stored_.read(deadline);
-  stored_.throw_if_denied();
-  if (own_entry() == nullptr) return std::nullopt;
-  return *own_entry();
+  stored_.update(leave_as_borrower, Change::ordinary, deadline);
+  return loss_at_hand_back_;
 }
 
 std::vector<std::string> QueueLock::read_holder_ids(Deadline deadline) {
@@ -277,12 +298,6 @@ std::vector<std::string> QueueLock::read_holder_ids(Deadline deadline) {
     if (stored_.moment().earliest < holder.expires) ids.push_back(holder.id);
   }
   return ids;
-}
-
-void QueueLock::throw_if_late(Deadline deadline) const {
-  if (runtime_.clock.now() < deadline) return;
-  throw Error(Fault::overloaded, fmt::format("Other writers kept changing {} first.", stored_.location()),
-              "Try again, or start fewer jobs at once.");
 }
 
 }  // namespace holdfast

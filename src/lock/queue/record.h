@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -10,22 +9,40 @@
 
 namespace holdfast {
 
+/// The store's time at a read. The bounds decide who holds the lock; the guess decides only whose turn it is.
+struct Moment {
+  StoreTime earliest;
+  StoreTime latest;
+  StoreTime guess;
+};
+
+/// A job that was given a hold's key, and works under it.
+struct Borrower {
+  std::string id;
+  /// Its work has stopped by then, unless it renews.
+  StoreTime expires;
+
+  bool operator==(const Borrower&) const = default;
+};
+
 struct Holder {
   std::string id;
   Identity identity;
   StoreTime since;
   StoreTime expires;
-  /// The ttl of the grant.
+  /// How long the hold was granted for.
   Duration term{};
   std::uint64_t fence = 0;
   std::size_t slot = 0;
   bool shared = false;
+  /// The process that took the hold stays with it, and will notice an eviction.
   bool watched = false;
-  /// The ids of the jobs that were given the key, and are keeping the hold alive.
-  std::vector<std::string> borrowers;
+  std::vector<Borrower> borrowers;
   /// The hold has a classic half too.
   bool classic = false;
   std::optional<Eviction> eviction;
+  /// As in `LockRequest`.
+  std::string job;
 
   bool operator==(const Holder&) const = default;
 };
@@ -33,7 +50,7 @@ struct Holder {
 struct Waiter {
   std::string id;
   Identity identity;
-  /// Its arrival, by which the queue is sorted.
+  /// When it arrived. The queue is sorted by this.
   StoreTime since;
   /// It looks at the lock at least this often.
   Duration poll{};
@@ -46,32 +63,45 @@ struct Waiter {
   bool operator==(const Waiter&) const = default;
 };
 
-/// The last forced unlock, so that a holder whose entry it removed can still be told who did it and why.
-struct PastEviction {
-  Eviction eviction;
-  std::vector<std::string> holder_ids;
+/// A hold that did not end by its owner's own hand, kept so that the owner can be told what happened.
+struct EndedHold {
+  std::string id;
+  /// Nothing if it ran out.
+  std::optional<Eviction> eviction;
+  /// Its key is still out there, and whoever releases it has to hear of a `successor`.
+  bool awaits_release = false;
+  /// The first caller of another job who was granted what this hold had.
+  std::string successor;
+  /// These are as they were in its entry. The slot is its label.
+  std::string slot;
+  bool shared = false;
+  bool classic = false;
+  std::string job;
+
+  bool operator==(const EndedHold&) const = default;
 };
+
+inline constexpr int current_record_format = 2;
 
 /// All that is stored about one lock. Times are whole milliseconds.
 struct Record {
   std::string name;
-  /// New in every write, so that no version comes round again.
+  /// The format that it was read in. It is always written in the current one.
+  int format = current_record_format;
+  /// It is new in every write, so that no version comes round again.
   std::string write_id;
   /// The store was seen to refuse a write whose condition failed.
   bool verified = false;
-  /// Of the latest grant.
+  /// The fence of the latest grant.
   std::uint64_t fence = 0;
   Slots slots;
   std::vector<Holder> holders;
   std::vector<Waiter> waiters;
-  std::optional<PastEviction> last_eviction;
+  /// The latest few, oldest first.
+  std::vector<EndedHold> ended;
 };
 
-/// The holder or waiter with this id, or null.
-template <typename Entries>
-auto* find_entry(Entries& entries, const std::string& id) {
-  const auto found = std::ranges::find_if(entries, [&](const auto& entry) { return entry.id == id; });
-  return found == entries.end() ? nullptr : &*found;
-}
+/// Whether a process owns or borrows the hold. If none does, there is nobody to be given time to stop.
+inline bool has_watchers(const Holder& holder) { return holder.watched || !holder.borrowers.empty(); }
 
 }  // namespace holdfast

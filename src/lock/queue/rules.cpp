@@ -3,14 +3,21 @@
 #include <algorithm>
 
 #include "base/limits.h"
+#include "lock/queue/ended_holds.h"
 
 namespace holdfast {
 namespace {
 
 constexpr Duration quickest_poll = 20ms;
 constexpr Duration slowest_poll_at_head = 1s;
-// For a waiter's requests to get through, and for the rounding of the store's clock.
+// This much is added for a waiter's requests to get through, and for the rounding of the store's clock.
 constexpr Duration allowance = 2s;
+
+// Waiters skip the dead one after another, so that a slow live one ahead gets its chance first. The first few
+// are given the most time. Further back the spacing is narrow, so that a hundred dead cost only seconds.
+constexpr int widely_spaced_ranks = 2;
+constexpr Duration wide_spacing = 1s;
+constexpr Duration narrow_spacing = 120ms;
 
 StoreTime whole_milliseconds(StoreTime time) { return std::chrono::floor<std::chrono::milliseconds>(time); }
 
@@ -59,8 +66,8 @@ std::optional<StoreTime> skipping_time(const Record& record, std::size_t place) 
     }
   }
   if (!unclaimed_since) return std::nullopt;
-  // The first few get a wide berth. Further back it narrows, so that a hundred dead cost only seconds.
-  return *unclaimed_since + slowest + allowance + std::min(rank, 2) * 1s + rank * 120ms;
+  return *unclaimed_since + slowest + allowance + std::min(rank, widely_spaced_ranks) * wide_spacing +
+         rank * narrow_spacing;
 }
 
 bool skip_the_dead(Record& record, std::size_t place, const Moment& now) {
@@ -93,8 +100,8 @@ std::size_t lowest_free_slot(const Record& record) {
 
 void grant(Record& record, const Applicant& applicant, const Moment& now) {
   const LockRequest& request = applicant.request;
-  // A claim on several locks that loses one while it waits for the rest comes back under the same id.
-  if (record.last_eviction) std::erase(record.last_eviction->holder_ids, applicant.id);
+  // A caller that loses one of several names while it waits for the rest comes back under the same id.
+  std::erase_if(record.ended, [&](const EndedHold& ended) { return ended.id == applicant.id; });
   record.holders.push_back({.id = applicant.id,
                             .identity = request.identity,
                             .since = whole_milliseconds(now.guess),
@@ -104,7 +111,9 @@ void grant(Record& record, const Applicant& applicant, const Moment& now) {
                             .slot = request.shared ? 0 : lowest_free_slot(record),
                             .shared = request.shared,
                             .watched = request.watched,
-                            .classic = applicant.classic});
+                            .classic = applicant.classic,
+                            .job = request.job});
+  note_successor(record, record.holders.back());
   std::erase_if(record.waiters, [&](const Waiter& waiter) { return waiter.id == applicant.id; });
 }
 
@@ -140,7 +149,14 @@ void advance_to(Record& record, const Moment& now, const std::string& spared) {
     last_to_run_out = std::max(last_to_run_out.value_or(*end), *end);
     return true;
   };
-  std::erase_if(record.holders, [&](const Holder& holder) { return ran_out(holder.id, holder.expires); });
+  std::erase_if(record.holders, [&](const Holder& holder) {
+    if (!ran_out(holder.id, end_of(holder))) return false;
+    remember_end(record, holder);
+    return true;
+  });
+  for (Holder& holder : record.holders)
+    std::erase_if(holder.borrowers,
+                  [&](const Borrower& borrower) { return now.earliest >= borrower.expires; });
   std::erase_if(record.waiters, [&](const Waiter& waiter) { return ran_out(waiter.id, waiter.gives_up); });
 
   const std::size_t due = count_due(record);
@@ -157,6 +173,7 @@ void advance_to(Record& record, const Moment& now, const std::string& spared) {
 
 Decision decide(Record record, const Applicant& applicant, const Moment& now) {
   advance_to(record, now, applicant.id);
+  if (holder_awaiting_migration(record, now) != nullptr) return decision::Wait{std::move(record)};
   if (!agree_on_slots(record, applicant.request.slots, now)) return decision::SlotsDisagree{};
 
   const bool was_queued = place_of(record, applicant.id).has_value();
@@ -185,7 +202,7 @@ Decision decide(Record record, const Applicant& applicant, const Moment& now) {
 }
 
 void remove_entry(Record& record, const std::string& id, const Moment& now) {
-  // First on its own, or a turn that comes only now would be dated from someone's running out.
+  // Time is applied first. Otherwise a turn that comes only now would be dated from someone's running out.
   advance_to(record, now, id);
   std::erase_if(record.holders, [&](const Holder& holder) { return holder.id == id; });
   std::erase_if(record.waiters, [&](const Waiter& waiter) { return waiter.id == id; });
@@ -196,25 +213,12 @@ void drop_abandoned_queue(Record& record, const Moment& now) {
   if (record.holders.empty()) skip_the_dead(record, record.waiters.size(), now);
 }
 
-bool is_unwatched(const Holder& holder) { return !holder.watched && holder.borrowers.empty(); }
-
-void evict(Record& record, const std::vector<std::string>& ids, const Eviction& eviction, bool at_once,
-           const Moment& now) {
-  advance_to(record, now);
-  for (const auto& id : ids) {
-    Holder* holder = find_entry(record.holders, id);
-    if (holder == nullptr) continue;
-    record.last_eviction = PastEviction{eviction, ids};
-    holder->eviction = eviction;
-    if (at_once || is_unwatched(*holder)) remove_entry(record, id, now);
-  }
-}
-
-std::optional<Eviction> eviction_of(const Record& record, const std::string& id) {
-  if (const Holder* holder = find_entry(record.holders, id)) return holder->eviction;
-  const auto& past = record.last_eviction;
-  if (past && std::ranges::find(past->holder_ids, id) != past->holder_ids.end()) return past->eviction;
-  return std::nullopt;
+const Holder* holder_awaiting_migration(const Record& record, const Moment& now) {
+  if (record.format == current_record_format) return nullptr;
+  const auto found = std::ranges::find_if(record.holders, [&](const Holder& holder) {
+    return has_watchers(holder) && now.earliest < holder.expires;
+  });
+  return found == record.holders.end() ? nullptr : &*found;
 }
 
 std::optional<std::size_t> place_of(const Record& record, const std::string& id) {

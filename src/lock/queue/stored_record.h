@@ -3,9 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "base/runtime.h"
 #include "lock/queue/rules.h"
-#include "lock/record_store.h"
+#include "lock/stored_document.h"
 
 namespace holdfast {
 
@@ -13,20 +12,30 @@ namespace holdfast {
 Moment moment_of(const Snapshot& snapshot, WallTime local);
 
 /// One lock's record as this client last saw it, and the means to change it from there.
-class StoredRecord {
+class StoredRecord final : public StoredDocument {
 public:
-  StoredRecord(RecordStore& store, const std::string& name, const Runtime& runtime);
+  enum class Change {
+    ordinary,
+    /// A record that has grown too large is refused, while those already in it still have room to renew.
+    adds_entry,
+    /// It is written even under a holder that cannot read the current format.
+    forced,
+  };
 
-  void read(Deadline deadline);
+  StoredRecord(RecordStore& store, const std::string& name, const Runtime& runtime)
+      : StoredDocument(store, {RecordKind::lock, name}, runtime) {}
 
   /// For a caller that would conclude from a missing record that the lock is free.
   void throw_if_denied() const {
-    if (snapshot_.denial) throw Error(*snapshot_.denial);
+    if (snapshot().denial) throw Error(*snapshot().denial);
   }
 
-  /// Replaces the record, if it is unchanged since it was last seen. With `adds_entry`, a record that has
-  /// grown too large is refused while those already in it still have room to renew.
-  WriteOutcome write(Record next, bool adds_entry, Deadline deadline);
+  /// Replaces the record, if it is unchanged since it was last seen. Throws `busy` while it awaits migration.
+  WriteOutcome write(Record next, Change change, Deadline deadline);
+
+  /// Applies `rule` to the latest record and writes the result, until no rival comes first. It writes nothing
+  /// if the rule changes no more than time alone would.
+  void update(const std::function<void(Record&)>& rule, Change change, Deadline deadline);
 
   /// Makes sure that the store refuses writes whose condition fails, and throws if it does not. The record
   /// must be read again afterwards. False if a race left the question open.
@@ -35,42 +44,22 @@ public:
   /// Whether `verify_conditions` has to pass before anyone may be entered in the record.
   [[nodiscard]] bool needs_verifying() const;
 
-  /// False before the first read, and after a write that is not known to have been applied.
-  [[nodiscard]] bool known() const { return known_; }
-
-  /// Whether a write that got no answer could still be applied, because the version is as it was.
-  [[nodiscard]] bool write_may_yet_land() const { return unanswered_ == snapshot_.version; }
-
-  /// Whether the record, as last seen, is what this client last tried to write.
-  [[nodiscard]] bool is_own_write() const { return record_.write_id == last_write_id_; }
-
-  /// A new, empty one if the store has none.
+  /// It is a new, empty one if the store has none.
   [[nodiscard]] const Record& record() const { return record_; }
 
-  /// The store's time at the last read, and a local time from before that read left.
+  /// The store's time at the last read.
   [[nodiscard]] const Moment& moment() const { return moment_; }
-  [[nodiscard]] Instant asked_at() const { return asked_at_; }
-
-  [[nodiscard]] std::string location() const { return store_.locate(id_); }
-  [[nodiscard]] std::unique_ptr<Event> watch() const { return store_.watch(id_); }
 
 private:
+  void decode(const Snapshot& read) override;
   WriteResult write_unverified(const Version& condition, Deadline deadline);
 
-  RecordStore& store_;
-  RecordId id_;
-  Runtime runtime_;
-  Snapshot snapshot_;
   Record record_;
   Moment moment_;
-  Instant asked_at_;
-  std::optional<std::string> last_write_id_;
-  bool known_ = false;
   bool conditions_verified_ = false;
-  std::optional<Version> unanswered_;
 };
 
-/// The holders and waiters of a settled record, as others see them.
+/// The holders and waiters of a record that has been advanced to `now`, as others see them.
 LockStatus status_of(const Record& record, const Moment& now);
 
 }  // namespace holdfast

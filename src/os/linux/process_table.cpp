@@ -1,36 +1,20 @@
 #include "os/process_table.h"
 
-#include <dirent.h>
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <csignal>
 #include <set>
 
 #include "base/text.h"
-#include "os/posix/descriptor.h"
+#include "os/linux/proc_files.h"
 #include "os/system.h"
 
 namespace holdfast {
 namespace {
-
-std::vector<int> numbered_entries(const char* path) {
-  std::vector<int> numbers;
-  DIR* folder = opendir(path);
-  if (folder == nullptr) return numbers;
-  while (const dirent* entry = readdir(folder)) {
-    if (const auto number = parse_integer(entry->d_name)) numbers.push_back(static_cast<int>(*number));
-  }
-  closedir(folder);
-  return numbers;
-}
-
-std::string read_process_file(pid_t id, std::string_view name) {
-  const Descriptor file(open(fmt::format("/proc/{}/{}", id, name).c_str(), O_RDONLY | O_CLOEXEC));
-  return read_all(file.get(), std::size_t{8} << 20).value_or("");
-}
 
 bool signal_if_running(const ProcessEntry& process, int signal) {
   const auto now = read_process(process.id);
@@ -40,34 +24,32 @@ bool signal_if_running(const ProcessEntry& process, int signal) {
 }  // namespace
 
 std::optional<ProcessEntry> read_process(pid_t id) {
-  // As in proc(5), counted from after the name, which may hold any character.
-  enum Field {
-    state = 0,
-    parent = 1,
-    group = 2,
-    session = 3,
-    threads = 17,
-    start_time = 19,
-    ignored = 30,
-    caught = 31
-  };
-  const std::string line = read_process_file(id, "stat");
-  const auto fields = split_list(line.substr(line.rfind(')') + 1), " ");
-  if (fields.size() <= caught) return std::nullopt;
-  const auto number = [&](Field field) { return static_cast<int>(parse_integer(fields[field]).value_or(0)); };
-  // A process also shows as a zombie when only its first thread has ended.
-  const bool ended = fields[state] == "Z" && number(threads) <= 1;
-  const auto name = line.find('(') + 1;
+  const auto stat = read_stat(id);
+  if (!stat) return std::nullopt;
   return ProcessEntry{.id = id,
-                      .parent = number(parent),
-                      .group = number(group),
-                      .session = number(session),
-                      .stoppable = !ended && (kill(id, 0) == 0 || errno != EPERM),
-                      .ended = ended,
-                      .handles_stop = ((number(ignored) | number(caught)) & (1 << (SIGTERM - 1))) != 0,
-                      .program = line.substr(name, line.rfind(')') - name),
-                      .start_time = parse_integer(fields[start_time]).value_or(0)};
+                      .parent = stat->parent,
+                      .group = stat->group,
+                      .session = stat->session,
+                      .stoppable = !stat->ended && (kill(id, 0) == 0 || errno != EPERM),
+                      .ended = stat->ended,
+                      .handles_stop = has_signal(stat->ignored_signals | stat->caught_signals, SIGTERM),
+                      .program = stat->program,
+                      .start_time = stat->start_time};
 }
+
+std::string describe(const ProcessEntry& process) {
+  if (process.program.empty()) return fmt::format("process {}", process.id);
+  return fmt::format("{} ({})", printable(process.program), process.id);
+}
+
+bool is_shell(const ProcessEntry& process) {
+  constexpr std::array<std::string_view, 5> shells{"sh", "bash", "dash", "ash", "zsh"};
+  const auto arguments = process_arguments(process.id);
+  const std::string program = arguments.empty() ? process.program : split(arguments.front(), "/").back();
+  return std::ranges::find(shells, program) != shells.end();
+}
+
+int parent_process_id() { return getppid(); }
 
 int own_process_id() { return getpid(); }
 
@@ -99,7 +81,7 @@ std::vector<ProcessEntry> list_processes() {
   std::set<pid_t> seen;
   // Later passes are short, and find the child of a process that forked and ended during an earlier one.
   for (int pass = 0; pass < 3; ++pass) {
-    for (const pid_t id : numbered_entries("/proc")) {
+    for (const pid_t id : listed_process_ids()) {
       if (!seen.insert(id).second) continue;
       if (const auto process = read_process(id)) processes.push_back(*process);
     }
@@ -107,10 +89,10 @@ std::vector<ProcessEntry> list_processes() {
   return processes;
 }
 
-std::vector<ProcessEntry> list_descendants(pid_t ancestor) {
+std::vector<ProcessEntry> list_descendants(std::set<int> ancestors) {
   const auto processes = list_processes();
   std::vector<ProcessEntry> descendants;
-  std::set<pid_t> family{ancestor};
+  std::set<pid_t> family = std::move(ancestors);
   // Ids wrap around, so a child may be listed before its parent.
   for (std::size_t known = 0; known != family.size();) {
     known = family.size();
@@ -129,12 +111,5 @@ bool ask_to_stop(const ProcessEntry& process) {
 }
 
 bool force_to_stop(const ProcessEntry& process) { return signal_if_running(process, SIGKILL); }
-
-std::vector<int> list_descriptors() {
-  auto descriptors = numbered_entries("/proc/self/fd");
-  // The listing includes the descriptor that it was read through.
-  std::erase_if(descriptors, [](int descriptor) { return fcntl(descriptor, F_GETFD) < 0; });
-  return descriptors;
-}
 
 }  // namespace holdfast

@@ -30,10 +30,8 @@ public:
   void sleep_until(Instant until, const Events& events) override {
     while (!any_set(events) && now() < until) {
       std::vector<pollfd> watched;
-      for (const Event* event : events) {
-        for (const WaitHandle handle : event->handles())
-          watched.push_back({descriptor_of(handle), POLLIN, 0});
-      }
+      for (const WaitHandle handle : handles_of(events))
+        watched.push_back({descriptor_of(handle), POLLIN, 0});
       // In short stretches, because poll's own timer stands still while the machine is suspended.
       const Duration stretch = std::clamp<Duration>(until - now(), 0s, 2s);
       poll(watched.data(), watched.size(), static_cast<int>(to_milliseconds(stretch)));

@@ -1,11 +1,8 @@
-#include <fcntl.h>
 #include <pthread.h>
-#include <unistd.h>
 
 #include <cerrno>
-#include <mutex>
 
-#include "os/posix/descriptor.h"
+#include "os/posix/kernel.h"
 #include "os/posix/signal_mask.h"
 #include "os/system.h"
 
@@ -42,38 +39,12 @@ private:
   pthread_t thread_{};
 };
 
-/// The pipe holds one byte while the flag is set.
-class PipeFlag final : public Flag {
-public:
-  void set() override {
-    const std::lock_guard lock(mutex_);
-    if (!std::exchange(set_, true)) write_all(pipe_.write_end.get(), "!");
-  }
-
-  void clear() override {
-    const std::lock_guard lock(mutex_);
-    if (std::exchange(set_, false)) read_all(pipe_.read_end.get(), 0);
-  }
-
-  bool is_set() override {
-    const std::lock_guard lock(mutex_);
-    return set_;
-  }
-
-  [[nodiscard]] std::vector<WaitHandle> handles() const override { return {pipe_.read_end.handle()}; }
-
-private:
-  Pipe pipe_;
-  std::mutex mutex_;
-  bool set_ = false;
-};
-
 class Threads final : public Tasks {
 public:
   std::unique_ptr<Task> start(std::function<void()> work) override {
     return std::make_unique<Thread>(std::move(work));
   }
-  std::unique_ptr<Flag> new_flag() override { return std::make_unique<PipeFlag>(); }
+  std::unique_ptr<Flag> new_flag() override { return new_system_flag(); }
 };
 
 }  // namespace

@@ -126,7 +126,7 @@ public:
     return loss_in(seen);
   }
 
-  ReleaseOutcome release(Deadline deadline) override {
+  Release release(Deadline deadline) override {
     while (involved_) {
       const LockItem seen = read(deadline);
       if (is_own(seen)) removed_ = seen.live() ? ReleaseOutcome::released : ReleaseOutcome::lapsed;
@@ -134,7 +134,7 @@ public:
       const bool must_write = is_own(seen) || (!seen.live() && seen.unchanged() == last_condition_);
       involved_ = must_write && !free_lock_item(client_, name(), seen, runtime_.random, deadline);
     }
-    return std::exchange(removed_, ReleaseOutcome::not_held);
+    return {std::exchange(removed_, ReleaseOutcome::not_held)};
   }
 
   [[nodiscard]] std::vector<Grant> grants() const override { return {grant_}; }
@@ -195,29 +195,29 @@ private:
   ReleaseOutcome removed_ = ReleaseOutcome::not_held;
 };
 
-class DynamoClassic final : public ClassicStore {
+class DynamoClassic final : public ClassicProtocol {
 public:
   DynamoClassic(std::shared_ptr<DynamoClient> client, const Runtime& runtime)
-      : client_(std::move(client)), runtime_(runtime) {}
+      : ClassicProtocol(runtime), client_(std::move(client)) {}
 
   [[nodiscard]] Abilities abilities() const override { return {.outlives_process = true}; }
 
-  std::unique_ptr<Lock> new_lock(const std::string& name, const std::string& id, const LockRequest& request,
-                                 Fellows /*fellows*/) override {
-    return std::make_unique<ItemLock>(*client_, provisional_key(name, id, runtime_.clock.wall()), request,
-                                      runtime_);
+  std::unique_ptr<Lock> new_classic_lock(const std::string& name, const std::string& id,
+                                         const LockRequest& request, Fellows /*fellows*/) override {
+    return std::make_unique<ItemLock>(*client_, provisional_key(name, id, runtime().clock.wall()), request,
+                                      runtime());
   }
 
-  std::unique_ptr<Lock> adopt(const Key& key) override {
-    return std::make_unique<ItemLock>(*client_, key, std::nullopt, runtime_);
+  std::unique_ptr<Lock> lock_of(const Key& key) override {
+    return std::make_unique<ItemLock>(*client_, key, std::nullopt, runtime());
   }
 
-  LockStatus inspect(const std::string& name, const std::vector<std::string>& /*ids*/,
+  LockStatus look_at(const std::string& name, const std::vector<std::string>& /*ids*/,
                      Deadline deadline) override {
     return read_lock_item(*client_, name, deadline).status(name);
   }
 
-  std::vector<LockStatus> inspect_all(const HolderIds& /*recorded*/, Duration each_request) override {
+  std::vector<LockStatus> look_at_all(const HolderIds& /*recorded*/, Duration each_request) override {
     std::vector<LockStatus> in_use;
     client_->scan("lock_owner", each_request, [&](const DynamoRead& read) {
       if (const LockItem item(read); item.live())
@@ -226,23 +226,22 @@ public:
     return in_use;
   }
 
-  void evict(const std::string& name, const Party& holder, Deadline deadline) override {
+  void remove(const std::string& name, const Party& holder, Deadline deadline) override {
     for (;;) {
       const LockItem seen = read_lock_item(*client_, name, deadline);
       if (!seen.live() || seen.holder().id != holder.id) return;
-      if (free_lock_item(*client_, name, seen, runtime_.random, deadline)) return;
+      if (free_lock_item(*client_, name, seen, runtime().random, deadline)) return;
     }
   }
 
 private:
   std::shared_ptr<DynamoClient> client_;
-  Runtime runtime_;
 };
 
 }  // namespace
 
-std::unique_ptr<ClassicStore> new_dynamodb_classic(std::shared_ptr<DynamoClient> client,
-                                                   const Runtime& runtime) {
+std::unique_ptr<ClassicProtocol> new_dynamodb_classic(std::shared_ptr<DynamoClient> client,
+                                                      const Runtime& runtime) {
   return std::make_unique<DynamoClassic>(std::move(client), runtime);
 }
 

@@ -85,7 +85,14 @@ DynamoClient::DynamoClient(const StoreUrl& url, const StoreSettings& settings, c
     : table_(find_table(url, settings)),
       credentials_(find_store_credentials(settings, table_.region, runtime)),
       aws_(dynamodb_service, table_.region, credentials_, runtime),
-      clock_(runtime.clock) {}
+      runtime_(runtime) {}
+
+DynamoClient::DynamoClient(DynamoTable table, std::shared_ptr<CredentialSource> credentials,
+                           const Runtime& runtime)
+    : table_(std::move(table)),
+      credentials_(std::move(credentials)),
+      aws_(dynamodb_service, table_.region, credentials_, runtime),
+      runtime_(runtime) {}
 
 DynamoRead DynamoClient::get(const std::string& id, Deadline deadline) {
   Reply reply = call("GetItem", {{"Key", {{"id", {{"S", id}}}}}, {"ConsistentRead", true}}, deadline);
@@ -106,7 +113,7 @@ void DynamoClient::scan(const std::string& attribute, Duration each_request,
                          {"ExpressionAttributeNames", {{"#wanted", attribute}}}};
   // A page may be empty and still not be the last.
   do {
-    Reply page = call("Scan", request, clock_.now() + each_request);
+    Reply page = call("Scan", request, runtime_.clock.now() + each_request);
     for (const auto& item : page.body["Items"]) visit({decode_item(item), page.now});
     request["ExclusiveStartKey"] = page.body["LastEvaluatedKey"];
   } while (!request["ExclusiveStartKey"].empty());

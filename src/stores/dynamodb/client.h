@@ -51,6 +51,13 @@ public:
   /// Refuses a bad table name or a missing region. It sends nothing.
   DynamoClient(const StoreUrl& url, const StoreSettings& settings, const Runtime& runtime);
 
+  DynamoClient(DynamoTable table, std::shared_ptr<CredentialSource> credentials, const Runtime& runtime);
+
+  /// A client for another task, which shares this one's credentials.
+  [[nodiscard]] std::shared_ptr<DynamoClient> another_connection() const {
+    return std::make_shared<DynamoClient>(table_, credentials_, runtime_);
+  }
+
   [[nodiscard]] const DynamoTable& table() const { return table_; }
   [[nodiscard]] const AwsClient& aws() const { return aws_; }
   [[nodiscard]] bool credentials_may_expire() const { return credentials_->may_expire(); }
@@ -81,7 +88,7 @@ private:
   DynamoTable table_;
   std::shared_ptr<CredentialSource> credentials_;
   AwsClient aws_;
-  Clock& clock_;
+  Runtime runtime_;
 };
 
 }  // namespace holdfast

@@ -25,6 +25,10 @@ class DynamoRecords final : public RecordStore {
 public:
   explicit DynamoRecords(std::shared_ptr<DynamoClient> client) : client_(std::move(client)) {}
 
+  [[nodiscard]] std::unique_ptr<RecordStore> another_connection() const override {
+    return std::make_unique<DynamoRecords>(client_->another_connection());
+  }
+
   Snapshot read(const RecordId& id, const Snapshot& /*known*/, Deadline deadline) override {
     return snapshot_of(client_->get(record_item_id(id), deadline));
   }
@@ -76,7 +80,7 @@ private:
 
 }  // namespace
 
-Backend open_dynamodb_store(const StoreUrl& url, const StoreSettings& settings, const Runtime& runtime) {
+StoreParts open_dynamodb_store(const StoreUrl& url, const StoreSettings& settings, const Runtime& runtime) {
   const auto client = std::make_shared<DynamoClient>(url, settings, runtime);
   // The same table name in another region is another lock, so messages always say which.
   StoreUrl labelled = url;

@@ -6,6 +6,6 @@
 namespace holdfast {
 
 /// One item for each record, changed by conditional PutItem and timed by the replies' Date header.
-Backend open_dynamodb_store(const StoreUrl& url, const StoreSettings& settings, const Runtime& runtime);
+StoreParts open_dynamodb_store(const StoreUrl& url, const StoreSettings& settings, const Runtime& runtime);
 
 }  // namespace holdfast

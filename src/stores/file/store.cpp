@@ -16,7 +16,11 @@ namespace {
 class FileStore final : public RecordStore {
 public:
   FileStore(std::string path, const Runtime& runtime)
-      : folder_(std::move(path), runtime), clock_(runtime.clock) {}
+      : folder_(std::move(path), runtime), runtime_(runtime) {}
+
+  [[nodiscard]] std::unique_ptr<RecordStore> another_connection() const override {
+    return std::make_unique<FileStore>(folder_.path(), runtime_);
+  }
 
   Snapshot read(const RecordId& id, const Snapshot& /*known*/, Deadline /*deadline*/) override {
     const auto name = record_file_name(id);
@@ -54,21 +58,21 @@ public:
 private:
   Snapshot read_file(const std::string& name) {
     // The store is on this machine, so this machine's clock is the store's.
-    const StoreTime now = as_store_time(clock_.wall());
+    const StoreTime now = as_store_time(runtime_.clock.wall());
     auto content = folder_.read(name);
     if (!content) return {.now = now};
     return {.bytes = std::move(content->bytes), .version = std::move(content->version), .now = now};
   }
 
   Folder folder_;
-  Clock& clock_;
+  Runtime runtime_;
   /// Only once somebody waits: a user has few of these, and closing one takes milliseconds.
   std::unique_ptr<FolderWatch> watch_;
 };
 
 }  // namespace
 
-Backend open_file_store(const StoreUrl& url, const StoreSettings& /*settings*/, const Runtime& runtime) {
+StoreParts open_file_store(const StoreUrl& url, const StoreSettings& /*settings*/, const Runtime& runtime) {
   if (url.path.empty() || !(url.authority.empty() || to_lower(url.authority) == "localhost")) {
     throw Error(Fault::usage, "A file store needs the full path of a folder on this machine.",
                 "Write three slashes, as in file:///var/lib/locks. In a shell, \"file://$PWD/locks\" works.");

@@ -6,7 +6,7 @@
 namespace holdfast {
 
 /// One file for each record, in a folder that is made on the first write. For the processes of one machine.
-Backend open_file_store(const StoreUrl& url, const StoreSettings& settings, const Runtime& runtime);
+StoreParts open_file_store(const StoreUrl& url, const StoreSettings& settings, const Runtime& runtime);
 
 /// Whether a file has the name of a record or an archive of some folder store, or of one that is being
 /// written.

@@ -5,24 +5,25 @@
 namespace holdfast {
 namespace {
 
-class S3Classic final : public ClassicStore {
+class S3Classic final : public ClassicProtocol {
 public:
-  S3Classic(std::shared_ptr<S3Client> s3, const Runtime& runtime) : s3_(std::move(s3)), runtime_(runtime) {}
+  S3Classic(std::shared_ptr<S3Client> s3, const Runtime& runtime)
+      : ClassicProtocol(runtime), s3_(std::move(s3)) {}
 
   [[nodiscard]] Abilities abilities() const override {
     return {.outlives_process = true, .admits_fellows = true};
   }
 
-  std::unique_ptr<Lock> new_lock(const std::string& name, const std::string& id, const LockRequest& request,
-                                 Fellows fellows) override {
-    return std::make_unique<KeyListLock>(*s3_, name, id, request, std::move(fellows), runtime_);
+  std::unique_ptr<Lock> new_classic_lock(const std::string& name, const std::string& id,
+                                         const LockRequest& request, Fellows fellows) override {
+    return std::make_unique<KeyListLock>(*s3_, name, id, request, std::move(fellows), runtime());
   }
 
-  std::unique_ptr<Lock> adopt(const Key& key) override {
-    return std::make_unique<KeyListLock>(*s3_, key, runtime_);
+  std::unique_ptr<Lock> lock_of(const Key& key) override {
+    return std::make_unique<KeyListLock>(*s3_, key, runtime());
   }
 
-  LockStatus inspect(const std::string& name, const std::vector<std::string>& /*ids*/,
+  LockStatus look_at(const std::string& name, const std::vector<std::string>& /*ids*/,
                      Deadline deadline) override {
     KeyList list(*s3_, name);
     const KeyListing listing = list.list(deadline);
@@ -32,17 +33,17 @@ public:
     return status;
   }
 
-  std::vector<LockStatus> inspect_all(const HolderIds& /*recorded*/, Duration each_request) override {
+  std::vector<LockStatus> look_at_all(const HolderIds& /*recorded*/, Duration each_request) override {
     std::vector<LockStatus> in_use;
     for (const auto& name : names_with_live_keys(each_request)) {
-      LockStatus status = inspect(name, {}, runtime_.clock.now() + each_request);
+      LockStatus status = look_at(name, {}, runtime().clock.now() + each_request);
       if (!status.holders.empty()) in_use.push_back(std::move(status));
     }
     return in_use;
   }
 
-  void evict(const std::string& name, const Party& holder, Deadline deadline) override {
-    adopt({.name = name, .id = holder.id})->release(deadline);
+  void remove(const std::string& name, const Party& holder, Deadline deadline) override {
+    lock_of({.name = name, .id = holder.id})->release(deadline);
   }
 
 private:
@@ -50,11 +51,11 @@ private:
     std::set<std::string> names;
     S3Page page;
     do {
-      page = s3_->list("", page.next, runtime_.clock.now() + each_request);
+      page = s3_->list("", page.next, runtime().clock.now() + each_request);
       for (const auto& object : page.keys) {
         const auto key = parse_key(object);
         if (!key || page.now >= ClassicKey{*key}.blocks_until()) continue;
-        if (const auto name = KeyList::name_of(*s3_, {*key}, runtime_.clock.now() + each_request))
+        if (const auto name = KeyList::name_of(*s3_, {*key}, runtime().clock.now() + each_request))
           names.insert(*name);
       }
     } while (!page.next.empty());
@@ -62,12 +63,11 @@ private:
   }
 
   std::shared_ptr<S3Client> s3_;
-  Runtime runtime_;
 };
 
 }  // namespace
 
-std::unique_ptr<ClassicStore> new_s3_classic(std::shared_ptr<S3Client> s3, const Runtime& runtime) {
+std::unique_ptr<ClassicProtocol> new_s3_classic(std::shared_ptr<S3Client> s3, const Runtime& runtime) {
   return std::make_unique<S3Classic>(std::move(s3), runtime);
 }
 

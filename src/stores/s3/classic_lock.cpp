@@ -23,7 +23,7 @@ bool has_key(const std::vector<ClassicKey>& keys, const ClassicKey& key) {
 }  // namespace
 
 KeyListLock::KeyListLock(S3Client& s3, const std::string& name, const std::string& id, LockRequest request,
-                         ClassicStore::Fellows fellows, const Runtime& runtime)
+                         ClassicProtocol::Fellows fellows, const Runtime& runtime)
     : keys_(s3, name),
       request_(std::move(request)),
       fellows_(std::move(fellows)),
@@ -238,8 +238,8 @@ std::optional<Loss> KeyListLock::follow_hold(const KeyListing& listing) {
   return std::nullopt;
 }
 
-ReleaseOutcome KeyListLock::release(Deadline deadline) {
-  if (!current_ && unconfirmed_.empty()) return ReleaseOutcome::not_held;
+Release KeyListLock::release(Deadline deadline) {
+  if (!current_ && unconfirmed_.empty()) return {ReleaseOutcome::not_held};
   const auto note_removal = [&](const ClassicKey& key, StoreTime now) {
     removed_ =
         std::min(removed_, now < key.blocks_until() ? ReleaseOutcome::released : ReleaseOutcome::lapsed);
@@ -263,7 +263,7 @@ ReleaseOutcome KeyListLock::release(Deadline deadline) {
                     format_key(grant_.key)));
   }
   current_.reset();
-  return std::exchange(removed_, ReleaseOutcome::not_held);
+  return {std::exchange(removed_, ReleaseOutcome::not_held)};
 }
 
 }  // namespace holdfast

@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "lock/classic_store.h"
+#include "lock/classic_protocol.h"
 #include "stores/s3/classic_keys.h"
 
 namespace holdfast {
@@ -14,14 +14,14 @@ namespace holdfast {
 class KeyListLock final : public Lock {
 public:
   KeyListLock(S3Client& s3, const std::string& name, const std::string& id, LockRequest request,
-              ClassicStore::Fellows fellows, const Runtime& runtime);
+              ClassicProtocol::Fellows fellows, const Runtime& runtime);
   /// For a hold that was taken before, by Holdfast or by the old Action.
   KeyListLock(S3Client& s3, const Key& key, const Runtime& runtime);
 
   std::variant<Held, Busy> take(const Attempt& attempt, Deadline deadline) override;
   std::variant<Held, Loss> renew(const Renewal& renewal, Deadline deadline) override;
   std::optional<Loss> check(Deadline deadline) override;
-  ReleaseOutcome release(Deadline deadline) override;
+  Release release(Deadline deadline) override;
   [[nodiscard]] std::vector<Grant> grants() const override { return {grant_}; }
 
 private:
@@ -43,7 +43,7 @@ private:
 
   KeyList keys_;
   LockRequest request_;
-  ClassicStore::Fellows fellows_;
+  ClassicProtocol::Fellows fellows_;
   Runtime runtime_;
   Grant grant_;
   /// Unknown for an adopted hold until it is renewed.

@@ -39,7 +39,13 @@ std::string listed_key(const pugi::xml_node& entry, bool escaped) {
 S3Client::S3Client(S3Location location, std::shared_ptr<CredentialSource> credentials, const Runtime& runtime)
     : location_(std::move(location)),
       aws_(s3_service, location_.region, std::move(credentials), runtime),
-      log_(runtime.log) {}
+      runtime_(runtime) {}
+
+std::shared_ptr<S3Client> S3Client::another_connection() const {
+  auto other = std::make_shared<S3Client>(location_, aws_.credentials(), runtime_);
+  other->etag_form_ = etag_form_;
+  return other;
+}
 
 Snapshot S3Client::get(const std::string& key, const Snapshot& known, Deadline deadline) {
   HttpRequest request = object_request("GET", key);
@@ -105,7 +111,7 @@ void S3Client::change_to_unquoted_etags(const std::string& key, std::string_view
   if (outcome == WriteOutcome::applied)
     throw unsafe("refuses the right ETag in quote marks, and takes a wrong one without,");
   if (outcome == WriteOutcome::unknown) return;
-  log_.debug("The store refuses ETags in quote marks, so they are sent without.");
+  runtime_.log.debug("The store refuses ETags in quote marks, so they are sent without.");
   etag_form_.drop_quotes();
 }
 
@@ -168,7 +174,7 @@ HttpReply S3Client::send(HttpRequest request, Deadline deadline) {
   const auto region = region_named_after(reply, deadline);
   if (!is_region(region) || region == location_.region) return reply;
 
-  log_.debug(fmt::format("The bucket is in {}, not {}.", region, location_.region));
+  runtime_.log.debug(fmt::format("The bucket is in {}, not {}.", region, location_.region));
   location_.move_to(region);
   aws_.set_region(region);
   region_corrected_ = true;

@@ -29,6 +29,9 @@ public:
 
   S3Client(S3Location location, std::shared_ptr<CredentialSource> credentials, const Runtime& runtime);
 
+  /// A client for another task, which starts from what this one has learnt and shares its credentials.
+  [[nodiscard]] std::shared_ptr<S3Client> another_connection() const;
+
   [[nodiscard]] const S3Location& location() const { return location_; }
 
   /// The bytes of `known`, which may be empty, are not fetched again if they are still current. The
@@ -68,7 +71,7 @@ private:
 
   S3Location location_;
   AwsClient aws_;
-  Log& log_;
+  Runtime runtime_;
   bool region_corrected_ = false;
   EtagForm etag_form_;
   std::string expiry_notice_;

@@ -16,6 +16,10 @@ class S3Records final : public RecordStore {
 public:
   S3Records(std::shared_ptr<S3Client> s3, Clock& clock) : s3_(std::move(s3)), clock_(clock) {}
 
+  [[nodiscard]] std::unique_ptr<RecordStore> another_connection() const override {
+    return std::make_unique<S3Records>(s3_->another_connection(), clock_);
+  }
+
   Snapshot read(const RecordId& id, const Snapshot& known, Deadline deadline) override {
     const auto key = record_object_name(id);
     Snapshot object = s3_->get(key, known, deadline);
@@ -65,7 +69,7 @@ private:
 
 }  // namespace
 
-Backend open_s3_store(const StoreUrl& url, const StoreSettings& settings, const Runtime& runtime) {
+StoreParts open_s3_store(const StoreUrl& url, const StoreSettings& settings, const Runtime& runtime) {
   const S3Location location = find_s3_location(url, settings);
   const auto credentials = find_store_credentials(settings, location.region, runtime);
   const auto s3 = std::make_shared<S3Client>(location, credentials, runtime);

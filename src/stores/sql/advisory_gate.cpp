@@ -29,9 +29,8 @@ public:
     return Held{never};
   }
   std::optional<Loss> check(Deadline /*deadline*/) override { return std::nullopt; }
-  ReleaseOutcome release(Deadline /*deadline*/) override { return ReleaseOutcome::released; }
+  Release release(Deadline /*deadline*/) override { return {ReleaseOutcome::released}; }
   [[nodiscard]] std::vector<Grant> grants() const override { return {}; }
-  [[nodiscard]] bool survives_lapse() const override { return true; }
 
 private:
   const SqlServer& server_;

@@ -145,31 +145,33 @@ std::optional<Loss> AdvisoryLock::heartbeat(Instant until, Deadline deadline) {
   return std::nullopt;
 }
 
-ReleaseOutcome AdvisoryLock::release(Deadline deadline) {
+Release AdvisoryLock::release(Deadline deadline) {
   if (stage_ == Stage::outside || stage_ == Stage::waiting) {
     disconnect();
-    return ReleaseOutcome::not_held;
+    return {ReleaseOutcome::not_held};
   }
   // Closing alone would free it too, but only some time after the caller has gone on.
   auto outcome = runtime_.clock.now() >= until_ ? ReleaseOutcome::lapsed : ReleaseOutcome::not_held;
   if (release_unanswered_ && !connection_->is_set() && end_own_session(deadline)) {
     disconnect();
-    return outcome == ReleaseOutcome::lapsed ? outcome : ReleaseOutcome::released;
+    return {outcome == ReleaseOutcome::lapsed ? outcome : ReleaseOutcome::released};
   }
   try {
     if (stage_ == Stage::holding) {
       connection_->discard_reply(deadline);
-      stage_ = Stage::unlocking;
+      if (!connection_->is_set()) stage_ = Stage::unlocking;
       connection_->send(server_.unlock(advisory_), deadline);
     }
     if (connection_->receive(deadline).is_true()) outcome = ReleaseOutcome::released;
   } catch (const Error& error) {
     release_unanswered_ = error.transient() && runtime_.clock.now() >= deadline && !connection_->closed();
     if (release_unanswered_) throw;
+    // The session had the lock when it was asked to give it up, so a failure after that is no loss.
+    if (stage_ == Stage::unlocking && outcome != ReleaseOutcome::lapsed) outcome = ReleaseOutcome::released;
     if (connection_->closed()) try_to_end_own_session(deadline);
   }
   disconnect();
-  return outcome;
+  return {outcome};
 }
 
 /// The server may not know that the connection has failed, and would keep the lock for the rest of the lease.

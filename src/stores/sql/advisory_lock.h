@@ -17,7 +17,7 @@ public:
   std::variant<Held, Busy> take(const Attempt& attempt, Deadline deadline) override;
   std::variant<Held, Loss> renew(const Renewal& renewal, Deadline deadline) override;
   std::optional<Loss> check(Deadline deadline) override;
-  ReleaseOutcome release(Deadline deadline) override;
+  Release release(Deadline deadline) override;
   [[nodiscard]] std::vector<Grant> grants() const override { return {grant_}; }
   Events wakeups() override { return connection_ ? Events{connection_.get()} : Events{}; }
 

@@ -26,7 +26,7 @@ constexpr Duration between_looks_for_a_stall = 5s;
 /// The name under which to show the sessions on `key`: that of the record that has one of them, else that of
 /// any record with this key, else one that a session tells.
 std::string name_to_show(std::int64_t key, const std::vector<AdvisorySession>& sessions,
-                         const ClassicStore::HolderIds& recorded) {
+                         const ClassicProtocol::HolderIds& recorded) {
   std::optional<std::string> of_record;
   for (const auto& [name, ids] : recorded) {
     if (advisory_key_of(name) != key) continue;
@@ -42,11 +42,11 @@ std::string name_to_show(std::int64_t key, const std::vector<AdvisorySession>& s
   return name_of_advisory_key(key);
 }
 
-class SqlClassic final : public ClassicStore {
+class SqlClassic final : public ClassicProtocol {
 public:
   SqlClassic(std::shared_ptr<const SqlServer> server, std::shared_ptr<SharedConnection> connection,
              const Runtime& runtime)
-      : server_(std::move(server)), connection_(std::move(connection)), runtime_(runtime) {}
+      : ClassicProtocol(runtime), server_(std::move(server)), connection_(std::move(connection)) {}
 
   [[nodiscard]] Abilities abilities() const override {
     return {.shared = server_->dialect.shared_locks,
@@ -71,14 +71,14 @@ public:
     }
   }
 
-  std::unique_ptr<Lock> new_lock(const std::string& name, const std::string& id, const LockRequest& request,
-                                 Fellows /*fellows*/) override {
+  std::unique_ptr<Lock> new_classic_lock(const std::string& name, const std::string& id,
+                                         const LockRequest& request, Fellows /*fellows*/) override {
     if (!can_hold(request)) return new_advisory_gate(*server_, *connection_, name, request);
-    return std::make_unique<AdvisoryLock>(*server_, *connection_, name, id, request, runtime_);
+    return std::make_unique<AdvisoryLock>(*server_, *connection_, name, id, request, runtime());
   }
 
   void while_queued(const LockRequest& request, Busy& busy, Deadline deadline) override {
-    deadline = std::min(deadline, runtime_.clock.now() + longest_absence);
+    deadline = std::min(deadline, runtime().clock.now() + longest_absence);
     try {
       if (can_hold(request)) try_pooler_once(request, deadline);
       if (!holder_lacks_a_session(busy.status, deadline)) return;
@@ -87,19 +87,19 @@ public:
       busy.pause = std::max(busy.pause, longest_absence);
     } catch (const Error& error) {
       if (!error.transient()) throw;
-      runtime_.log.debug(error.cause());
+      runtime().log.debug(error.cause());
     }
   }
 
-  std::unique_ptr<Lock> adopt(const Key& key) override {
+  std::unique_ptr<Lock> lock_of(const Key& key) override {
     return new_foreign_advisory_lock(*server_, *connection_, key, /*recorded=*/false);
   }
 
-  std::unique_ptr<Lock> adopt_half(const Key& key) override {
+  std::unique_ptr<Lock> half_of(const Key& key) override {
     return new_foreign_advisory_lock(*server_, *connection_, key, /*recorded=*/true);
   }
 
-  LockStatus inspect(const std::string& name, const std::vector<std::string>& ids,
+  LockStatus look_at(const std::string& name, const std::vector<std::string>& ids,
                      Deadline deadline) override {
     return connection_->use(deadline, [&](SqlConnection& open) {
       const StoreTime now = ask_facts(*server_, open, deadline).now;
@@ -116,10 +116,10 @@ public:
     });
   }
 
-  std::vector<LockStatus> inspect_all(const HolderIds& recorded, Duration each_request) override {
+  std::vector<LockStatus> look_at_all(const HolderIds& recorded, Duration each_request) override {
     std::vector<std::string> all_ids;
     for (const auto& [name, ids] : recorded) all_ids.insert(all_ids.end(), ids.begin(), ids.end());
-    const Deadline deadline = runtime_.clock.now() + each_request;
+    const Deadline deadline = runtime().clock.now() + each_request;
     return connection_->use(deadline, [&](SqlConnection& open) {
       const StoreTime now = ask_facts(*server_, open, deadline).now;
       auto sessions = advisory_sessions(*server_, open, std::nullopt, deadline);
@@ -133,7 +133,7 @@ public:
     });
   }
 
-  void evict(const std::string& name, const Party& holder, Deadline deadline) override {
+  void remove(const std::string& name, const Party& holder, Deadline deadline) override {
     connection_->use(deadline, [&](SqlConnection& open) {
       auto sessions = advisory_sessions(*server_, open, advisory_key_of(name), deadline);
       recognise_holds(sessions, sessions_of_holds(*server_, open, {holder.id}, deadline));
@@ -148,18 +148,19 @@ private:
   /// A pooler that cannot carry the advisory lock is refused now, and not only when the caller's turn comes.
   void try_pooler_once(const LockRequest& request, Deadline deadline) {
     if (!connection_->is_pooled() || std::exchange(tried_pooler_, true)) return;
-    open_own_session(*server_, runtime_.random.uuid(), describe(request.identity), deadline);
+    open_own_session(*server_, runtime().random.uuid(), describe(request.identity), deadline);
   }
 
   /// Whether a holder of the record should have an advisory session by now, and has none.
   bool holder_lacks_a_session(const LockStatus& status, Deadline deadline) {
     std::vector<std::string> ids;
     for (const Party& holder : status.holders) {
-      if (holder.has_classic_half && status.now - holder.since.value_or(status.now) >= time_to_connect)
+      if (holder.protocol == ProtocolName::both &&
+          status.now - holder.since.value_or(status.now) >= time_to_connect)
         ids.push_back(holder.id);
     }
-    if (ids.empty() || runtime_.clock.now() < next_look_for_a_stall_) return false;
-    next_look_for_a_stall_ = runtime_.clock.now() + between_looks_for_a_stall;
+    if (ids.empty() || runtime().clock.now() < next_look_for_a_stall_) return false;
+    next_look_for_a_stall_ = runtime().clock.now() + between_looks_for_a_stall;
     const HoldsBySession holds = connection_->use(
         deadline, [&](SqlConnection& open) { return sessions_of_holds(*server_, open, ids, deadline); });
     return holds.size() < ids.size();
@@ -167,16 +168,15 @@ private:
 
   std::shared_ptr<const SqlServer> server_;
   std::shared_ptr<SharedConnection> connection_;
-  Runtime runtime_;
   bool tried_pooler_ = false;
   Instant next_look_for_a_stall_;
 };
 
 }  // namespace
 
-std::unique_ptr<ClassicStore> new_sql_classic(std::shared_ptr<const SqlServer> server,
-                                              std::shared_ptr<SharedConnection> connection,
-                                              const Runtime& runtime) {
+std::unique_ptr<ClassicProtocol> new_sql_classic(std::shared_ptr<const SqlServer> server,
+                                                 std::shared_ptr<SharedConnection> connection,
+                                                 const Runtime& runtime) {
   return std::make_unique<SqlClassic>(std::move(server), std::move(connection), runtime);
 }
 

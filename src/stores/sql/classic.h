@@ -5,8 +5,8 @@
 namespace holdfast {
 
 /// Advisory locks, on the keys that dblock uses. The name `advisory-key=N` stands for that key.
-std::unique_ptr<ClassicStore> new_sql_classic(std::shared_ptr<const SqlServer> server,
-                                              std::shared_ptr<SharedConnection> connection,
-                                              const Runtime& runtime);
+std::unique_ptr<ClassicProtocol> new_sql_classic(std::shared_ptr<const SqlServer> server,
+                                                 std::shared_ptr<SharedConnection> connection,
+                                                 const Runtime& runtime);
 
 }  // namespace holdfast

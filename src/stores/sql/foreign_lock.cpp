@@ -22,15 +22,15 @@ public:
   std::optional<Loss> check(Deadline deadline) override { return loss_or_refusal(deadline); }
   [[nodiscard]] std::vector<Grant> grants() const override { return {{.key = key_}}; }
 
-  ReleaseOutcome release(Deadline deadline) override {
+  Release release(Deadline deadline) override {
     if (!recorded_) {
       if (has_session(deadline)) throw refusal();
-      return ReleaseOutcome::not_held;
+      return {ReleaseOutcome::not_held};
     }
     connection_.use(deadline,
                     [&](SqlConnection& open) { end_session_of_hold(server_, open, key_.id, deadline); });
     // A dead holder's session is gone already. Only the record can say whether it still held the lock.
-    return ReleaseOutcome::released;
+    return {ReleaseOutcome::released};
   }
 
 private:

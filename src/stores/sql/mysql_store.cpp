@@ -120,8 +120,8 @@ private:
 
 }  // namespace
 
-Backend open_mysql_store(const StoreUrl& url, const StoreSettings& /*settings*/, const Runtime& runtime) {
-  return sql_backend(std::make_shared<MysqlServer>(url), runtime);
+StoreParts open_mysql_store(const StoreUrl& url, const StoreSettings& /*settings*/, const Runtime& runtime) {
+  return sql_store_parts(std::make_shared<MysqlServer>(url), runtime);
 }
 
 }  // namespace holdfast

@@ -5,6 +5,6 @@
 
 namespace holdfast {
 
-Backend open_mysql_store(const StoreUrl& url, const StoreSettings& settings, const Runtime& runtime);
+StoreParts open_mysql_store(const StoreUrl& url, const StoreSettings& settings, const Runtime& runtime);
 
 }  // namespace holdfast

@@ -160,8 +160,9 @@ private:
 
 }  // namespace
 
-Backend open_postgres_store(const StoreUrl& url, const StoreSettings& /*settings*/, const Runtime& runtime) {
-  return sql_backend(std::make_shared<PostgresServer>(url), runtime);
+StoreParts open_postgres_store(const StoreUrl& url, const StoreSettings& /*settings*/,
+                               const Runtime& runtime) {
+  return sql_store_parts(std::make_shared<PostgresServer>(url), runtime);
 }
 
 }  // namespace holdfast

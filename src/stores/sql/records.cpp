@@ -25,6 +25,10 @@ public:
              const Runtime& runtime)
       : server_(std::move(server)), connection_(std::move(connection)), runtime_(runtime) {}
 
+  [[nodiscard]] std::unique_ptr<RecordStore> another_connection() const override {
+    return std::make_unique<SqlRecords>(server_, std::make_shared<SharedConnection>(server_), runtime_);
+  }
+
   Snapshot read(const RecordId& id, const Snapshot& known, Deadline deadline) override {
     runtime_.log.debug(fmt::format("Reading {}", locate(id)));
     const std::string channel = channel_of(id);

@@ -88,7 +88,7 @@ std::string sql_table(const StoreUrl& url, const std::string& usual, char quote_
   return join(parts, ".");
 }
 
-Backend sql_backend(const std::shared_ptr<const SqlServer>& server, const Runtime& runtime) {
+StoreParts sql_store_parts(const std::shared_ptr<const SqlServer>& server, const Runtime& runtime) {
   const auto connection = std::make_shared<SharedConnection>(server);
   return {.label = server->label,
           .records = new_sql_records(server, connection, runtime),

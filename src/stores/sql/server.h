@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/runtime.h"
-#include "lock/backend.h"
+#include "lock/store_parts.h"
 #include "stores/sql/connection.h"
 #include "stores/store_url.h"
 
@@ -103,6 +103,6 @@ std::string sql_label(const StoreUrl& url);
 /// The `table` option or else `usual`, with each part between `quote_mark`s.
 std::string sql_table(const StoreUrl& url, const std::string& usual, char quote_mark);
 
-Backend sql_backend(const std::shared_ptr<const SqlServer>& server, const Runtime& runtime);
+StoreParts sql_store_parts(const std::shared_ptr<const SqlServer>& server, const Runtime& runtime);
 
 }  // namespace holdfast

@@ -1,0 +1,62 @@
+#include "lock/queue/ended_holds.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+
+namespace holdfast {
+namespace {
+
+/// Every read and write of the record carries them, so they are few and short.
+constexpr std::size_t most_ended_holds = 20;
+constexpr std::size_t longest_successor = 200;
+
+}  // namespace
+
+StoreTime end_of(const Holder& holder) {
+  if (!holder.eviction || holder.watched) return holder.expires;
+  StoreTime last = holder.since;
+  for (const Borrower& borrower : holder.borrowers) last = std::max(last, borrower.expires);
+  return std::min(last, holder.expires);
+}
+
+void remember_end(Record& record, const Holder& holder) {
+  // An owner that stays with its hold knows by its own clock that the hold has run out.
+  if (holder.watched && !holder.eviction) return;
+  const bool was_released = holder.eviction && holder.eviction->is_release;
+  std::erase_if(record.ended, [&](const EndedHold& ended) { return ended.id == holder.id; });
+  record.ended.push_back({.id = holder.id,
+                          .eviction = holder.eviction,
+                          .awaits_release = !holder.watched && !was_released,
+                          .slot = record.slots.label(holder.slot),
+                          .shared = holder.shared,
+                          .classic = holder.classic,
+                          .job = holder.job});
+  if (record.ended.size() > most_ended_holds)
+    record.ended.erase(record.ended.begin(), record.ended.end() - most_ended_holds);
+}
+
+void note_successor(Record& record, const Holder& holder) {
+  for (EndedHold& ended : record.ended) {
+    const bool excludes = ended.shared || holder.shared ? ended.shared != holder.shared
+                                                        : ended.slot == record.slots.label(holder.slot);
+    const bool same_job = !holder.job.empty() && holder.job == ended.job;
+    if (ended.awaits_release && ended.successor.empty() && excludes && !same_job)
+      ended.successor = shorten(describe(holder.identity), longest_successor);
+  }
+}
+
+std::optional<Eviction> eviction_of(const Record& record, const std::string& id) {
+  if (const Holder* holder = find_entry(record.holders, id)) return holder->eviction;
+  const EndedHold* ended = find_entry(record.ended, id);
+  return ended != nullptr ? ended->eviction : std::nullopt;
+}
+
+std::string describe(const Eviction& eviction) {
+  if (eviction.is_release) return fmt::format("{} released its key", printable(eviction.by));
+  const std::string why =
+      eviction.reason.empty() ? "" : fmt::format(", saying \"{}\"", printable(eviction.reason));
+  return fmt::format("{} unlocked it by force{}", printable(eviction.by), why);
+}
+
+}  // namespace holdfast

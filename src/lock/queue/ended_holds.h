@@ -1,0 +1,23 @@
+// What a record remembers of holds that ran out or were evicted. These functions do no I/O.
+#pragma once
+
+#include "lock/queue/record.h"
+
+namespace holdfast {
+
+/// When the entry may be removed. An evicted hold that no process owns ends with its last borrower.
+StoreTime end_of(const Holder& holder);
+
+/// Is called for each holder that is taken out by anyone but its owner. It keeps only what is worth telling.
+void remember_end(Record& record, const Holder& holder);
+
+/// Is called for each new holder, so that a late release can tell that another job has had the lock.
+void note_successor(Record& record, const Holder& holder);
+
+/// The order that marked or removed this hold.
+std::optional<Eviction> eviction_of(const Record& record, const std::string& id);
+
+/// A clause for a message: who gave the order, and why.
+std::string describe(const Eviction& eviction);
+
+}  // namespace holdfast

@@ -1,0 +1,157 @@
+#include "lock/queue/protocol.h"
+
+#include <map>
+
+#include "base/retry.h"
+#include "lock/queue/endings.h"
+#include "lock/queue/format.h"
+#include "lock/refusals.h"
+
+namespace holdfast {
+namespace {
+
+LockStatus living_in(Record record, const Moment& now) {
+  advance_to(record, now);
+  drop_abandoned_queue(record, now);
+  return status_of(record, now);
+}
+
+ProtocolName protocol_of(bool has_classic_half) {
+  return has_classic_half ? ProtocolName::both : ProtocolName::queue;
+}
+
+StoredRecord::Change change_for(bool at_once) {
+  return at_once ? StoredRecord::Change::forced : StoredRecord::Change::ordinary;
+}
+
+}  // namespace
+
+void QueueProtocol::refuse(const std::string& store, const std::vector<std::string>& names,
+                           const LockRequest& request) const {
+  refuse_bad_advisory_key(store, /*store_has_them=*/false, names, request);
+}
+
+std::unique_ptr<Lock> QueueProtocol::new_lock(const std::string& name, const std::string& id,
+                                              const LockRequest& request) {
+  return new_entry(name, id, request, /*has_classic_half=*/false);
+}
+
+std::unique_ptr<Lock> QueueProtocol::adopt(const Key& key, const std::optional<std::string>& borrower) {
+  return adopt_entry(key, borrower);
+}
+
+std::unique_ptr<QueueLock> QueueProtocol::new_entry(const std::string& name, const std::string& id,
+                                                    const LockRequest& request, bool has_classic_half) {
+  return std::make_unique<QueueLock>(records_, name, id, request, has_classic_half, runtime_);
+}
+
+std::unique_ptr<QueueLock> QueueProtocol::adopt_entry(const Key& key,
+                                                      const std::optional<std::string>& borrower) {
+  return std::make_unique<QueueLock>(records_, key, borrower, runtime_);
+}
+
+void QueueProtocol::read_if_permitted(const std::function<void(Deadline)>& attempt) {
+  try {
+    retry(runtime_, first_contact_timeout, attempt);
+  } catch (const Error& error) {
+    if (error.transient() || required_) throw;
+  }
+}
+
+StoredRecord QueueProtocol::read(const std::string& name) {
+  StoredRecord stored(records_, name, runtime_);
+  read_if_permitted([&](Deadline deadline) {
+    stored.read(deadline);
+    stored.throw_if_denied();
+  });
+  return stored;
+}
+
+std::optional<FoundHold> QueueProtocol::find(const Key& key) {
+  const StoredRecord stored = read(key.name);
+  const Record& record = stored.record();
+  if (const Holder* holder = find_entry(record.holders, key.id))
+    return FoundHold{key, protocol_of(holder->classic), has_watchers(*holder)};
+  if (const EndedHold* ended = find_entry(record.ended, key.id))
+    return FoundHold{key, protocol_of(ended->classic)};
+  if (place_of(record, key.id)) return FoundHold{key, ProtocolName::queue};
+  return std::nullopt;
+}
+
+void QueueProtocol::refuse_to_move_end(const Key& key, Duration expires) {
+  const StoredRecord stored = read(key.name);
+  Record record = stored.record();
+  advance_to(record, stored.moment());
+  const Holder* holder = find_entry(record.holders, key.id);
+  if (holder == nullptr) return;
+  if (holder->watched) {
+    throw Error(Fault::usage,
+                "This key is of a lock that a running job or command holds, and only that can move its end.",
+                "Give it a longer `expires`, or none. `renew` is for the keys that `acquire` gives.");
+  }
+  if (!holder->borrowers.empty() && expiry(stored.moment(), expires) < holder->expires) {
+    throw Error(Fault::usage, "A job is keeping this key alive, so its end cannot be moved earlier.",
+                "Wait for that job, or stop it with `holdfast unlock --force`.");
+  }
+}
+
+Release QueueProtocol::release(const FoundHold& hold, const Eviction& order, bool at_once) {
+  StoredRecord stored(records_, hold.key.name, runtime_);
+  Release result{ReleaseOutcome::not_held};
+  const auto rule = [&](Record& record) {
+    const Release found = release_by_key(record, hold.key.id, order, at_once, stored.moment());
+    // A write whose reply was lost has removed what it found, and a second look then finds nothing.
+    if (found.outcome != ReleaseOutcome::not_held || result.outcome == ReleaseOutcome::in_use) result = found;
+  };
+  try {
+    retry(runtime_, operation_timeout,
+          [&](Deadline deadline) { stored.update(rule, StoredRecord::Change::ordinary, deadline); });
+  } catch (const Error& error) {
+    if (error.fault() != Fault::busy) throw;
+    return {ReleaseOutcome::in_use,
+            "Holdfast 1 still works under the lock, and its record cannot change until that work has ended"};
+  }
+  return result;
+}
+
+std::vector<Party> QueueProtocol::evict(const std::string& name, const std::vector<Party>& holders,
+                                        const Eviction& order, bool at_once) {
+  StoredRecord stored(records_, name, runtime_);
+  const auto ids = ids_of(holders);
+  const auto rule = [&](Record& record) { holdfast::evict(record, ids, order, at_once, stored.moment()); };
+  retry(runtime_, operation_timeout,
+        [&](Deadline deadline) { stored.update(rule, change_for(at_once), deadline); });
+  std::vector<Party> stopping = living_in(stored.record(), stored.moment()).holders;
+  std::erase_if(stopping, [&](const Party& holder) { return find_entry(holders, holder.id) == nullptr; });
+  return stopping;
+}
+
+LockStatus QueueProtocol::inspect(const std::string& name) {
+  const StoredRecord stored = read(name);
+  LockStatus status = living_in(stored.record(), stored.moment());
+  // Only a record that has been written has a write id.
+  status.never_used = required_ && stored.record().write_id.empty();
+  return status;
+}
+
+Survey QueueProtocol::survey() {
+  Survey survey;
+  std::map<std::string, LockStatus> by_name;
+  const auto note = [&](const Snapshot& snapshot) {
+    try {
+      const Record record = decode_record(snapshot.bytes.value_or(""),
+                                          snapshot.location.empty() ? "in " + store_ : snapshot.location);
+      by_name[record.name] = living_in(record, moment_of(snapshot, runtime_.clock.wall()));
+    } catch (const Error& error) {
+      survey.unreadable.push_back(error);
+    }
+  };
+  read_if_permitted([&](Deadline) {
+    survey.unreadable.clear();
+    records_.for_each(RecordKind::lock, longest_request, note);
+  });
+  for (auto& [name, status] : by_name) survey.locks.push_back(std::move(status));
+  return survey;
+}
+
+}  // namespace holdfast

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "lock/protocol.h"
+#include "lock/queue/lock.h"
+
+namespace holdfast {
+
+/// Keeps each lock as one record, with its holders and its queue.
+class QueueProtocol final : public Protocol {
+public:
+  /// Records are not `required` for a caller of the classic lock alone, who may lack the right to read them.
+  /// Such a caller sees a record that it cannot read as an empty one.
+  QueueProtocol(RecordStore& records, std::string store, bool required, const Runtime& runtime)
+      : records_(records), store_(std::move(store)), required_(required), runtime_(runtime) {}
+
+  void refuse(const std::string& store, const std::vector<std::string>& names,
+              const LockRequest& request) const override;
+  std::unique_ptr<Lock> new_lock(const std::string& name, const std::string& id,
+                                 const LockRequest& request) override;
+  std::unique_ptr<Lock> adopt(const Key& key, const std::optional<std::string>& borrower) override;
+  Release release(const FoundHold& hold, const Eviction& order, bool at_once) override;
+  std::vector<Party> evict(const std::string& name, const std::vector<Party>& holders, const Eviction& order,
+                           bool at_once) override;
+  LockStatus inspect(const std::string& name) override;
+  Survey survey() override;
+
+  [[nodiscard]] bool is_required() const { return required_; }
+
+  /// `new_lock` and `adopt`, for a hold that may have a classic half too.
+  std::unique_ptr<QueueLock> new_entry(const std::string& name, const std::string& id,
+                                       const LockRequest& request, bool has_classic_half);
+  std::unique_ptr<QueueLock> adopt_entry(const Key& key, const std::optional<std::string>& borrower);
+
+  /// Nothing if the record has no trace of the key.
+  std::optional<FoundHold> find(const Key& key);
+
+  /// Refuses to move the end of a hold whose watchers count on the end that they were promised.
+  void refuse_to_move_end(const Key& key, Duration expires);
+
+private:
+  StoredRecord read(const std::string& name);
+  void read_if_permitted(const std::function<void(Deadline)>& attempt);
+
+  RecordStore& records_;
+  std::string store_;
+  bool required_;
+  Runtime runtime_;
+};
+
+}  // namespace holdfast

@@ -1,0 +1,200 @@
+#include "lock/renewer.h"
+
+#include <fmt/core.h>
+
+#include "base/duration.h"
+#include "base/retry.h"
+
+namespace holdfast {
+namespace {
+
+/// Between renewals a holder still looks, so that it notices an eviction soon.
+Duration check_interval(const Term& term) { return std::min<Duration>(5s, term.first_ttl() / 2); }
+
+}  // namespace
+
+Renewer::Renewer(Lock& lock, const Term& term, const Held& held, const Runtime& runtime)
+    : lock_(lock),
+      term_(term),
+      runtime_(runtime),
+      held_(held),
+      end_(term.expires ? held.until - term.first_ttl() + *term.expires : never),
+      next_check_(runtime.clock.now() + check_interval(term)),
+      published_{times_by_lease()},
+      changed_(runtime.tasks.new_flag()),
+      stop_(runtime.tasks.new_flag()) {}
+
+void Renewer::start(const Keeping& keeping) {
+  keeping_ = keeping;
+  stop_->clear();
+  task_ = runtime_.tasks.start([this] { run(); });
+}
+
+bool Renewer::stop() {
+  if (!task_) return false;
+  stop_->set();
+  task_.reset();
+  return true;
+}
+
+Standing Renewer::standing() const {
+  const std::lock_guard reading(publishing_);
+  return published_;
+}
+
+void Renewer::publish() {
+  const StopTimes times = earliest(times_by_lease(), times_by_loss_);
+  {
+    const std::lock_guard writing(publishing_);
+    published_ = {times, loss_};
+  }
+  changed_->set();
+}
+
+StopTimes Renewer::times_by_lease() const {
+  if (held_.until == never) return {never, never};
+  const Duration ttl = term_.first_ttl();
+  // The last margin is for a kill to take effect, and for clocks that tick at slightly different rates.
+  return {held_.until - std::min<Duration>(ttl / 5, 10s + ttl / 1000),
+          held_.until - std::min<Duration>(ttl / 20, 1s + ttl / 1000)};
+}
+
+Instant Renewer::renewal_due() const {
+  return is_renewable() ? held_.until - term_.first_ttl() * 2 / 3 : never;
+}
+
+Instant Renewer::last_chance() const {
+  return keeping_.outlast_lapse ? std::min(held_.renewable_until, end_) : times_by_lease().ask;
+}
+
+/// A request that hangs must leave time for another.
+Deadline Renewer::request_deadline() const {
+  return runtime_.clock.now() + std::min(longest_request, term_.first_ttl() / 3);
+}
+
+Loss Renewer::loss_by_time() const {
+  if (!is_renewable()) {
+    return {Loss::Kind::expired, fmt::format("it was taken for {}, and that time is up",
+                                             format_duration(term_.expires.value_or(0s)))};
+  }
+  const std::string lease = format_duration(term_.first_ttl());
+  if (failures_ > 0) {
+    return {Loss::Kind::lost,
+            fmt::format("its {} lease could not be renewed in time ({})", lease, last_failure_)};
+  }
+  return {Loss::Kind::lost, fmt::format("this process stood still while its {} lease ran out", lease)};
+}
+
+void Renewer::run() {
+  while (!stop_->is_set()) {
+    const Instant next = loss_ ? step_after_loss() : step();
+    // A wakeup may stay set while the store fails, and must not cut the back-off short.
+    const Events wakeups = failures_ == 0 && !loss_ ? lock_.wakeups() : Events{};
+    if (next > runtime_.clock.now()) runtime_.clock.sleep_until(next, Events{stop_.get()} + wakeups);
+  }
+}
+
+/// Does what is due, and gives the time for the next step.
+Instant Renewer::step() {
+  notice_time();
+  if (loss_) return Instant::min();
+  const Instant due = std::min(failures_ == 0 ? renewal_due() : next_try_, next_check_);
+  if (runtime_.clock.now() < due && (failures_ > 0 || !any_set(lock_.wakeups())))
+    return std::min(due, last_chance());
+  ask_store();
+  return Instant::min();
+}
+
+void Renewer::ask_store() {
+  const Deadline deadline = std::min(request_deadline(), last_chance());
+  const bool renewing = runtime_.clock.now() >= renewal_due();
+  try {
+    if (renewing) {
+      renew(deadline);
+    } else if (const auto loss = lock_.check(std::min(deadline, renewal_due()))) {
+      note_loss(*loss);
+    }
+    if (failures_ > 1 && !loss_) runtime_.log.info("The store answers again, and the lock is still held.");
+    failures_ = 0;
+  } catch (const std::exception& failure) {
+    note_failure(failure, renewing);
+  }
+  next_check_ = runtime_.clock.now() + check_interval(term_);
+}
+
+void Renewer::note_failure(const std::exception& failure, bool renewing) {
+  const auto* error = dynamic_cast<const Error*>(&failure);
+  last_failure_ = error != nullptr ? error->cause() : failure.what();
+  if (last_failure_.ends_with('.')) last_failure_.pop_back();
+  if (++failures_ == 2) {
+    runtime_.log.warning(fmt::format("Could not {} the lock, and will keep trying. {}",
+                                     renewing ? "renew" : "check", failure.what()));
+  }
+  const Duration longest_pause = std::min<Duration>(term_.first_ttl() / 12, 5s);
+  const Duration pause = back_off(failures_, 50ms, longest_pause, runtime_.random);
+  next_try_ = renewing ? runtime_.clock.now() + pause : renewal_due();
+}
+
+/// An evicted hold is renewed until it outlasts the grace. The other names of a hold that has lost one are
+/// renewed for as long as they are kept, since work may still be going on under them.
+Instant Renewer::step_after_loss() {
+  is_stopping_ = is_stopping_ && times_by_lease().force < times_by_loss_.force;
+  if (!is_renewable() || (!is_stopping_ && lock_.grants().size() == 1)) return never;
+  const Instant now = runtime_.clock.now();
+  if (now >= end_) return never;
+  if (const Instant due = std::max(renewal_due(), next_try_); now < due) return due;
+  try {
+    renew(request_deadline());
+  } catch (const std::exception& failure) {
+    runtime_.log.debug(failure.what());
+  }
+  next_try_ = runtime_.clock.now() + term_.first_ttl() / 12;
+  return Instant::min();
+}
+
+void Renewer::renew(Deadline deadline) {
+  const Duration ttl = std::min(term_.first_ttl(), end_ - runtime_.clock.now());
+  if (ttl <= 0s) return note_loss(loss_by_time());
+  const auto result = lock_.renew(
+      {.ttl = term_.borrowed_for.value_or(ttl), .while_stopping = is_stopping_, .borrowers_lease = ttl},
+      deadline);
+  if (const auto* loss = std::get_if<Loss>(&result)) return note_loss(*loss);
+  if (runtime_.clock.now() >= held_.renewable_until) return note_loss(loss_by_time());
+  held_ = earliest(std::get<Held>(result), {end_});
+  publish();
+}
+
+void Renewer::notice_time() {
+  if (!loss_ && runtime_.clock.now() >= last_chance()) note_loss(loss_by_time());
+}
+
+void Renewer::note_loss(const Loss& loss) {
+  const Instant now = runtime_.clock.now();
+  const StopTimes by_lease = times_by_lease();
+  const bool by_time = loss.kind != Loss::Kind::evicted && now >= by_lease.ask;
+  if (!loss_) {
+    loss_ = loss;
+    lost_by_time_ = by_time;
+    is_stopping_ = loss.still_excludes;
+  }
+  is_stopping_ = is_stopping_ && loss.still_excludes;
+  // Someone else may be working already, so a long grace is cut to what the end of a lease would allow.
+  Duration grace = keeping_.grace;
+  if (!loss.still_excludes) grace = std::min(grace, by_lease.force - by_lease.ask);
+  times_by_loss_ = earliest(times_by_loss_, {now, by_time ? by_lease.force : now + grace});
+  publish();
+}
+
+void Renewer::renew_now() {
+  if (loss_) return;
+  // It never goes on past the time when the holder has to be told that it has lost.
+  const Instant limit = times_by_lease().ask;
+  const Duration timeout = std::min(first_contact_timeout, (limit - runtime_.clock.now()) / 2);
+  retry(runtime_, timeout, [&](Deadline deadline) {
+    if (runtime_.clock.now() >= limit) return note_loss(loss_by_time());
+    if (term_.expires) end_ = runtime_.clock.now() + *term_.expires;
+    renew(std::min(deadline, limit));
+  });
+}
+
+}  // namespace holdfast

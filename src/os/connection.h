@@ -1,0 +1,67 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/event.h"
+#include "base/message.h"
+
+namespace holdfast {
+
+class Descriptor;
+
+/// Carries messages between two processes of one user. It is set while one has come, or the peer is gone.
+class Connection final : public Event {
+public:
+  explicit Connection(Descriptor socket);
+  Connection(Connection&&) noexcept;
+  Connection& operator=(Connection&&) noexcept;
+  ~Connection() override;
+
+  /// Nothing if no process of this user listens on `name`.
+  static std::optional<Connection> to(std::string_view name);
+
+  /// Waits until `deadline` for a peer that does not read, and by default not at all, since it may be frozen.
+  /// What is left goes with the next call. A peer that is gone is no error.
+  void send(const Message& message, Deadline deadline = {});
+
+  /// Never blocks.
+  std::optional<Message> receive();
+
+  /// Nothing if the peer is gone, or has said nothing by `deadline`.
+  std::optional<Message> receive_by(Deadline deadline);
+
+  /// Whether the peer is gone, and all that it sent has been received.
+  [[nodiscard]] bool closed() { return is_set() && !next_; }
+
+  bool is_set() override;
+  [[nodiscard]] std::vector<WaitHandle> handles() const override;
+
+private:
+  std::unique_ptr<Descriptor> socket_;
+  std::string unsent_;
+  std::string received_;
+  std::optional<Message> next_;
+  bool peer_is_gone_ = false;
+};
+
+/// Listens on a name that needs no folder and vanishes with the process. It is set while a caller waits.
+class Listener final : public Event {
+public:
+  explicit Listener(std::string_view name);
+  ~Listener() override;
+
+  /// Never blocks. Other users' processes are turned away.
+  std::optional<Connection> accept();
+
+  bool is_set() override;
+  [[nodiscard]] std::vector<WaitHandle> handles() const override;
+
+private:
+  std::unique_ptr<Descriptor> socket_;
+  std::optional<Connection> next_;
+};
+
+}  // namespace holdfast

@@ -1,0 +1,71 @@
+// Connections by name, on Linux's abstract socket addresses.
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include <cstddef>
+
+#include "os/connection.h"
+#include "os/posix/descriptor.h"
+#include "os/system.h"
+
+namespace holdfast {
+namespace {
+
+constexpr int local_socket_flags = SOCK_CLOEXEC | SOCK_NONBLOCK;
+
+Descriptor new_local_socket() {
+  Descriptor made(socket(AF_UNIX, SOCK_STREAM | local_socket_flags, 0));
+  if (!made) throw system_failure(Fault::unusable, "make a local socket");
+  return made;
+}
+
+/// Calls `bind` or `connect` with the abstract address for `name`.
+template <typename Call>
+bool at_abstract_address(Call call, const Descriptor& socket, std::string_view name) {
+  sockaddr_un address{.sun_family = AF_UNIX};
+  const std::size_t length = name.copy(&address.sun_path[1], sizeof address.sun_path - 1);
+  const auto size = static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + 1 + length);
+  return call(socket.get(), reinterpret_cast<const sockaddr*>(&address), size) == 0;
+}
+
+// An abstract address has no permissions, so each end checks the other.
+bool peer_is_this_user(const Descriptor& socket) {
+  ucred peer{};
+  socklen_t size = sizeof peer;
+  return getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid();
+}
+
+}  // namespace
+
+std::optional<Connection> Connection::to(std::string_view name) {
+  Descriptor socket = new_local_socket();
+  if (!at_abstract_address(connect, socket, name) || !peer_is_this_user(socket)) return std::nullopt;
+  return Connection(std::move(socket));
+}
+
+Listener::Listener(std::string_view name) : socket_(std::make_unique<Descriptor>(new_local_socket())) {
+  if (!at_abstract_address(bind, *socket_, name) || listen(socket_->get(), SOMAXCONN) != 0) {
+    throw system_failure(Fault::unusable, "listen on a local socket");
+  }
+}
+
+Listener::~Listener() = default;
+
+bool Listener::is_set() {
+  while (!next_) {
+    Descriptor peer(accept4(socket_->get(), nullptr, nullptr, local_socket_flags));
+    if (!peer) return false;
+    if (peer_is_this_user(peer)) next_.emplace(std::move(peer));
+  }
+  return true;
+}
+
+std::optional<Connection> Listener::accept() {
+  is_set();
+  return std::exchange(next_, std::nullopt);
+}
+
+std::vector<WaitHandle> Listener::handles() const { return {socket_->handle()}; }
+
+}  // namespace holdfast

@@ -1,0 +1,75 @@
+#include "os/linux/proc_files.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "base/limits.h"
+#include "base/text.h"
+#include "os/posix/descriptor.h"
+
+namespace holdfast {
+namespace {
+
+std::string read_proc_path(const std::string& path) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  return read_all(file.get(), limits::reply_bytes).value_or("");
+}
+
+/// The NSpid line has this process's id in each namespace from that of /proc down to its own.
+bool proc_is_ours() {
+  static const bool is_ours = [] {
+    const std::string status = read_proc_path("/proc/self/status");
+    const char* label = status.find("\nNSpid:") != status.npos ? "NSpid" : "Pid";
+    return status.find(fmt::format("\n{}:\t{}\n", label, getpid())) != status.npos;
+  }();
+  return is_ours;
+}
+
+}  // namespace
+
+std::vector<int> listed_process_ids() {
+  std::vector<int> ids;
+  DIR* folder = proc_is_ours() ? opendir("/proc") : nullptr;
+  if (folder == nullptr) return ids;
+  while (const dirent* entry = readdir(folder)) {
+    if (const auto id = parse_integer(entry->d_name)) ids.push_back(static_cast<int>(*id));
+  }
+  closedir(folder);
+  return ids;
+}
+
+std::string read_process_file(int id, std::string_view name) {
+  return proc_is_ours() ? read_proc_path(fmt::format("/proc/{}/{}", id, name)) : "";
+}
+
+std::optional<ProcessStat> read_stat(int id) {
+  // The fields are as in proc(5), counted from after the name, which may hold any character.
+  enum Field {
+    state = 0,
+    parent = 1,
+    group = 2,
+    session = 3,
+    threads = 17,
+    start = 19,
+    ignored = 30,
+    caught = 31
+  };
+  const std::string line = read_process_file(id, "stat");
+  const auto fields = split_list(line.substr(line.rfind(')') + 1), " ");
+  if (fields.size() <= caught) return std::nullopt;
+  const auto number = [&](Field field) { return parse_integer(fields[field]).value_or(0); };
+  const auto name = line.find('(') + 1;
+  // A process also shows as a zombie when only its first thread has ended.
+  return ProcessStat{.program = line.substr(name, line.rfind(')') - name),
+                     .ended = fields[state] == "Z" && number(threads) <= 1,
+                     .parent = static_cast<int>(number(parent)),
+                     .group = static_cast<int>(number(group)),
+                     .session = static_cast<int>(number(session)),
+                     .start_time = number(start),
+                     .ignored_signals = static_cast<std::uint64_t>(number(ignored)),
+                     .caught_signals = static_cast<std::uint64_t>(number(caught))};
+}
+
+}  // namespace holdfast

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <csignal>
+#include <optional>
+#include <vector>
+
+#include "os/posix/descriptor.h"
+
+namespace holdfast {
+
+/// While it lives, `signals` are queued here instead of taking effect, and it is set while one waits. Those
+/// that are ignored stay ignored. Those that this process brings on itself, such as SIGPIPE, are not queued.
+class SignalQueue final : public Event {
+public:
+  explicit SignalQueue(const std::vector<int>& signals);
+  SignalQueue(const SignalQueue&) = delete;
+  SignalQueue& operator=(const SignalQueue&) = delete;
+  ~SignalQueue() override;
+
+  /// Removes the oldest signal from the queue.
+  std::optional<int> take();
+
+  bool is_set() override;
+  [[nodiscard]] std::vector<WaitHandle> handles() const override { return {pipe_.read_end.handle()}; }
+
+private:
+  Pipe pipe_;
+  std::vector<int> caught_;
+};
+
+/// All that can be caught, by what they do to a process that does not catch them.
+std::vector<int> fatal_signals();
+std::vector<int> harmless_signals();
+
+/// Whether programs take it as a request to tidy up and exit.
+inline bool asks_to_stop(int signal) {
+  return signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGQUIT;
+}
+
+/// Whether a queue has had this signal since the process began, or since it was last forgotten.
+bool was_queued(int signal);
+void forget_queued(int signal);
+
+/// Has `signal` do to this process what it does by default, whatever handler it has.
+void suffer(int signal);
+
+}  // namespace holdfast

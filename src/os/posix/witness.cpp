@@ -1,0 +1,69 @@
+#include "os/posix/witness.h"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "os/posix/inheritance.h"
+#include "os/posix/kernel.h"
+#include "os/posix/signal_mask.h"
+#include "os/system.h"
+
+namespace holdfast {
+namespace {
+
+/// Service managers and tree killers signal one process after another, and often Holdfast first.
+constexpr Duration time_for_the_sender = 20ms;
+constexpr Duration pending_poll = 2ms;
+
+/// A witness that does not answer by then is frozen.
+constexpr Duration longest_answer = 150ms;
+
+bool take_pending(int signal) {
+  const Instant give_up = real_clock().now() + time_for_the_sender;
+  for (sigset_t pending; sigpending(&pending) != 0 || sigismember(&pending, signal) != 1;) {
+    if (real_clock().now() >= give_up) return false;
+    real_clock().sleep_until(real_clock().now() + pending_poll, {});
+  }
+  const sigset_t wanted = only_signal(signal);
+  int taken = 0;
+  return sigwait(&wanted, &taken) == 0;
+}
+
+[[noreturn]] void live_as_witness(Descriptor socket) {
+  close_descriptors_except({socket.get()});
+  Connection guard(std::move(socket));
+  while (const auto question = guard.receive_by(never)) {
+    MessageReader fields(*question);
+    const std::string number = fields.text();
+    guard.send({number, take_pending(static_cast<int>(fields.number())) ? "yes" : "no"});
+  }
+  _exit(EXIT_SUCCESS);
+}
+
+}  // namespace
+
+// If it cannot be started, every signal is passed on.
+Witness::Witness() {
+  auto [ours, theirs] = new_socket_pair();
+  const pid_t id = fork();
+  if (id == 0) live_as_witness(std::move(theirs));
+  id_ = std::max(id, 0);
+  connection_.emplace(std::move(ours));
+}
+
+Witness::~Witness() {
+  if (id_ != 0 && kill(id_, SIGKILL) == 0) waitpid(id_, nullptr, 0);
+}
+
+bool Witness::has_had(int signal) {
+  const std::string number = field(++questions_);
+  const Deadline deadline = real_clock().now() + longest_answer;
+  connection_->send({number, field(signal)});
+  // An answer to an earlier question may still come, from when it was frozen.
+  while (const auto answer = connection_->receive_by(deadline)) {
+    if (!answer->empty() && answer->front() == number) return answer->back() == "yes";
+  }
+  return false;
+}
+
+}  // namespace holdfast

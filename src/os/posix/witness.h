@@ -1,0 +1,36 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include "os/connection.h"
+
+namespace holdfast {
+
+/// A process that stands in the command's process group and does nothing but get signals.
+///
+/// The command shares its caller's group, so Ctrl-C and `kill %1` reach it by themselves, and Holdfast must
+/// not pass those on. Nothing in a signal says whether it was sent to a process or to its group. But nobody
+/// sends one to the witness alone, so what it has had too, the command has had.
+class Witness {
+public:
+  /// Forks, so the caller must have no other thread, and every signal blocked.
+  Witness();
+  Witness(const Witness&) = delete;
+  Witness& operator=(const Witness&) = delete;
+  ~Witness();
+
+  [[nodiscard]] pid_t id() const { return id_; }
+
+  /// Whether it has had `signal` since it was last asked. It waits a moment for one that is on its way.
+  bool has_had(int signal);
+
+  /// For when its parent has reaped it.
+  void note_end() { id_ = 0; }
+
+private:
+  pid_t id_ = 0;
+  std::optional<Connection> connection_;
+  int questions_ = 0;
+};
+
+}  // namespace holdfast

@@ -1,0 +1,82 @@
+#include "run/release.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "github/own_identity.h"
+#include "run/exit_code.h"
+
+namespace holdfast {
+namespace {
+
+/// Enough for a default lease and a default grace to pass.
+constexpr Duration longest_wait_for_work = 90s;
+
+/// Gives the exit code.
+int log_release(const LockStore& store, const Key& key, const Release& release) {
+  Log& log = store.runtime().log;
+  const std::string name = fmt::format("{} on {}", quote(key.name), store.label());
+  switch (release.outcome) {
+    case ReleaseOutcome::released:
+      log.info(fmt::format("Released {}.", name));
+      break;
+    case ReleaseOutcome::lapsed:
+      log.warning(
+          fmt::format("The lock {} had expired before this release.\n  If the work was still going on then, "
+                      "raise `expires`.",
+                      name));
+      break;
+    case ReleaseOutcome::evicted:
+      log.warning(fmt::format("The lock {} had been unlocked by force before this release: {}.", name,
+                              release.reason));
+      break;
+    case ReleaseOutcome::not_held:
+      log.warning(fmt::format(
+          "This key no longer holds {}, so there was nothing to release.\n  "
+          "It was released before, or it expired. If it was acquired on another store, name that one.",
+          name));
+      break;
+    case ReleaseOutcome::overtaken:
+      log.error(
+          fmt::format("Lost the lock {} before this release: {}.\n  The two may have worked at the same "
+                      "time, so check what "
+                      "they did. If it ran out, raise `expires`.",
+                      name, release.reason));
+      return exit_code::lost;
+    case ReleaseOutcome::in_use:
+      log.error(
+          fmt::format("The lock {} is not free yet: {}.\n  Wait for that. If you know that the work is dead, "
+                      "`holdfast unlock "
+                      "NAME --force --now` frees the lock at once.",
+                      name, release.reason));
+      return exit_code::busy;
+  }
+  return 0;
+}
+
+}  // namespace
+
+KeyRelease release_as_caller(std::vector<std::string> own_watchers, const Runtime& runtime) {
+  return {.by = describe(own_identity("")),
+          .own_watchers = std::move(own_watchers),
+          .give_up = runtime.clock.now() + longest_wait_for_work};
+}
+
+ReleasedKeys release_keys(LockStore& store, const std::vector<Key>& keys, const KeyRelease& how) {
+  ReleasedKeys result;
+  for (const Key& key : keys) {
+    const int code = exit_code_of(store.runtime().log, [&] {
+      try {
+        const Release release = store.release(key, how);
+        result.any_was_held = result.any_was_held || release.outcome == ReleaseOutcome::released;
+        return log_release(store, key, release);
+      } catch (const Error& error) {
+        throw Error(error.fault(), fmt::format("Could not release {}. {}", quote(key.name), error.what()));
+      }
+    });
+    if (result.exit_code == 0) result.exit_code = code;
+  }
+  return result;
+}
+
+}  // namespace holdfast

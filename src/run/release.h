@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "lock/lock_store.h"
+
+namespace holdfast {
+
+/// A release by this process, which spares `own_watchers` and waits a while for other work to stop.
+KeyRelease release_as_caller(std::vector<std::string> own_watchers, const Runtime& runtime);
+
+struct ReleasedKeys {
+  bool any_was_held = false;
+  int exit_code = 0;
+};
+
+/// Releases each key even if another fails, and logs what happened.
+ReleasedKeys release_keys(LockStore& store, const std::vector<Key>& keys, const KeyRelease& how);
+
+}  // namespace holdfast
