@@ -7,7 +7,7 @@ build_packages=(
   libcurl4-openssl-dev libssl-dev nlohmann-json3-dev libcli11-dev libfmt-dev libpugixml-dev zlib1g-dev
   libpq-dev libmariadb-dev libarchive-dev
 )
-test_packages=(libboost-test-dev faketime git groff-base iproute2 openssl)
+test_packages=(libboost-test-dev faketime git groff-base iproute2 openssl perl util-linux)
 test_packages+=(postgresql pgbouncer mariadb-server-core mariadb-client-core)
 # Installing these starts a service. The tests start servers of their own, so it is turned off again.
 service_packages=(postgresql pgbouncer)

@@ -47,6 +47,7 @@ const Stage& find_stage(std::string_view action, std::string_view name) {
 }  // namespace
 
 int run_step(std::string_view action, std::string_view stage) {
+  stop_ignoring_broken_pipes();
   ActionsLog log(debugging_requested());
   return exit_code_of(log, [&] {
     const Stage& found = find_stage(action, stage);

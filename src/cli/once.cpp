@@ -44,7 +44,9 @@ int once_command(const Invocation& invocation) {
   LockStore store = open_store_for_once(store_url_of(invocation), invocation.options, invocation.runtime);
   const auto results = results_in_store(store, settings, terminal_hooks(invocation));
   Interrupts interrupts;
-  return run_once(*results, settings, work, interrupts, invocation.runtime).exit_code;
+  const int code = run_once(*results, settings, work, interrupts, invocation.runtime).exit_code;
+  // The lock is given up by now, so only this caller waits for a slow reader.
+  return code != 0 || drain(Stream::output, {&interrupts}) ? code : interrupts.take_exit_code();
 }
 
 }  // namespace holdfast

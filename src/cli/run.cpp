@@ -64,10 +64,9 @@ int run_under_names(const Invocation& invocation, const Command& command,
     exit = run_while_held(hold, work, interrupts, invocation.runtime);
     return exit->code;
   });
-  const Verdict verdict =
-      finish_unless_interrupted(hold, exit ? work_end_of(*exit) : WorkEnd{}, interrupts, invocation.runtime);
-  return report(verdict, hold.keys(), invocation.log, exit ? fate_after_loss(*exit, "command") : "")
-      .value_or(code);
+  const ReleaseWatch watch(hold.keys(), interrupts, invocation.runtime);
+  const std::string fate = exit ? fate_after_loss(*exit, "command") : "";
+  return finish_and_report(hold, exit ? work_end_of(*exit) : WorkEnd{}, invocation.log, fate).value_or(code);
 }
 
 }  // namespace holdfast

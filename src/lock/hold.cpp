@@ -39,7 +39,7 @@ std::optional<Loss> Hold::refresh() {
 }
 
 Verdict Hold::finish(const WorkEnd& work) {
-  if (!work_ended_) judge_work(work);
+  end_work(work);
   if (verdict_.ending != Verdict::Ending::store_failed) return verdict_;
   verdict_.failure.reset();
   if (work.goes_on) {
@@ -55,7 +55,8 @@ Verdict Hold::finish(const WorkEnd& work) {
   return verdict_;
 }
 
-void Hold::judge_work(const WorkEnd& work) {
+std::optional<Loss> Hold::end_work(const WorkEnd& work) {
+  if (work_ended_) return verdict_.loss;
   work_ended_ = work.at.value_or(runtime_.clock.now());
   renewer_->stop();
   renewer_->notice_time();
@@ -67,6 +68,7 @@ void Hold::judge_work(const WorkEnd& work) {
     // The lease ran out only after the work had ended, as when this process was frozen in between.
     verdict_.loss.reset();
   }
+  return verdict_.loss;
 }
 
 void Hold::give_up() {

@@ -63,12 +63,15 @@ public:
   /// Renews once, now, and counts a fixed end anew. Throws if the store fails.
   std::optional<Loss> refresh();
 
+  /// The first half of `finish`, which asks the store nothing. It gives a loss that is known already, for a
+  /// caller that would tell of it without waiting for the release.
+  std::optional<Loss> end_work(const WorkEnd& work);
+
   /// Ends the renewals, and gives the lock up unless work goes on. A fault of the store is part of the
   /// verdict, and a later call then tries again. Only the first call's `work` counts, except for `goes_on`.
   Verdict finish(const WorkEnd& work = {});
 
 private:
-  void judge_work(const WorkEnd& work);
   void give_up();
   std::optional<Loss> loss_shown_by(const Release& release) const;
   void note_failure(const Error& error);
@@ -80,7 +83,7 @@ private:
   std::vector<Grant> grants_;
   std::vector<WaitHandle> connections_;
   std::unique_ptr<Renewer> renewer_;
-  /// It is set by the first call of `finish`.
+  /// It is set by the first call of `end_work`.
   std::optional<Instant> work_ended_;
   Verdict verdict_{.ending = Verdict::Ending::store_failed};
 };

@@ -53,9 +53,9 @@ public:
     OnceOutcome outcome{.winner = true};
     outcome.exit_code = exit_code_of(log_, [&] { return win(hold, outcome.result); });
     if (!hold) return outcome;
-    const Verdict verdict = hold->finish(exit_ ? work_end_of(*exit_) : WorkEnd{});
+    const WorkEnd end = exit_ ? work_end_of(*exit_) : WorkEnd{};
     const std::string fate = exit_ ? fate_after_loss(*exit_, "command") : "";
-    outcome.exit_code = report(verdict, hold->keys(), log_, fate).value_or(outcome.exit_code);
+    outcome.exit_code = finish_and_report(*hold, end, log_, fate).value_or(outcome.exit_code);
     return outcome;
   }
 
@@ -76,7 +76,8 @@ private:
     exit_ = recorded.exit;
     // Those who wait would take an abandoned attempt for one that is over, so they are left to the lease.
     if (!exit_->still_running.empty()) return exit_code::unusable;
-    if (exit_->stopped_by_times) return give_up(Result::State::abandoned, exit_code::lost);
+    if (exit_->stopped_by_times || (hold && was_evicted(*hold)))
+      return give_up(Result::State::abandoned, exit_code::lost);
     if (recorded.interrupted) {
       return give_up(Result::State::abandoned,
                      recorded.exit.code != 0 ? recorded.exit.code : interrupts_.take_exit_code());
@@ -94,6 +95,17 @@ private:
                                              finished->exit_code, error.what()));
     }
     return judge(*finished);
+  }
+
+  /// An eviction ends the attempt whether or not the command was quicker than the next look at the store.
+  bool was_evicted(Hold& hold) {
+    try {
+      const auto loss = hold.refresh();
+      return loss && loss->kind == Loss::Kind::evicted;
+    } catch (const Error& error) {
+      log_.debug(error.cause());
+      return false;
+    }
   }
 
   int give_up(Result::State state, int code) {

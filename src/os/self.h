@@ -13,6 +13,9 @@ namespace holdfast {
 /// Comes first in `main`, before anything is opened.
 void prepare_process();
 
+/// Node ignores broken pipes for its own sake, and the programs that an Action starts must not inherit that.
+void stop_ignoring_broken_pipes();
+
 /// Waits for what has been printed to be written. After an interrupt it waits only a moment.
 void finish_printing();
 

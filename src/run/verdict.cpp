@@ -39,21 +39,27 @@ std::optional<int> report(const Verdict& verdict, const std::vector<Key>& keys, 
   return std::nullopt;
 }
 
-Verdict finish_unless_interrupted(Hold& hold, const WorkEnd& work, Interrupts& interrupts,
-                                  const Runtime& runtime) {
-  const auto finished = runtime.tasks.new_flag();
-  const auto watch = runtime.tasks.start([&] {
-    runtime.clock.sleep_until(never, {finished.get(), &interrupts});
-    runtime.clock.sleep_until(runtime.clock.now() + release_after_an_interrupt, {finished.get()});
-    if (finished->is_set()) return;
+std::optional<int> finish_and_report(Hold& hold, const WorkEnd& work, Log& log,
+                                     const std::string& after_loss) {
+  const auto lost = report({hold.end_work(work)}, hold.keys(), log, after_loss);
+  Verdict verdict = hold.finish(work);
+  if (lost) verdict.loss.reset();
+  const auto code = report(verdict, hold.keys(), log, after_loss);
+  return lost ? lost : code;
+}
+
+ReleaseWatch::ReleaseWatch(std::vector<Key> keys, Interrupts& interrupts, const Runtime& runtime)
+    : finished_(runtime.tasks.new_flag()) {
+  task_ = runtime.tasks.start([this, keys = std::move(keys), &interrupts, runtime] {
+    runtime.clock.sleep_until(never, {finished_.get(), &interrupts});
+    runtime.clock.sleep_until(runtime.clock.now() + release_after_an_interrupt, {finished_.get()});
+    if (finished_->is_set()) return;
     runtime.log.warning(fmt::format(
         "Could not release the lock, since the store had not answered when Holdfast was told to stop.\n  It "
         "frees itself when its time is up. `holdfast release --now` can free it with this key: {}",
-        format_keys(hold.keys())));
+        format_keys(keys)));
     exit_at_once(interrupts.take_exit_code());
   });
-  const std::unique_ptr<Flag, void (*)(Flag*)> sets_flag(finished.get(), [](Flag* flag) { flag->set(); });
-  return hold.finish(work);
 }
 
 }  // namespace holdfast

@@ -18,9 +18,23 @@ std::string quote_names(const std::vector<Key>& keys);
 std::optional<int> report(const Verdict& verdict, const std::vector<Key>& keys, Log& log,
                           const std::string& after_loss = {});
 
-/// `Hold::finish`, for a process that a person may be waiting for. If an interrupt comes and the store still
-/// does not answer, it prints the key and ends the process.
-Verdict finish_unless_interrupted(Hold& hold, const WorkEnd& work, Interrupts& interrupts,
-                                  const Runtime& runtime);
+/// Finishes the hold and reports the verdict. A loss is told at once, since the store may take long to
+/// answer.
+std::optional<int> finish_and_report(Hold& hold, const WorkEnd& work, Log& log,
+                                     const std::string& after_loss);
+
+/// For a process that a person may be waiting for. While this lives, an interrupt gives the store only a few
+/// more seconds. Then the key is printed and the process ends.
+class ReleaseWatch {
+public:
+  ReleaseWatch(std::vector<Key> keys, Interrupts& interrupts, const Runtime& runtime);
+  ReleaseWatch(const ReleaseWatch&) = delete;
+  ReleaseWatch& operator=(const ReleaseWatch&) = delete;
+  ~ReleaseWatch() { finished_->set(); }
+
+private:
+  std::unique_ptr<Flag> finished_;
+  std::unique_ptr<Task> task_;
+};
 
 }  // namespace holdfast

@@ -79,8 +79,7 @@ BOOST_AUTO_TEST_CASE(on_a_full_disk, *boost::unit_test::precondition(may_mount))
 BOOST_AUTO_TEST_CASE(past_the_limit_on_a_files_size) {
   const ScratchDir folder;
   const HalfHeldLock lock(folder.path());
-  lock.expect_refusal_for_space(
-      lock.take_other_slot({"env", "--ignore-signal=XFSZ", "prlimit", HalfHeldLock::size_limit}));
+  lock.expect_refusal_for_space(lock.take_other_slot({"prlimit", HalfHeldLock::size_limit}));
   lock.expect_recovery();
 }
 
@@ -88,7 +87,9 @@ BOOST_AUTO_TEST_CASE(past_the_limit_on_a_files_size) {
 BOOST_AUTO_TEST_CASE(when_the_writer_is_killed_halfway) {
   const ScratchDir folder;
   const HalfHeldLock lock(folder.path());
-  BOOST_TEST(lock.take_other_slot({"prlimit", "--core=0", HalfHeldLock::size_limit}).exited(128 + SIGXFSZ));
+  const Words renewal = lock.client.command({"renew", "--expires=7h", lock.key});
+  BOOST_TEST(
+      run_process(concat({"prlimit", "--core=0", HalfHeldLock::size_limit}, renewal)).exited(128 + SIGXFSZ));
   BOOST_TEST(lock.files() == 2);
   BOOST_TEST(lock.record() == lock.first_record);
   lock.expect_recovery();

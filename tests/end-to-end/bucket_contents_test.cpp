@@ -16,7 +16,7 @@ BOOST_AUTO_TEST_CASE(a_lock_is_one_record_in_its_own_folder_under_the_prefix) {
   client.acquire({"--context=release 12", "a/deploy"});
   BOOST_TEST(bucket.list() == Words{"team/a/deploy@holdfast"}, boost::test_tools::per_element());
   const auto stored = record("team/a/deploy");
-  BOOST_TEST(stored.at("format") == 1);
+  BOOST_TEST(stored.at("format") == 2);
   BOOST_TEST(stored.at("holders").at(0).at("context") == "release 12");
   BOOST_TEST(direct.finds_free("a/deploy"));
 }

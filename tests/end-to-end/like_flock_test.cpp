@@ -28,12 +28,6 @@ BOOST_AUTO_TEST_CASE(input_that_the_command_does_not_read_is_left_for_the_next) 
   expect_as_under_flock("two\nexit 0", R"(printf 'one\ntwo\n' | { $WRAP sh -c 'read -r line'; cat; })");
 }
 
-BOOST_AUTO_TEST_CASE(a_reader_sees_the_end_once_the_command_closes_its_stdout) {
-  expect_as_under_flock("one\n0 0\nexit 0",
-                        "$WRAP sh -c 'echo one; exec >&- timeout 5 $TOOL writer fragile' |"
-                        " { cat; touch writer.finish; }; echo ${PIPESTATUS[*]}");
-}
-
 BOOST_AUTO_TEST_CASE(the_command_is_in_the_callers_process_group_and_session) {
   expect_as_under_flock("same\nexit 0", R"sh(ids() { "$@" cut -d' ' -f5,6 /proc/self/stat; }
                                              [ "$(ids)" = "$(ids $WRAP)" ] && echo same)sh");

@@ -175,7 +175,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_key_frees_both_halves_of_a_frozen_holder, Engine
   Contender holder(sql.client, {"--lease=1h", "deploy"});
   const std::string key = holder.key();
   holder.signal(SIGSTOP);
-  BOOST_TEST(mentions(sql.client.call({"release", key}).err, "Released"));
+  BOOST_TEST(mentions(sql.client.call({"release", "--now", key}).err, "Released"));
   BOOST_TEST(sql.client.gets_soon("deploy"));
   holder.signal(SIGCONT);
   BOOST_TEST(holder.wait().exited(exit_lost));

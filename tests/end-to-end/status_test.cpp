@@ -91,7 +91,7 @@ BOOST_AUTO_TEST_CASE(a_holder_hears_of_a_release_behind_its_back_and_cannot_be_r
   Contender holder(client, {"deploy"});
   BOOST_TEST(client.call({"renew", holder.key(), "--expires=1h"}).exited(exit_usage));
   BOOST_TEST(client.call({"release", holder.key()}).exited(0));
-  BOOST_TEST(mentions(holder.finish().err, "released or unlocked"));
+  BOOST_TEST(mentions(holder.finish().err, "released its key"));
 }
 
 BOOST_AUTO_TEST_CASE(an_unset_shell_variable_never_chooses_a_default) {

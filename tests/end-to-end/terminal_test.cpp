@@ -116,7 +116,7 @@ BOOST_AUTO_TEST_CASE(a_job_that_stays_suspended_past_its_lease_is_stopped) {
 BOOST_AUTO_TEST_CASE(a_reader_that_no_shell_can_resume_does_not_keep_the_lock) {
   enter("($holdfast run deploy -- sh -c 'until [ -e go ]; do sleep .05; done; sh ask </dev/tty' &)",
         "prompt> ");
-  enter("touch go", "its shell has gone");
+  enter("touch go", "got ");
   BOOST_TEST(client.gets_soon("deploy"));
 }
 

@@ -19,6 +19,7 @@
 #include "github/script.h"
 #include "github/step_io.h"
 #include "lock/key.h"
+#include "lock/queue/ended_holds.h"
 #include "lock/queue/format.h"
 #include "lock/queue/rules.h"
 #include "net/digest.h"
@@ -117,7 +118,7 @@ void expect_safe_decision(const Record& record) {
   expect(granted.slot < record.slots.count && granted.fence > record.fence,
          "a grant has a slot and a new fence");
   for (const Holder& holder : record.holders)
-    expect(holder.expires <= time || holder.slot != granted.slot, "a live holder keeps its slot");
+    expect(end_of(holder) <= time || holder.slot != granted.slot, "a live holder keeps its slot");
 }
 
 bool check_record(std::string_view input) {

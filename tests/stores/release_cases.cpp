@@ -25,7 +25,9 @@ CONFORMANCE_CASE(a_second_release_warns_and_frees_nobody_else, can::acquire) {
 CONFORMANCE_CASE(an_expired_key_does_not_free_the_next_holder, can::acquire) {
   const auto stale = client.acquire({"--expires=2s", "deploy"});
   const auto current = client.acquire({"--timeout=40s", "deploy"});
-  BOOST_TEST(client.call({"release", stale}).exited(0));
+  // Only a record remembers that the lock was granted to another meanwhile.
+  const bool is_recorded = !contains(client.store_url(), "protocol=classic");
+  BOOST_TEST(client.call({"release", stale}).exited(is_recorded ? exit_lost : 0));
   BOOST_TEST(client.finds_busy("deploy"));
   BOOST_TEST(client.call({"release", current}).exited(0));
   BOOST_TEST(client.finds_free("deploy"));

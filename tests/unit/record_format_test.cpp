@@ -64,7 +64,7 @@ BOOST_AUTO_TEST_CASE(damage_is_never_read_as_free) {
 }
 
 BOOST_AUTO_TEST_CASE(a_newer_format_asks_for_an_upgrade) {
-  BOOST_TEST(mentions(refusal_to_open(R"({"format":2,"holders":"elsewhere"})"), "Upgrade"));
+  BOOST_TEST(mentions(refusal_to_open(R"({"format":3,"holders":"elsewhere"})"), "Upgrade"));
 }
 
 BOOST_AUTO_TEST_CASE(a_full_queue_with_long_contexts_fits_in_300_kb) {

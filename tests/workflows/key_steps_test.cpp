@@ -124,7 +124,7 @@ BOOST_AUTO_TEST_CASE(a_key_that_is_kept_alive_can_be_released_early) {
 BOOST_AUTO_TEST_CASE(a_key_released_elsewhere_fails_post_and_is_not_revived) {
   const std::string key = deploy.take();
   BOOST_TEST_REQUIRE(job.uses(root_action, deploy.with({{"key", key}})).run().exited(0));
-  deploy.release(key);
+  BOOST_TEST(deploy.call({"release", "--now", key}).exited(0));
   BOOST_TEST(job.finish().exited(exit_lost));
   BOOST_TEST(deploy.is_free());
 }

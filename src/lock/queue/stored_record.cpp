@@ -63,10 +63,8 @@ void StoredRecord::update(const std::function<void(Record&)>& rule, Change chang
     throw_if_denied();
     Record next = record_;
     rule(next);
-    Record untouched = record_;
-    advance_to(untouched, moment_);
-    const bool is_needless = next.holders == untouched.holders && next.waiters == untouched.waiters &&
-                             next.ended == untouched.ended;
+    const bool is_needless =
+        next.holders == record_.holders && next.waiters == record_.waiters && next.ended == record_.ended;
     return is_needless || write(std::move(next), change, deadline) == WriteOutcome::applied;
   });
 }

@@ -34,7 +34,7 @@ public:
   WriteOutcome write(Record next, Change change, Deadline deadline);
 
   /// Applies `rule` to the latest record and writes the result, until no rival comes first. It writes nothing
-  /// if the rule changes no more than time alone would.
+  /// if the rule changes nothing.
   void update(const std::function<void(Record&)>& rule, Change change, Deadline deadline);
 
   /// Makes sure that the store refuses writes whose condition fails, and throws if it does not. The record

@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include "os/posix/descriptor.h"
 #include "os/posix/guard_messages.h"
 
 namespace holdfast {

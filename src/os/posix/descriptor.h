@@ -26,10 +26,6 @@ public:
 
   [[nodiscard]] int get() const { return number_; }
   [[nodiscard]] WaitHandle handle() const { return handle_of(number_); }
-
-  /// Leaves it open for good.
-  void release() { number_ = -1; }
-
   explicit operator bool() const { return number_ >= 0; }
 
 private:

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 
 namespace holdfast {
 namespace {
@@ -38,7 +39,8 @@ void note_inheritance() {
     if (sigismember(&blocked, signal) == 1) noted_inheritance.blocked_signals.push_back(signal);
   }
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    if (fcntl(stream, F_GETFD) < 0) open_placeholder().release();
+    // It is a folder, since a write has to fail as it would on the closed stream.
+    if (fcntl(stream, F_GETFD) < 0) open("/", O_RDONLY | O_CLOEXEC);
   }
 }
 
@@ -50,10 +52,6 @@ void narrow_inheritance(const std::vector<int>& meant, int connection) {
 }
 
 const Inheritance& inheritance() { return noted_inheritance; }
-
-// A folder, since a bare container may have no /dev/null, and since a write has to fail as on a closed
-// stream.
-Descriptor open_placeholder() { return Descriptor(open("/", O_RDONLY | O_CLOEXEC)); }
 
 void close_descriptors_except(const std::vector<int>& kept) {
   for (const int descriptor : open_descriptors()) {

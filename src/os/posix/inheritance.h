@@ -1,10 +1,7 @@
 // What Holdfast was started with, and so has to pass on to a command as if it were not there.
 #pragma once
 
-#include <csignal>
 #include <vector>
-
-#include "os/posix/descriptor.h"
 
 namespace holdfast {
 
@@ -21,9 +18,6 @@ void note_inheritance();
 void narrow_inheritance(const std::vector<int>& meant, int connection);
 
 const Inheritance& inheritance();
-
-/// A descriptor that can be neither read nor written, and that closes on exec.
-Descriptor open_placeholder();
 
 /// Closes all of this process's descriptors but these.
 void close_descriptors_except(const std::vector<int>& kept);

@@ -43,16 +43,21 @@ void drain_both_streams(Deadline deadline) {
 
 void prepare_process() {
   note_inheritance();
-  // SIGPIPE is caught and not ignored, since every program that is started would inherit the ignoring.
+  struct sigaction inherited{};
+  sigaction(SIGPIPE, nullptr, &inherited);
+  if (inherited.sa_handler != SIG_IGN) stop_ignoring_broken_pipes();
+}
+
+// SIGPIPE is caught, so that a write fails instead of ending the process. A handler is not inherited.
+void stop_ignoring_broken_pipes() {
   struct sigaction action{};
-  sigaction(SIGPIPE, nullptr, &action);
-  if (action.sa_handler == SIG_IGN) return;
   action.sa_handler = [](int) {};
   sigaction(SIGPIPE, &action, nullptr);
 }
 
 void finish_printing() {
-  const bool was_interrupted = std::ranges::any_of(fatal_signals(), was_queued);
+  const bool was_interrupted = std::ranges::any_of(
+      fatal_signals(), [](int signal) { return asks_to_stop(signal) && was_queued(signal); });
   drain_both_streams(was_interrupted ? real_clock().now() + printing_after_an_interrupt : never);
 }
 

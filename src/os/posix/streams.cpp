@@ -10,7 +10,6 @@
 #include <mutex>
 
 #include "os/posix/descriptor.h"
-#include "os/posix/inheritance.h"
 #include "os/system.h"
 
 namespace holdfast {
@@ -118,11 +117,8 @@ bool is_terminal(Stream stream) { return isatty(descriptor_of(stream)) != 0; }
 bool is_own_terminal(Stream stream) { return tcgetpgrp(descriptor_of(stream)) == getpgrp(); }
 
 void close_standard_streams() {
-  const Descriptor nothing = open_placeholder();
-  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    dup2(nothing.get(), stream);
-    fcntl(stream, F_SETFD, FD_CLOEXEC);
-  }
+  const Descriptor nothing(open("/dev/null", O_RDWR | O_CLOEXEC));
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) dup2(nothing.get(), stream);
 }
 
 }  // namespace holdfast
