@@ -17,6 +17,8 @@ struct ProcessEntry {
   /// It has not ended, and this process is permitted to signal it.
   bool stoppable;
   bool ended;
+  /// It is suspended, or that is not known.
+  bool may_be_suspended = true;
   /// It catches or ignores a request to stop, and so chooses its own exit code.
   bool handles_stop;
   std::string program;

@@ -21,16 +21,14 @@ std::vector<OwnHold> parse_hold_list(std::string_view list) {
   return holds;
 }
 
-std::vector<OwnHold> own_holds() {
+std::vector<OwnHold> own_holds() { return parse_hold_list(environment(held_variable).value_or("")); }
+
+std::vector<std::string> own_watchers() {
   std::string list = environment(held_variable).value_or("");
   for (const std::string& variable : variables_named_like(keeper_variable_prefix))
     list += " " + environment(variable).value_or("");
-  return parse_hold_list(list);
-}
-
-std::vector<std::string> own_watchers() {
   std::vector<std::string> watchers;
-  for (const OwnHold& hold : own_holds()) watchers.push_back(hold.watcher);
+  for (const OwnHold& hold : parse_hold_list(list)) watchers.push_back(hold.watcher);
   return watchers;
 }
 

@@ -25,7 +25,10 @@ struct OwnHold {
 std::string list_hold(const Hold& hold);
 std::vector<OwnHold> parse_hold_list(std::string_view list);
 
+/// The holds that this process works under. One that `acquire` left held is not among them.
 std::vector<OwnHold> own_holds();
+
+/// The watchers that a release by this process need not stop or wait for.
 std::vector<std::string> own_watchers();
 
 }  // namespace holdfast

@@ -64,6 +64,7 @@ std::optional<ProcessStat> read_stat(int id) {
   // A process also shows as a zombie when only its first thread has ended.
   return ProcessStat{.program = line.substr(name, line.rfind(')') - name),
                      .ended = fields[state] == "Z" && number(threads) <= 1,
+                     .suspended = fields[state] == "T",
                      .parent = static_cast<int>(number(parent)),
                      .group = static_cast<int>(number(group)),
                      .session = static_cast<int>(number(session)),

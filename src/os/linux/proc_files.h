@@ -17,6 +17,7 @@ std::string read_process_file(int id, std::string_view name);
 struct ProcessStat {
   std::string program;
   bool ended;
+  bool suspended;
   int parent;
   int group;
   int session;

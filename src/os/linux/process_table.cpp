@@ -32,6 +32,7 @@ std::optional<ProcessEntry> read_process(pid_t id) {
                       .session = stat->session,
                       .stoppable = !stat->ended && (kill(id, 0) == 0 || errno != EPERM),
                       .ended = stat->ended,
+                      .may_be_suspended = stat->suspended,
                       .handles_stop = has_signal(stat->ignored_signals | stat->caught_signals, SIGTERM),
                       .program = stat->program,
                       .start_time = stat->start_time};
@@ -106,7 +107,7 @@ std::vector<ProcessEntry> list_descendants(std::set<int> ancestors) {
 bool ask_to_stop(const ProcessEntry& process) {
   if (!signal_if_running(process, SIGTERM)) return false;
   // One that is suspended would not act on it.
-  signal_if_running(process, SIGCONT);
+  if (process.may_be_suspended) signal_if_running(process, SIGCONT);
   return true;
 }
 

@@ -60,7 +60,7 @@ bool StopRequests::ask_once(const ProcessEntry& process, int signal) {
   // A process that Holdfast has asked is never asked again, however long it takes.
   asked_[process.id] = never;
   // One that is suspended would not act on it.
-  kill(process.id, SIGCONT);
+  if (process.may_be_suspended) kill(process.id, SIGCONT);
   return permitted;
 }
 
