@@ -19,7 +19,8 @@ inputs:
   lease:
     description: >-
       How long after its last renewal a dead holder's lock frees itself. The default is 60s, or 15m with
-      temporary credentials that Holdfast cannot refresh.
+      temporary credentials that Holdfast cannot refresh. With `key`, how long this job can delay a release if
+      it dies.
   expires:
     description: >-
       With `lease` or `run`, a fixed end, counted from the grant, at which the work is stopped. Alone, it is

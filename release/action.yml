@@ -8,7 +8,7 @@ inputs:
   key:
     description: >-
       The output `key` of the step that took the lock. An empty key, or one that no longer holds the lock, is
-      only a warning.
+      only a warning, unless it ran out and another job has had the lock since.
   store:
     description: >-
       Where the lock is kept, such as s3://bucket/prefix. Without `store` or `bucket`, the variable
