@@ -27,7 +27,9 @@ bool is_launcher_entry(const std::filesystem::path& file) {
 bool is_holdfast_stage(const std::vector<std::string>& arguments) {
   if (std::ranges::any_of(arguments, is_launcher_entry)) return true;
   // The guard of a step's own `holdfast run` is that step's, like its Holdfast.
-  if (arguments.size() > 2 && arguments[1] == helper_mark) return arguments[2] != command_guard_role;
+  if (arguments.size() == 4 && arguments[1] == helper_mark &&
+      (arguments[0] == guard_name || arguments[0] == keeper_name))
+    return arguments[2] != command_guard_role;
   return arguments.size() > 1 && arguments[0].ends_with("/holdfast") && arguments[1] == "action";
 }
 
@@ -60,7 +62,7 @@ JobProcesses::JobProcesses(const std::string& keeper, int parent_of_steps,
 
 std::vector<JobProcess> JobProcesses::find() {
   std::vector<JobProcess> found;
-  // Those that are found, and Holdfast's own.
+  // `known` has the processes that are found and Holdfast's own, so that each child can look up its parent.
   std::map<int, JobProcess> known;
   std::set<int> holdfasts;
   for (const ProcessEntry& process : candidates()) {

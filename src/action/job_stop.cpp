@@ -83,7 +83,7 @@ std::vector<JobProcess> JobStop::targets() {
 }
 
 void JobStop::stop(const JobProcess& process, bool by_force) {
-  // Before the signal, since the runner reads the file as soon as the step has ended.
+  // This comes before the signal, since the runner reads the file as soon as the step has ended.
   const bool runner_fails_it = process.is_step() && stopped_steps_.insert(process.id).second &&
                                have_runner_fail(process.locker.value_or(process));
   if (!(by_force ? force_to_stop(process) : ask_once(process))) return;

@@ -38,6 +38,7 @@ inline constexpr const char* job_is_green = "green";
 struct DismissalReport {
   StopReport processes;
   bool lease_was_good = false;
+  bool had_stopped_job = false;
 };
 
 DismissalReport read_dismissal_report(MessageReader& fields);

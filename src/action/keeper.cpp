@@ -114,7 +114,7 @@ void Keeper::serve() {
 int run_in_keeper(std::string_view action, const Runtime& runtime) {
   Interrupts interrupts;
   const Message plan{std::string(action), JobEnd::of_this_step(runtime.clock).as_field()};
-  Helper keeper = Helper::start({"holdfast", keeper_role, plan});
+  Helper keeper = Helper::start({keeper_name, keeper_role, plan});
   while (!keeper.connection().is_set()) {
     while (const auto interrupt = interrupts.take()) keeper.pass_on(*interrupt);
     runtime.clock.sleep_until(never, {&keeper.connection(), &interrupts});

@@ -12,7 +12,7 @@
 
 namespace holdfast {
 
-/// Enough to release through a store that is slow to answer, or to wait for other jobs under the key.
+/// This is enough to release through a store that is slow to answer, or to wait for other jobs under the key.
 inline constexpr Duration longest_keeper_reply = 3min;
 
 /// Also passes on the keeper's log and summary, as this step's. Nothing if the keeper is gone, or is silent

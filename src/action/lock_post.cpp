@@ -31,9 +31,9 @@ void take_back_leftovers(const StepState& state, const Runtime& runtime) {
       runtime.log.info(fmt::format("Gave up {}, which the step had left behind.", quote_names({key})));
     }
   } catch (const Error& error) {
-    runtime.log.warning(
-        fmt::format("Could not check that the step left no claim on {}; one would lapse by itself. {}",
-                    quote_names(state.keys), error.cause()));
+    runtime.log.warning(fmt::format(
+        "Could not check that the step left nothing in the queue of {}; an entry would lapse by itself. {}",
+        quote_names(state.keys), error.cause()));
   }
 }
 
@@ -62,7 +62,7 @@ Verdict hand_back_saved_keys(LockStore& store, const StepState& state) {
   return verdict;
 }
 
-int finish_without_keeper(const StepState& state, bool lease_was_good, const Runtime& runtime) {
+int finish_without_keeper(const StepState& state, const EndOfWork& work, const Runtime& runtime) {
   runtime.log.warning(fmt::format(
       "The process that kept {} is gone, so nothing has renewed the lock since.\n  Check whether a step "
       "killed it, or the runner ran out of memory. Going on with this step's own credentials.",
@@ -74,10 +74,11 @@ int finish_without_keeper(const StepState& state, bool lease_was_good, const Run
         store, state);
   } catch (const Error& error) {
     // Without the guard's word, only the store could say whether the lock was held until now.
-    if (!lease_was_good) throw;
+    if (!work.lease_was_good) throw;
     verdict.failure.emplace(error.fault(), fmt::format("Could not release the lock. {}", error.what()),
                             "It frees itself when its time is up.");
   }
+  if (work.was_stopped && !verdict.loss) verdict.loss = stopped_for_want_of_renewal();
   return report(verdict, state.keys, runtime.log).value_or(0);
 }
 
@@ -96,8 +97,7 @@ int lock_post(const Runtime& runtime) {
   if (work.goes_on) return exit_code::unusable;
   // A dead borrower's own end frees the hold of it.
   if (state.progress == Progress::running_under_key || is_announced_as_released(state.keeper)) return 0;
-  if (state.progress != Progress::under_way)
-    return finish_without_keeper(state, work.lease_was_good, runtime);
+  if (state.progress != Progress::under_way) return finish_without_keeper(state, work, runtime);
   if (!state.keys.empty()) take_back_leftovers(state, runtime);
   return 0;
 }

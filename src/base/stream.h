@@ -23,7 +23,7 @@ using Pulse = std::function<void()>;
 
 struct Source {
   std::uint64_t size = 0;
-  /// In hex, where the receiver needs it.
+  /// The SHA-256 in hex. It is set only where the receiver needs it.
   std::string sha256;
   /// Some of the bytes from `offset` on, which is below `size`. They last until the next call.
   std::function<std::string_view(std::uint64_t offset)> read;

@@ -25,11 +25,11 @@ int acquire_command(const Invocation& invocation) {
   const auto failure = output_failure({&interrupts}, /*reader_must_stay=*/true);
   if (!failure && drain(Stream::output, {&interrupts})) return 0;
   // Nobody could release a lock whose key never arrived.
-  if (failure)
-    invocation.log.error(
-        fmt::format("Could not print the key, so the lock is released again. {}", failure->what()));
   report(hold.finish(), hold.keys(), invocation.log);
-  return failure ? exit_code::usage : interrupts.take_exit_code();
+  if (!failure) return interrupts.take_exit_code();
+  throw Error(Fault::usage,
+              fmt::format("Could not print the key, so the lock is released again. {}", failure->cause()),
+              "Check where stdout goes.");
 }
 
 }  // namespace holdfast

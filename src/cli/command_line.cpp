@@ -13,6 +13,7 @@
 #include "cli/output.h"
 #include "options/settings.h"
 #include "options/table.h"
+#include "os/self.h"
 #include "os/streams.h"
 #include "os/system.h"
 #include "run/exit_code.h"
@@ -76,11 +77,12 @@ bool parse_arguments(const CommandEntry& command, std::vector<std::string> argum
     throw Error(Fault::usage, printable(error.what()) + ".", see_help);
   }
 
-  // Taken as they were left, since the parser would read a declared operand such as [a,b] as a list.
+  // Operands are taken from what the parser left, since the parser would read a declared one such as [a,b] as
+  // a list.
   invocation.operands = parser.remaining();
   for (const auto& operand : invocation.operands) {
     if (operand.size() < 2 || !operand.starts_with('-')) continue;
-    // Without its value, which may be a URL with a password.
+    // The message leaves out the value, which may be a URL with a password.
     throw Error(Fault::usage,
                 fmt::format("{} has no option {}.", command.name, quote(split(operand, "=").front())),
                 command.runs_a_command ? "Put -- before the command to run. " + see_help : see_help);
@@ -132,12 +134,17 @@ void choose_log_level(const Invocation& invocation) {
 
 int run_at_terminal(const std::function<int(TerminalLog&)>& work) {
   TerminalLog log;
-  const int code = exit_code_of(log, [&] { return work(log); });
-  // After a failure there is nothing to add, and after an interrupt nobody wants to wait for a reader.
-  if (code != 0) return code;
-  return exit_code_of(log, [] {
-    if (const auto failure = output_failure({})) throw Error(*failure);
-    return 0;
+  return exit_code_of(log, [&] {
+    const int code = work(log);
+    if (code != 0 && !finish_printing()) {
+      log.warning(
+          "Dropped the rest of the output, which its reader had not taken when Holdfast was told to stop.");
+      return code;
+    }
+    const auto failure = output_failure({});
+    if (failure && code == 0) throw Error(*failure);
+    if (failure) log.error(failure->what());
+    return code;
   });
 }
 

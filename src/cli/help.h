@@ -17,7 +17,7 @@ inline constexpr std::string_view help_exit_codes =
 75  busy or timed out             78  the store is missing, unsafe or damaged
 126, 127  the command could not be started)";
 
-/// As in "-w, --wait SECONDS".
+/// An option as help shows it, such as "-w, --wait SECONDS".
 std::string option_usage(const Option& option);
 
 std::string general_help();

@@ -32,7 +32,8 @@ std::string log_lines(Log::Level level, std::string_view message) {
   const std::string text = defuse_commands(message);
   if (level == Log::Level::error) return workflow_command("error", text);
   if (level == Log::Level::warning) return workflow_command("warning", text);
-  // Not `::debug::`, which the runner hides when debugging was asked for only in a step's `env`.
+  // This does not use `::debug::`, which the runner hides when debugging was asked for only in a step's
+  // `env`.
   return fmt::format("{}{}\n", level == Log::Level::debug ? "debug: " : "", text);
 }
 

@@ -43,7 +43,7 @@ struct StoreOptions {
   std::optional<std::chrono::milliseconds> default_ttl;
   /// Gives a name's SQL advisory key, in place of its 32-bit FNV-1a hash. Names with one key are one lock.
   std::function<std::int64_t(const std::string& name)> key_function;
-  /// Called from any thread, one call at a time. It must not call into the library. What it throws is
+  /// It is called from any thread, one call at a time. It must not call into the library. What it throws is
   /// dropped.
   std::function<void(Severity, const std::string& message)> logger;
 };
@@ -58,8 +58,8 @@ struct LockOptions {
   /// Named slots, in place of `slots`.
   std::vector<std::string> pool;
   bool shared = false;
-  /// Called at most once, on the guard's own thread, shortly before anyone else can take the lock. What it
-  /// throws is logged.
+  /// It is called at most once, on the guard's own thread, shortly before anyone else can take the lock. What
+  /// it throws is logged.
   std::function<void(const std::string& reason)> on_loss;
 };
 
@@ -86,7 +86,8 @@ public:
   /// False once the lock is released, lost, or so near its end that work under it should stop.
   [[nodiscard]] bool held() const;
 
-  /// Of the name at `index`, in the order given. Under `protocol=classic` there is no fence.
+  /// The fence or slot of the name at `index`, in the order given. Under `protocol=classic` there is no
+  /// fence.
   [[nodiscard]] std::optional<std::uint64_t> fence(std::size_t index = 0) const;
   [[nodiscard]] std::string slot(std::size_t index = 0) const;
 

@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t most_idle_connections = 4;
 
-/// So that `milliseconds::max()` means for ever, and does not overflow.
+/// Limits a duration, so that `milliseconds::max()` means for ever, and does not overflow.
 Duration bounded(std::chrono::milliseconds duration) {
   return std::clamp<std::chrono::milliseconds>(duration, 0s, std::chrono::days(36500));
 }

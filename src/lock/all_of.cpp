@@ -85,10 +85,22 @@ std::variant<Held, Loss> AllOf::renew(const Renewal& renewal, Deadline deadline)
 }
 
 std::optional<Loss> AllOf::check(Deadline deadline) {
-  for (Part* part : woken_first()) {
-    if (auto loss = part->lock->check(deadline)) return loss;
+  // A name that was only told to stop must not hide one that another may hold by now.
+  std::optional<Loss> told_to_stop;
+  try {
+    for (Part* part : woken_first()) {
+      auto loss = part->lock->check(deadline);
+      if (loss && !loss->still_excludes) return loss;
+      if (!told_to_stop) told_to_stop = loss;
+    }
+  } catch (const Error&) {
+    if (!told_to_stop) throw;
   }
-  return std::nullopt;
+  return told_to_stop;
+}
+
+bool AllOf::was_released_by_own_work() const {
+  return std::ranges::all_of(parts_, [](const Part& part) { return part.lock->was_released_by_own_work(); });
 }
 
 std::optional<Loss> AllOf::hand_back(Duration term, Deadline deadline) {
@@ -129,6 +141,13 @@ void AllOf::release_from(std::size_t first, Deadline deadline) {
     }
   }
   if (failure) std::rethrow_exception(failure);
+}
+
+Release AllOf::release_first(Deadline deadline) {
+  taken_ = 0;
+  Part& first = parts_.front();
+  if (!first.released) first.released = first.lock->release(deadline);
+  return *first.released;
 }
 
 Release AllOf::release(Deadline deadline) {

@@ -23,6 +23,10 @@ public:
   std::optional<Loss> hand_back(Duration term, Deadline deadline) override;
   [[nodiscard]] std::vector<Grant> grants() const override;
   Events wakeups() override;
+  [[nodiscard]] bool was_released_by_own_work() const override;
+
+  /// Releases the first part ahead of the others, which `release` then sees to.
+  Release release_first(Deadline deadline);
 
 private:
   struct Part {

@@ -96,16 +96,22 @@ std::optional<Loss> BothLock::explained(const Loss& loss_of_half, Deadline deadl
 }
 
 Release BothLock::release(Deadline deadline) {
+  // Borrowers need the half too, and only the record knows of them. The last to leave releases it.
+  if (classic_.abilities().outlives_process) {
+    Release of_entry = halves_.release_first(deadline);
+    if (entry_.stays_for_borrowers()) return of_entry;
+  }
   const Release result = halves_.release(deadline);
   return entry_.was_released_by_own_work() ? Release{ReleaseOutcome::released} : result;
 }
 
 std::optional<Loss> BothLock::hand_back(Duration term, Deadline deadline) {
   // The half comes first, because once the borrower has left the record a release may take both.
-  const auto loss_of_half = half_.hand_back(term, deadline);
+  if (!half_was_handed_back_) loss_of_half_at_hand_back_ = half_.hand_back(term, deadline);
+  half_was_handed_back_ = true;
   const auto loss = entry_.hand_back(term, deadline);
   if (entry_.saw_eviction_end(entry_.grants().front().key.id)) half_.release(deadline);
-  return loss || entry_.was_released_by_own_work() ? loss : loss_of_half;
+  return loss || entry_.was_released_by_own_work() ? loss : loss_of_half_at_hand_back_;
 }
 
 std::vector<Grant> BothLock::grants() const {

@@ -20,6 +20,7 @@ public:
   std::optional<Loss> hand_back(Duration term, Deadline deadline) override;
   [[nodiscard]] std::vector<Grant> grants() const override;
   Events wakeups() override;
+  [[nodiscard]] bool was_released_by_own_work() const override { return entry_.was_released_by_own_work(); }
 
 private:
   bool remove_leftover_halves(const LockStatus& classic, Deadline deadline);
@@ -34,6 +35,8 @@ private:
   ClassicProtocol& classic_;
   LockRequest request_;
   Runtime runtime_;
+  bool half_was_handed_back_ = false;
+  std::optional<Loss> loss_of_half_at_hand_back_;
 };
 
 }  // namespace holdfast

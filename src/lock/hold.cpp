@@ -63,7 +63,7 @@ std::optional<Loss> Hold::end_work(const WorkEnd& work) {
   verdict_.loss = standing().loss;
   if (work.was_stopped) {
     // No loss is known if a renewal succeeded only after the work had been asked to stop.
-    if (!verdict_.loss) verdict_.loss = Loss{Loss::Kind::lost, "its lease was not renewed in time"};
+    if (!verdict_.loss) verdict_.loss = stopped_for_want_of_renewal();
   } else if (renewer_->lost_by_time() && *work_ended_ < renewer_->times_by_lease().force) {
     // The lease ran out only after the work had ended, as when this process was frozen in between.
     verdict_.loss.reset();

@@ -18,6 +18,9 @@ struct WorkEnd {
   bool goes_on = false;
 };
 
+/// The loss of a hold whose work was stopped by its times, where the store shows no other.
+inline Loss stopped_for_want_of_renewal() { return {Loss::Kind::lost, "its lease was not renewed in time"}; }
+
 /// How a hold went. Every front end reports this and nothing else.
 struct Verdict {
   enum class Ending {

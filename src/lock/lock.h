@@ -143,6 +143,10 @@ public:
     return loss != nullptr ? std::optional(*loss) : std::nullopt;
   }
 
+  /// Whether the work under this hold has released its key. The lock then acts as if it were held for ever,
+  /// and sends nothing more, so that the work is not stopped for a loss that it asked for.
+  [[nodiscard]] virtual bool was_released_by_own_work() const { return false; }
+
   /// One for each name. They are complete once it is held. Before that, their keys are good for a release.
   [[nodiscard]] virtual std::vector<Grant> grants() const = 0;
 };

@@ -30,7 +30,7 @@ struct Unlocked {
   std::vector<Party> freed;
   /// They keep the lock until they have stopped, or if they are dead until `expires`.
   std::vector<Party> told_to_stop;
-  /// As in `LockStatus`.
+  /// The store has no record of this name, and nobody holds it.
   bool never_used = false;
 };
 

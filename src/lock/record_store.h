@@ -20,7 +20,7 @@ struct RecordId {
   std::string name;
 };
 
-/// Opaque. Empty stands for a record that does not exist.
+/// Only the store knows what a version means. An empty one stands for a record that does not exist.
 using Version = std::string;
 
 struct Snapshot {
@@ -32,7 +32,7 @@ struct Snapshot {
   /// The read was denied, which is also how S3 reports a missing record to a role that may not list. Creating
   /// the record is safe either way, but nothing else may be concluded from its absence.
   std::optional<Error> denial;
-  /// From `for_each`: as `locate` would give it, since a damaged record cannot say its name.
+  /// `for_each` sets this to what `locate` would give, since a damaged record cannot say its name.
   std::string location;
 };
 
@@ -60,7 +60,8 @@ public:
   /// bytes a store may return instead of fetching them again if the version is the same.
   virtual Snapshot read(const RecordId& id, const Snapshot& known, Deadline deadline) = 0;
 
-  /// Atomic. Applies only if the record still has the version `seen`. `bytes` is JSON never written before.
+  /// Applies atomically, and only if the record still has the version `seen`. `bytes` is JSON never written
+  /// before.
   [[nodiscard]] virtual WriteResult write(const RecordId& id, std::string_view bytes, const Version& seen,
                                           Deadline deadline) = 0;
 

@@ -89,7 +89,7 @@ void Renewer::run() {
   while (!stop_->is_set()) {
     const Instant next = loss_ ? step_after_loss() : step();
     // A wakeup may stay set while the store fails, and must not cut the back-off short.
-    const Events wakeups = failures_ == 0 && !loss_ ? lock_.wakeups() : Events{};
+    const Events wakeups = failures_ == 0 && excludes_others_ ? lock_.wakeups() : Events{};
     if (next > runtime_.clock.now()) runtime_.clock.sleep_until(next, Events{stop_.get()} + wakeups);
   }
 }
@@ -111,8 +111,8 @@ void Renewer::ask_store() {
   try {
     if (renewing) {
       renew(deadline);
-    } else if (const auto loss = lock_.check(std::min(deadline, renewal_due()))) {
-      note_loss(*loss);
+    } else {
+      check(std::min(deadline, renewal_due()));
     }
     if (failures_ > 1 && !loss_) runtime_.log.info("The store answers again, and the lock is still held.");
     failures_ = 0;
@@ -135,33 +135,57 @@ void Renewer::note_failure(const std::exception& failure, bool renewing) {
   next_try_ = renewing ? runtime_.clock.now() + pause : renewal_due();
 }
 
-/// An evicted hold is renewed until it outlasts the grace. The other names of a hold that has lost one are
-/// renewed for as long as they are kept, since work may still be going on under them.
+/// A hold that was only told to stop is still watched, since a worse loss cuts its grace short.
 Instant Renewer::step_after_loss() {
-  is_stopping_ = is_stopping_ && times_by_lease().force < times_by_loss_.force;
-  if (!is_renewable() || (!is_stopping_ && lock_.grants().size() == 1)) return never;
   const Instant now = runtime_.clock.now();
-  if (now >= end_) return never;
-  if (const Instant due = std::max(renewal_due(), next_try_); now < due) return due;
+  const Instant renewal = needs_renewing_after_loss() ? std::max(renewal_due(), next_try_) : never;
+  const Instant look = excludes_others_ ? next_check_ : never;
+  const bool was_woken = excludes_others_ && failures_ == 0 && any_set(lock_.wakeups());
+  if (now < std::min(renewal, look) && !was_woken) return std::min(renewal, look);
   try {
-    renew(request_deadline());
+    now >= renewal ? renew(request_deadline()) : check(std::min(request_deadline(), renewal));
+    failures_ = 0;
   } catch (const std::exception& failure) {
+    ++failures_;
     runtime_.log.debug(failure.what());
   }
-  next_try_ = runtime_.clock.now() + term_.first_ttl() / 12;
+  if (now >= renewal) next_try_ = runtime_.clock.now() + term_.first_ttl() / 12;
+  next_check_ = runtime_.clock.now() + check_interval(term_);
   return Instant::min();
+}
+
+/// An evicted hold is renewed until it outlasts the grace.
+bool Renewer::is_stopping() const {
+  return loss_ && excludes_others_ && times_by_lease().force < times_by_loss_.force;
+}
+
+/// The other names of a hold that has lost one are renewed for as long as they are kept, since work may still
+/// be going on under them.
+bool Renewer::needs_renewing_after_loss() const {
+  return runtime_.clock.now() < end_ && (is_stopping() || lock_.grants().size() > 1);
+}
+
+void Renewer::check(Deadline deadline) {
+  if (const auto loss = lock_.check(deadline)) return note_loss(*loss);
+  if (lock_.was_released_by_own_work()) note_held({never});
+}
+
+/// Work that has released its own key has no fixed end either.
+void Renewer::note_held(const Held& held) {
+  if (lock_.was_released_by_own_work()) end_ = never;
+  held_ = earliest(held, {end_});
+  publish();
 }
 
 void Renewer::renew(Deadline deadline) {
   const Duration ttl = std::min(term_.first_ttl(), end_ - runtime_.clock.now());
   if (ttl <= 0s) return note_loss(loss_by_time());
   const auto result = lock_.renew(
-      {.ttl = term_.borrowed_for.value_or(ttl), .while_stopping = is_stopping_, .borrowers_lease = ttl},
+      {.ttl = term_.borrowed_for.value_or(ttl), .while_stopping = is_stopping(), .borrowers_lease = ttl},
       deadline);
   if (const auto* loss = std::get_if<Loss>(&result)) return note_loss(*loss);
   if (runtime_.clock.now() >= held_.renewable_until) return note_loss(loss_by_time());
-  held_ = earliest(std::get<Held>(result), {end_});
-  publish();
+  note_held(std::get<Held>(result));
 }
 
 void Renewer::notice_time() {
@@ -175,9 +199,8 @@ void Renewer::note_loss(const Loss& loss) {
   if (!loss_) {
     loss_ = loss;
     lost_by_time_ = by_time;
-    is_stopping_ = loss.still_excludes;
   }
-  is_stopping_ = is_stopping_ && loss.still_excludes;
+  excludes_others_ = excludes_others_ && loss.still_excludes;
   // Someone else may be working already, so a long grace is cut to what the end of a lease would allow.
   Duration grace = keeping_.grace;
   if (!loss.still_excludes) grace = std::min(grace, by_lease.force - by_lease.ask);

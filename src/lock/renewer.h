@@ -70,10 +70,14 @@ private:
   void ask_store();
   void note_failure(const std::exception& failure, bool renewing);
   void renew(Deadline deadline);
+  void check(Deadline deadline);
+  void note_held(const Held& held);
   void note_loss(const Loss& loss);
   void publish();
 
   [[nodiscard]] bool is_renewable() const { return term_.lease && held_.until < end_; }
+  [[nodiscard]] bool is_stopping() const;
+  [[nodiscard]] bool needs_renewing_after_loss() const;
   [[nodiscard]] Instant renewal_due() const;
   [[nodiscard]] Instant last_chance() const;
   [[nodiscard]] Deadline request_deadline() const;
@@ -94,8 +98,8 @@ private:
   bool lost_by_time_ = false;
   /// When the loss was noticed, and when the time that it leaves the work ends.
   StopTimes times_by_loss_{never, never};
-  /// The hold was told to stop, and is renewed while it does.
-  bool is_stopping_ = false;
+  /// There is no loss, or the hold was only told to stop.
+  bool excludes_others_ = true;
 
   mutable std::mutex publishing_;
   Standing published_;

@@ -50,7 +50,8 @@ WaitOutcome Election::wait(Waiting waiting) {
 }
 
 Election::Round Election::new_round(int number) const {
-  // Apart from the rest, because GCC 12 destroys a nested aggregate twice if a later initializer throws.
+  // This is built apart from the rest, because GCC 12 destroys a nested aggregate twice if a later
+  // initializer throws.
   Result own_claim{
       .id = runtime_.random.uuid(), .winner = candidate_.caller, .time = cache_time(runtime_.clock)};
   return {.number = number,
@@ -118,7 +119,8 @@ void Election::plan_next_look() {
 
 void Election::look(Deadline deadline) {
   const Instant asked_at = runtime_.clock.now();
-  // Both before and after, so that neither a failed lookup nor a slow one is followed by another at once.
+  // The next look is planned both before and after, so that neither a failed lookup nor a slow one is
+  // followed by another at once.
   plan_next_look();
   std::optional<Result> seen;
   try {

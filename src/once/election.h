@@ -135,7 +135,7 @@ private:
   Instant started_;
   Instant give_up_ = never;
   Instant next_look_;
-  /// From before the latest lookup that was answered.
+  /// When the latest lookup that was answered had been sent.
   std::optional<Instant> looked_at_;
   std::string lookup_fault_;
   Duration overtime_{};

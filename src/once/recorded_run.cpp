@@ -5,7 +5,7 @@
 namespace holdfast {
 namespace {
 
-/// Far more than is stored, so that a secret which straddles that cut can still be masked whole.
+/// This is far more than is stored, so that a secret which straddles that cut can still be masked whole.
 constexpr std::size_t recorded_error_bytes = std::size_t{128} << 10;
 
 void record_output(RecordedRun& recorded, std::string_view bytes) {

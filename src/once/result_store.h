@@ -35,7 +35,7 @@ public:
   /// Whether its owner decides who can read it. Otherwise it gets neither secrets nor stderr.
   [[nodiscard]] virtual bool is_private() const = 0;
 
-  /// Its folder, if it is one on this machine.
+  /// The store's folder, if the store is a folder on this machine.
   [[nodiscard]] virtual std::optional<std::string> folder() const = 0;
 
   /// The most bytes that an encoded result may have.

@@ -22,7 +22,7 @@ struct OnceWork {
 struct OnceOutcome {
   int exit_code;
   bool winner = false;
-  /// Set if the script ran to its end, here or elsewhere.
+  /// It is set if the script ran to its end, here or elsewhere.
   std::optional<Result> result;
 };
 

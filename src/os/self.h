@@ -16,8 +16,9 @@ void prepare_process();
 /// Node ignores broken pipes for its own sake, and the programs that an Action starts must not inherit that.
 void stop_ignoring_broken_pipes();
 
-/// Waits for what has been printed to be written. After an interrupt it waits only a moment.
-void finish_printing();
+/// Waits for what has been printed to be written, and says whether all of stdout was. After an interrupt it
+/// waits only a moment.
+bool finish_printing();
 
 /// A shell leaves a loop or a script on Ctrl-C only if the program died of it, which exit code 130 is not. So
 /// this does not return if `exit_code` is there because Ctrl-C ended the wait or the command.
@@ -28,6 +29,9 @@ void end_by_ctrl_c_if_so(int exit_code);
 
 /// The program name of every guard. What kills Holdfast by its name must miss them.
 inline constexpr const char* guard_name = "lock-guard";
+
+/// A keeper is a Holdfast like any other, and goes by that name.
+inline constexpr const char* keeper_name = "holdfast";
 
 /// The first argument of every helper.
 inline constexpr std::string_view helper_mark = "--helper";

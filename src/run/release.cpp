@@ -9,7 +9,7 @@
 namespace holdfast {
 namespace {
 
-/// Enough for a default lease and a default grace to pass.
+/// This is enough for a default lease and a default grace to pass.
 constexpr Duration longest_wait_for_work = 90s;
 
 /// Gives the exit code.

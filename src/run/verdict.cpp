@@ -48,18 +48,29 @@ std::optional<int> finish_and_report(Hold& hold, const WorkEnd& work, Log& log,
   return lost ? lost : code;
 }
 
-ReleaseWatch::ReleaseWatch(std::vector<Key> keys, Interrupts& interrupts, const Runtime& runtime)
-    : finished_(runtime.tasks.new_flag()) {
-  task_ = runtime.tasks.start([this, keys = std::move(keys), &interrupts, runtime] {
-    runtime.clock.sleep_until(never, {finished_.get(), &interrupts});
-    runtime.clock.sleep_until(runtime.clock.now() + release_after_an_interrupt, {finished_.get()});
-    if (finished_->is_set()) return;
-    runtime.log.warning(fmt::format(
-        "Could not release the lock, since the store had not answered when Holdfast was told to stop.\n  It "
-        "frees itself when its time is up. `holdfast release --now` can free it with this key: {}",
-        format_keys(keys)));
-    exit_at_once(interrupts.take_exit_code());
-  });
+ReleaseWatch::ReleaseWatch(const std::vector<Key>& keys, Interrupts& interrupts, const Runtime& runtime) {
+  try {
+    finished_ = runtime.tasks.new_flag();
+    task_ = runtime.tasks.start([this, keys, &interrupts, runtime] { watch(keys, interrupts, runtime); });
+  } catch (const Error& error) {
+    // The limit on threads or files must not keep the lock from being released.
+    runtime.log.debug(error.what());
+  }
+}
+
+ReleaseWatch::~ReleaseWatch() {
+  if (task_) finished_->set();
+}
+
+void ReleaseWatch::watch(const std::vector<Key>& keys, Interrupts& interrupts, const Runtime& runtime) {
+  runtime.clock.sleep_until(never, {finished_.get(), &interrupts});
+  runtime.clock.sleep_until(runtime.clock.now() + release_after_an_interrupt, {finished_.get()});
+  if (finished_->is_set()) return;
+  runtime.log.warning(fmt::format(
+      "Could not release the lock, since the store had not answered when Holdfast was told to stop.\n  It "
+      "frees itself when its time is up. `holdfast release --now` can free it with this key: {}",
+      format_keys(keys)));
+  exit_at_once(interrupts.take_exit_code());
 }
 
 }  // namespace holdfast

@@ -27,12 +27,14 @@ std::optional<int> finish_and_report(Hold& hold, const WorkEnd& work, Log& log,
 /// more seconds. Then the key is printed and the process ends.
 class ReleaseWatch {
 public:
-  ReleaseWatch(std::vector<Key> keys, Interrupts& interrupts, const Runtime& runtime);
+  ReleaseWatch(const std::vector<Key>& keys, Interrupts& interrupts, const Runtime& runtime);
   ReleaseWatch(const ReleaseWatch&) = delete;
   ReleaseWatch& operator=(const ReleaseWatch&) = delete;
-  ~ReleaseWatch() { finished_->set(); }
+  ~ReleaseWatch();
 
 private:
+  void watch(const std::vector<Key>& keys, Interrupts& interrupts, const Runtime& runtime);
+
   std::unique_ptr<Flag> finished_;
   std::unique_ptr<Task> task_;
 };

@@ -21,7 +21,7 @@ namespace {
 
 struct Scheme {
   std::string_view name;
-  /// Both are separated by spaces. The first protocol is the default.
+  /// These two are lists with spaces between their words. The first protocol is the default.
   std::string_view protocols;
   std::string_view options;
   StoreParts (*open)(const StoreUrl&, const StoreSettings&, const Runtime&);

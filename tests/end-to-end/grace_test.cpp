@@ -101,6 +101,20 @@ BOOST_AUTO_TEST_CASE(one_that_is_no_duration_is_refused) {
   for (const char* part : {"grace", "soon", "duration"}) BOOST_TEST(mentions(result.err, part));
 }
 
+BOOST_AUTO_TEST_CASE(it_is_cut_short_when_the_lock_is_freed_under_a_command_that_is_stopping) {
+  for (const Words& names : {Words{"one"}, Words{"first", "second"}}) {
+    const std::string& tool = names.front();
+    // The fixed end outlasts the grace, so no renewal is there to notice.
+    Process& holder = start(client.command(concat(concat({"run", "--expires=40s", "--grace=30s"}, names),
+                                                  {"--", tools.files / "tool", tool})),
+                            {tool});
+    evict(names.front());
+    BOOST_TEST_REQUIRE(tools.gets(tool, SIGTERM));
+    BOOST_TEST_REQUIRE(client.call({"unlock", names.back(), "--force", "--now"}).exited(0));
+    BOOST_TEST(holder.wait(20s).exited(exit_lost));
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace holdfast::testing

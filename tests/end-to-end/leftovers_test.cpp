@@ -60,6 +60,37 @@ BOOST_AUTO_TEST_CASE(the_callers_other_processes_are_spared_although_they_share_
   BOOST_TEST(tools.is_running("sibling"));
 }
 
+BOOST_AUTO_TEST_CASE(a_leftover_that_may_not_be_signalled_keeps_the_lock_from_being_released,
+                     *needs_other_users()) {
+  // Holdfast is root with no right over others, and the leftover is another user's, as under sudo.
+  const Words line =
+      client.command({"run", "--grace=1s", "deploy", "-c", "setpriv --reuid=65534 sleep 30 & echo $!"});
+  const Finished result = run_process(concat({"setpriv", "--bounding-set=-kill"}, line));
+  kill(std::stoi(result.out), SIGKILL);
+  BOOST_TEST(result.exited(exit_unusable));
+  BOOST_TEST(mentions(result.err, "Could not stop sleep"));
+  BOOST_TEST(omits(result.err, "Stopped"));
+  BOOST_TEST(client.finds_busy("deploy"));
+}
+
+BOOST_AUTO_TEST_CASE(a_daemon_is_not_spared_if_the_command_ended_on_a_request_to_stop) {
+  Process& holder = run({}, "trap 'exit 0' TERM; setsid $TOOL worker & wait", {"worker"});
+  holder.signal(SIGTERM);
+  BOOST_TEST(tools.gets("worker", SIGTERM));
+  BOOST_TEST(client.finds_busy("deploy"));
+  tools.finish("worker");
+  BOOST_TEST(holder.wait().exited(0));
+}
+
+BOOST_AUTO_TEST_CASE(the_work_of_a_nested_holdfast_that_was_killed_is_no_daemon) {
+  const Words nested = client.command({"run", "--grace=3s", "inner", "--", tools.files / "tool", "tool"});
+  const char* kill_it = R"("$@" & until [ -s tool.pid ]; do sleep 0.05; done; kill -KILL $!)";
+  Process& holder =
+      start(client.command(concat({"run", "deploy", "--", "sh", "-c", kill_it, "sh"}, nested)), {"tool"});
+  BOOST_TEST(tools.gone_before_next_holder(client, "tool"));
+  BOOST_TEST(holder.wait().exited(0));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace holdfast::testing

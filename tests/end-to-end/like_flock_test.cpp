@@ -245,6 +245,17 @@ BOOST_AUTO_TEST_CASE(ctrl_z_suspends_nothing_if_the_command_catches_it) {
   });
 }
 
+BOOST_AUTO_TEST_CASE(a_command_that_suspends_itself_gives_the_shell_its_prompt_back) {
+  expect_as_under_flock("read yes, exit 0", [](WrappedScene& scene) {
+    scene.terminal().type("$WRAP sh -c 'kill -TSTP $$; exec sh ask prompt'\n");
+    BOOST_TEST_REQUIRE(scene.terminal().shows("Stopped"));
+    BOOST_TEST_REQUIRE(scene.terminal().shows("prompt> "));
+    scene.terminal().type("fg\n");
+    const std::string read = scene.answer("prompt", "yes");
+    return fmt::format("read {}, exit {}", read, scene.last_exit_code());
+  });
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace holdfast::testing

@@ -86,7 +86,9 @@ BOOST_AUTO_TEST_CASE(a_winner_whose_output_nobody_reads_publishes_and_releases_a
   BOOST_TEST(client.call({"run", "--timeout=10s", "build (run-once)", "--", "true"}).exited(0));
   BOOST_TEST_REQUIRE(winner.running());
   winner.signal(SIGTERM);
-  BOOST_TEST(winner.wait(a_generous_moment).exited(128 + SIGTERM));
+  const Finished result = winner.wait(a_generous_moment);
+  BOOST_TEST(result.exited(128 + SIGTERM));
+  BOOST_TEST(mentions(result.err, "Dropped the rest of the output"));
 }
 
 BOOST_AUTO_TEST_CASE(term_ends_a_replay_that_nobody_reads) {
@@ -126,6 +128,20 @@ BOOST_AUTO_TEST_CASE(a_report_that_cannot_be_printed_is_a_failure) {
     BOOST_TEST_REQUIRE(run_process(command).exited(0));
     BOOST_TEST(run_process(redirected(">/dev/full", command)).exit_code != 0);
   }
+}
+
+BOOST_AUTO_TEST_CASE(a_failed_winner_says_that_it_could_not_print) {
+  const Finished result = run_process(
+      redirected(">/dev/full", client.command({"once", "build", "--", "sh", "-c", "echo x; exit 3"})));
+  BOOST_TEST(result.exited(3));
+  BOOST_TEST(mentions(result.err, "Could not write to stdout"));
+}
+
+BOOST_AUTO_TEST_CASE(a_winner_that_would_print_for_ever_ends_after_its_reader_has) {
+  Process pipeline(
+      concat({"sh", "-c", R"("$@" | head -n 1)", "sh"}, client.command({"once", "build", "--", "yes"})));
+  BOOST_TEST(pipeline.wait().out == "y\n");
+  BOOST_TEST(client.finds_free("build (run-once)"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -2,6 +2,7 @@
 #include <boost/test/unit_test.hpp>
 
 #include <csignal>
+#include <thread>
 
 #include "end-to-end/proxied_bucket.h"
 #include "end-to-end/tools_under_lock.h"
@@ -87,6 +88,69 @@ BOOST_AUTO_TEST_CASE(a_signal_does_not_wait_for_a_store_that_hangs, *needs("mini
   holder.signal(SIGTERM);
   // The request that hangs is given longer than this.
   BOOST_TEST(tools.gets("tool", SIGTERM, 3s));
+}
+
+BOOST_AUTO_TEST_CASE(a_signal_ends_a_release_that_hangs_and_the_key_is_printed, *needs("minio")) {
+  ProxiedBucket s3;
+  Contender holder(s3.proxied, {"--lease=1h", "deploy"});
+  const std::string key = holder.key();
+  s3.proxy.hang(any_request());
+  holder.close_input();
+  BOOST_TEST_REQUIRE(eventually([&] { return s3.proxy.faults() > 0; }));
+  holder.signal(SIGTERM);
+  // Left to itself, the release would be tried for 30 s.
+  const Finished result = holder.wait(15s);
+  BOOST_TEST(result.exited(128 + SIGTERM));
+  BOOST_TEST(mentions(result.err, key));
+  BOOST_TEST(s3.direct.call({"release", "--now", key}).exited(0));
+  BOOST_TEST(s3.direct.finds_free("deploy"));
+}
+
+BOOST_AUTO_TEST_CASE(one_that_is_sent_to_both_holdfast_and_its_group_arrives_once) {
+  // On a busy machine the two can be far enough apart to count as two.
+  bool arrived_once = false;
+  for (int round = 0; round < 5 && !arrived_once; ++round) {
+    const std::string name = std::to_string(round);
+    Process& holder = run({}, "exec $TOOL " + name, {name});
+    holder.signal(SIGTERM);
+    std::this_thread::sleep_for(2ms);
+    kill(-holder.pid(), SIGTERM);
+    holder.signal(SIGXCPU);
+    BOOST_TEST_REQUIRE(tools.gets(name, SIGXCPU));
+    arrived_once = tools.settled_signals(name) == Signals{SIGTERM, SIGXCPU};
+    tools.finish(name);
+    holder.wait();
+  }
+  BOOST_TEST(arrived_once);
+}
+
+BOOST_AUTO_TEST_CASE(a_flood_of_signals_holds_up_no_renewal) {
+  Process& holder = run({short_lease_option}, "exec $TOOL tool", {"tool"});
+  for (int sent = 0; sent < 300; ++sent) {
+    holder.signal(SIGUSR1);
+    std::this_thread::sleep_for(2ms);
+  }
+  BOOST_TEST(!tools.gets("tool", SIGTERM, short_lease + 500ms));
+  tools.finish("tool");
+  BOOST_TEST(holder.wait().exited(0));
+}
+
+BOOST_AUTO_TEST_CASE(an_eviction_still_asks_a_command_that_was_told_to_reload) {
+  Process& holder = run({short_lease_option}, "exec $TOOL tool", {"tool"});
+  holder.signal(SIGHUP);
+  BOOST_TEST_REQUIRE(tools.gets("tool", SIGHUP));
+  evict();
+  BOOST_TEST(tools.gets("tool", SIGTERM));
+}
+
+BOOST_AUTO_TEST_CASE(one_that_the_caller_ignores_reaches_a_command_that_catches_it_and_starts_no_timer) {
+  const Words line = client.command({"run", "--grace=1s", "deploy", "--", tools.files / "tool", "tool"});
+  Process& holder = start(concat({"nohup"}, line), {"tool"});
+  holder.signal(SIGHUP);
+  BOOST_TEST(tools.gets("tool", SIGHUP));
+  BOOST_TEST(!tools.ends("tool", 2s));
+  tools.finish("tool");
+  BOOST_TEST(holder.wait().exited(0));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -58,6 +58,16 @@ BOOST_AUTO_TEST_CASE(a_command_that_releases_its_own_key_goes_on_and_has_lost_no
   BOOST_TEST(client.finds_busy("deploy"));
 }
 
+BOOST_AUTO_TEST_CASE(a_command_that_has_released_its_own_key_has_no_fixed_end) {
+  const std::string line = R"("$0" release --store "$1" "$HOLDFAST_KEY" && exec $TOOL tool)";
+  Process& holder =
+      start(client.command({"run", "--expires=4s", "deploy", "--", "sh", "-c", line, holdfast_binary(), url}),
+            {"tool"});
+  BOOST_TEST(!tools.gets("tool", SIGTERM, 4500ms));
+  tools.finish("tool");
+  BOOST_TEST(holder.wait().exited(0));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace holdfast::testing

@@ -3,6 +3,8 @@
 
 #include "end-to-end/tools_under_lock.h"
 #include "support/needs.h"
+#include "support/project_paths.h"
+#include "support/sanitizers.h"
 #include "support/text.h"
 
 namespace holdfast::testing {
@@ -69,6 +71,34 @@ BOOST_AUTO_TEST_CASE(a_second_release_only_warns_whoever_has_the_lock_now) {
   client.acquire({"deploy"});
   expect_release_to_warn(client, key);
   BOOST_TEST(client.finds_busy("deploy"));
+}
+
+BOOST_AUTO_TEST_CASE(a_short_hold_reports_that_its_record_was_deleted_and_another_had_the_lock) {
+  const std::string line =
+      R"(rm -r "$1"/*; env -u HOLDFAST_HELD "$0" run --store "file://$1" deploy -- true)";
+  BOOST_TEST(client.call({"run", "deploy", "--", "sh", "-c", line, holdfast_binary(), url.substr(7)})
+                 .exited(exit_lost));
+}
+
+Need needs_only_its_own_threads() { return {!under_sanitizer, "a sanitizer starts threads of its own"}; }
+
+BOOST_AUTO_TEST_CASE(the_limit_on_processes_is_reported_and_leaves_the_lock_free,
+                     *needs_other_users() * needs_only_its_own_threads()) {
+  // A user who has no other process, since the limit counts them all.
+  const std::string user = std::to_string(3'000'000 + getpid());
+  const ScratchDir own;
+  copy_file(holdfast_binary(), own / "holdfast");
+  permissions(own.path(), std::filesystem::perms::all);
+  const LockClient store("file://" + (own / "locks").string());
+  for (const char* limit : {"--nproc=1", "--nproc=2", "--nproc=3"}) {
+    BOOST_TEST_INFO_SCOPE(limit);
+    Words command = store.command({"run", "deploy", "--", "true"});
+    command.front() = own / "holdfast";
+    const Finished result = run_process(concat({"setpriv", "--reuid=" + user, "prlimit", limit}, command));
+    BOOST_TEST(result.exited(exit_unusable));
+    BOOST_TEST(mentions(result.err, "ulimit -u"));
+    BOOST_TEST(mentions(store.call({"status", "deploy"}).out, "free"));
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()

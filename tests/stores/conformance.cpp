@@ -38,7 +38,7 @@ void pair_up(const StoreKind& kind, const ConformanceCase& promise) {
 }  // namespace
 
 void StoreUnderTest::revoke(Contender& holder) {
-  BOOST_TEST_REQUIRE(client().call({"release", holder.key()}).exited(0));
+  BOOST_TEST_REQUIRE(client().call({"release", "--now", holder.key()}).exited(0));
 }
 
 const std::vector<StoreKind>& store_kinds() { return known_kinds(); }

@@ -33,6 +33,33 @@ CONFORMANCE_CASE(an_expired_key_does_not_free_the_next_holder, can::acquire) {
   BOOST_TEST(client.finds_free("deploy"));
 }
 
+CONFORMANCE_CASE(a_release_from_elsewhere_stops_the_holder_first, can::queue | can::acquire) {
+  Contender holder(client, {short_lease_option, "deploy"});
+  const pid_t command = holder.command_pid();
+  BOOST_TEST(client.call({"release", holder.key()}).exited(0));
+  BOOST_TEST(!process_alive(command));
+  BOOST_TEST(client.finds_free("deploy"));
+  BOOST_TEST(holder.wait().exited(exit_lost));
+}
+
+CONFORMANCE_CASE(a_command_that_releases_its_own_key_has_lost_nothing, can::queue | can::acquire) {
+  const Words release_then_work{"sh", "-c", R"("$@" "$HOLDFAST_KEY" && echo released && cat)", "sh"};
+  Process holder(
+      client.command(concat({"run", "deploy", "--"}, concat(release_then_work, client.command({"release"})))),
+      {.env = client.env(), .keep_input_open = true});
+  BOOST_TEST_REQUIRE(holder.prints("released"));
+  BOOST_TEST(client.finds_free("deploy"));
+  holder.close_input();
+  BOOST_TEST(holder.wait().exited(0));
+}
+
+CONFORMANCE_CASE(an_unlock_is_a_loss_even_if_the_command_ends_before_the_next_look, can::lock) {
+  Contender holder(client, {"deploy"});
+  BOOST_TEST_REQUIRE(holder.holds());
+  BOOST_TEST(client.call({"unlock", "deploy", "--force", "--now"}).exited(0));
+  BOOST_TEST(holder.finish().exited(exit_lost));
+}
+
 CONFORMANCE_CASE(a_failed_command_releases_the_lock, can::lock) {
   BOOST_TEST(client.call({"run", "deploy", "--", "sh", "-c", "exit 3"}).exited(3));
   BOOST_TEST(client.finds_free("deploy"));

@@ -131,6 +131,15 @@ BOOST_AUTO_TEST_CASE(the_job_stops_on_time_although_its_keeper_is_frozen_or_kill
   }
 }
 
+BOOST_AUTO_TEST_CASE(post_fails_if_the_job_was_stopped_although_its_dead_keepers_hold_still_stands) {
+  const std::string key = deploy.take();
+  const Step& locked = lock(merged(short_term, {{"key", key}}));
+  start("$WORK step; true", {"step"});
+  kill(locked.keeper_pid(), SIGKILL);
+  BOOST_TEST_REQUIRE(eventually([&] { return !work.is_running("step"); }));
+  BOOST_TEST(job.finish().exited(exit_lost));
+}
+
 BOOST_AUTO_TEST_CASE(a_guard_that_was_killed_is_replaced) {
   kill(lock(short_term).guard_pid(), SIGKILL);
   start("$WORK step stubborn", {"step"});

@@ -1,6 +1,7 @@
 // A key is released, or its lock is unlocked, while a job works under it.
 #include <fmt/core.h>
 
+#include "support/minio.h"
 #include "support/project_paths.h"
 #include "workflows/job_work.h"
 
@@ -131,6 +132,33 @@ BOOST_AUTO_TEST_CASE(a_job_that_releases_its_own_key_goes_on_and_has_lost_nothin
     BOOST_TEST(steps[name]->wait().exited(0));
     BOOST_TEST(each.finish().exited(0));
   }
+}
+
+BOOST_AUTO_TEST_CASE(under_both_a_dead_borrower_leaves_no_classic_half_in_the_next_holders_way,
+                     *needs("minio")) {
+  const TestBucket bucket = Minio::shared().new_bucket();
+  const DeployLock both(bucket.store_url() + "&protocol=both");
+  key_with_a_dead_borrower(both);
+  BOOST_TEST_REQUIRE(both.call({"unlock", "deploy", "--force"}).exited(0));
+  BOOST_TEST(both.is_busy());
+  BOOST_TEST(both.call({"run", "--timeout=20s", "deploy", "--", "true"}).exited(0));
+}
+
+BOOST_AUTO_TEST_CASE(under_both_an_owner_that_ends_leaves_the_classic_half_to_its_borrower, *needs("minio")) {
+  const TestBucket bucket = Minio::shared().new_bucket();
+  const DeployLock both(bucket.store_url() + "&protocol=both");
+  const DeployLock classic(bucket.store_url() + "&protocol=classic");
+  Contender owner(both, {"deploy"});
+  Step& script = job.uses(
+      root_action, both.with({{"key", owner.key()}, {"grace", "2s"}, {"run", "$WORK script stubborn"}}));
+  script.start();
+  BOOST_TEST_REQUIRE(work.starts("script"));
+  BOOST_TEST(owner.finish().exited(0));
+  BOOST_TEST(
+      classic
+          .call({"run", "--timeout=30s", "deploy", "--", "flock", "-sn", work.files / "script.alive", "true"})
+          .exited(0));
+  BOOST_TEST(script.wait().exited(exit_lost));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

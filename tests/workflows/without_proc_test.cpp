@@ -1,4 +1,5 @@
 // The command's whole tree is stopped, also where /proc does not show it.
+#include "support/project_paths.h"
 #include "support/sanitizers.h"
 #include "workflows/job_work.h"
 
@@ -63,6 +64,21 @@ BOOST_AUTO_TEST_CASE(a_killed_guard_leaves_nothing_where_proc_is_missing, *needs
 
 BOOST_AUTO_TEST_CASE(a_killed_guard_leaves_nothing_where_proc_is_another_namespaces) {
   expect_a_killed_guard_to_stop_the_tree(proc_of_another_namespace, *this);
+}
+
+BOOST_AUTO_TEST_CASE(a_fixed_end_stops_a_command_that_proc_hides,
+                     *needs_no_sanitizer() * needs_other_users()) {
+  // Under hidepid, a program that its user may run but not read is hidden even from that user.
+  const ScratchDir own;
+  copy_file(holdfast_binary(), own / "holdfast");
+  std::filesystem::copy_file("/bin/sleep", own / "sleep");
+  permissions(own.path(), std::filesystem::perms::all);
+  permissions(own / "sleep", std::filesystem::perms::others_exec);
+  const char* scene = R"(mount -o remount,hidepid=2 /proc
+    setpriv --reuid=65534 --regid=65534 --clear-groups ./holdfast run --store "file://$PWD/locks" --expires=2s deploy -- ./sleep 100
+    echo "exit $?, left: $(grep -lx sleep /proc/*/comm).")";
+  Process holder(concat(proc_of_another_namespace, {"--mount-proc", "sh", "-c", scene}), {.cwd = own.path()});
+  BOOST_TEST(holder.prints("exit 76, left: .", 20s));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

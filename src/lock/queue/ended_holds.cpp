@@ -38,8 +38,8 @@ void remember_end(Record& record, const Holder& holder) {
 
 void note_successor(Record& record, const Holder& holder) {
   for (EndedHold& ended : record.ended) {
-    const bool excludes = ended.shared || holder.shared ? ended.shared != holder.shared
-                                                        : ended.slot == record.slots.label(holder.slot);
+    const bool same_slot = ended.slot.empty() || ended.slot == record.slots.label(holder.slot);
+    const bool excludes = ended.shared || holder.shared ? ended.shared != holder.shared : same_slot;
     const bool same_job = !holder.job.empty() && holder.job == ended.job;
     if (ended.awaits_release && ended.successor.empty() && excludes && !same_job)
       ended.successor = shorten(describe(holder.identity), longest_successor);

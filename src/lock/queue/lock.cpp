@@ -243,8 +243,11 @@ Release QueueLock::release(Deadline deadline) {
   // After a short hold that nobody waited for, the record is most likely as it was, and a read is saved.
   bool guessing = stored_.known() && stored_.record().waiters.empty() &&
                   runtime_.clock.now() - stored_.asked_at() < trusted_without_reading;
+  bool guessed_wrong = false;
   while (involved_ && !released_by_own_work_) {
-    if (!std::exchange(guessing, false)) stored_.read(deadline);
+    if (!guessing) stored_.read(deadline);
+    // Unless the conflict was with a copy of that very write, the entry may have been gone before it.
+    if (guessed_wrong && !stored_.is_own_write()) removed_ = {ReleaseOutcome::not_held};
     const bool holds = own_entry() != nullptr;
     note_outcome_of_removal();
     // Even without an entry a write is needed, if only a new version can stop a stray grant from landing.
@@ -252,7 +255,9 @@ Release QueueLock::release(Deadline deadline) {
 
     Record record = stored_.record();
     leave(record, applicant_.id, stored_.moment());
-    if (stored_.write(std::move(record), Change::ordinary, deadline) == WriteOutcome::applied) break;
+    const WriteOutcome outcome = stored_.write(std::move(record), Change::ordinary, deadline);
+    if (outcome == WriteOutcome::applied) break;
+    guessed_wrong = std::exchange(guessing, false) && outcome == WriteOutcome::conflict;
     // Waiters that leave in a crowd back off. A holder does not, since everyone waits for it.
     if ((!holds && ++races_lost_ % 3 == 0) || runtime_.clock.now() >= deadline) throw stored_.contention();
   }

@@ -27,10 +27,10 @@ public:
   std::optional<Loss> hand_back(Duration term, Deadline deadline) override;
   [[nodiscard]] std::vector<Grant> grants() const override { return {grant_}; }
   Events wakeups() override;
+  [[nodiscard]] bool was_released_by_own_work() const override { return released_by_own_work_; }
 
-  /// Whether the work under this hold has released its key. The lock then acts as if it were held for ever,
-  /// and sends nothing more, so that the work is not stopped for a loss that it asked for.
-  [[nodiscard]] bool was_released_by_own_work() const { return released_by_own_work_; }
+  /// After `release`: whether the hold stays in the record, because borrowers still work under it.
+  [[nodiscard]] bool stays_for_borrowers() const { return own_entry() != nullptr; }
 
   /// Whether the record, as last seen, says that the hold `id` was evicted and has ended.
   [[nodiscard]] bool saw_eviction_end(const std::string& id) const;

@@ -41,7 +41,7 @@ struct Holder {
   /// The hold has a classic half too.
   bool classic = false;
   std::optional<Eviction> eviction;
-  /// As in `LockRequest`.
+  /// The token of the workflow job that took the hold, or nothing outside workflows.
   std::string job;
 
   bool operator==(const Holder&) const = default;
@@ -72,7 +72,7 @@ struct EndedHold {
   bool awaits_release = false;
   /// The first caller of another job who was granted what this hold had.
   std::string successor;
-  /// These are as they were in its entry. The slot is its label.
+  /// These are as they were in its entry. The slot is its label, or empty if the slots have changed since.
   std::string slot;
   bool shared = false;
   bool classic = false;

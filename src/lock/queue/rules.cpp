@@ -123,6 +123,8 @@ bool agree_on_slots(Record& record, const Slots& slots, const Moment& now) {
   drop_abandoned_queue(record, now);
   if (!record.holders.empty() || !record.waiters.empty()) return false;
   record.slots = slots;
+  // The old labels say nothing about the new slots.
+  for (EndedHold& ended : record.ended) ended.slot.clear();
   return true;
 }
 

@@ -43,7 +43,7 @@ WriteOutcome StoredRecord::write(Record next, Change change, Deadline deadline) 
                 "NAME --force --now` frees the lock.");
   }
   next.format = current_record_format;
-  next.write_id = runtime().random.uuid();
+  next.write_id = last_write_id_ = runtime().random.uuid();
   next.verified = !needs_verifying();
   const std::size_t budget = store().capacity() / 4 * 3;
   std::string bytes = encode_record_within(next, budget);

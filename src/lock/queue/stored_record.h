@@ -44,6 +44,9 @@ public:
   /// Whether `verify_conditions` has to pass before anyone may be entered in the record.
   [[nodiscard]] bool needs_verifying() const;
 
+  /// Whether the record, as last seen, is the one that this caller last tried to write.
+  [[nodiscard]] bool is_own_write() const { return record_.write_id == last_write_id_; }
+
   /// It is a new, empty one if the store has none.
   [[nodiscard]] const Record& record() const { return record_; }
 
@@ -56,6 +59,7 @@ private:
 
   Record record_;
   Moment moment_;
+  std::string last_write_id_;
   bool conditions_verified_ = false;
 };
 

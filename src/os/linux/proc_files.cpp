@@ -40,6 +40,15 @@ std::vector<int> listed_process_ids() {
   return ids;
 }
 
+std::vector<int> listed_child_ids() {
+  std::vector<int> ids;
+  const std::string list = read_process_file(getpid(), fmt::format("task/{}/children", getpid()));
+  for (const std::string& number : split_list(list, " ")) {
+    if (const auto id = parse_integer(number)) ids.push_back(static_cast<int>(*id));
+  }
+  return ids;
+}
+
 std::string read_process_file(int id, std::string_view name) {
   return proc_is_ours() ? read_proc_path(fmt::format("/proc/{}/{}", id, name)) : "";
 }

@@ -11,6 +11,9 @@ namespace holdfast {
 
 std::vector<int> listed_process_ids();
 
+/// These include the children that `hidepid` hides from the list above. Not every kernel keeps them.
+std::vector<int> listed_child_ids();
+
 /// Empty if it cannot be read.
 std::string read_process_file(int id, std::string_view name);
 

@@ -6,8 +6,8 @@
 #include "os/posix/command_start.h"
 #include "os/posix/kernel.h"
 #include "os/posix/process_tree.h"
+#include "os/posix/sent_signals.h"
 #include "os/posix/signal_queue.h"
-#include "os/posix/witness.h"
 #include "os/streams.h"
 #include "os/system.h"
 
@@ -28,6 +28,8 @@ constexpr Duration silent_wait = 2s;
 
 /// The last report is short, so this is reached only if Holdfast is frozen.
 constexpr Duration report_timeout = 5s;
+
+constexpr int most_orders_in_a_round = 1000;
 
 class CommandGuard {
 public:
@@ -64,7 +66,8 @@ private:
       if (has_ended) {
         note_end_of_command(status);
       } else {
-        holdfast_.send({WIFSTOPPED(status) ? guard_report::suspended : guard_report::resumed});
+        holdfast_.send(WIFSTOPPED(status) ? Message{guard_report::suspended, field(WSTOPSIG(status))}
+                                          : Message{guard_report::resumed});
       }
     }
   }
@@ -73,12 +76,16 @@ private:
     command_ended_ = clock_.now();
     ended_.by_signal = WIFSIGNALED(status);
     ended_.exit.code = ended_.by_signal ? exit_code_of(Interrupt{WTERMSIG(status)}) : WEXITSTATUS(status);
-    spares_daemons_ = !ended_.by_signal && !is_stopping_;
+    // A command that ends well soon after a reload or a Ctrl-C has made other use of that signal.
+    const int signal = signal_for_leftovers();
+    const bool was_cut_short =
+        ended_.by_signal || signal == SIGTERM || (signal != 0 && ended_.exit.code != 0);
+    spares_daemons_ = !was_cut_short && !is_stopping_;
   }
 
   /// False once nothing is left to wait for.
   bool look_after_work() {
-    take_order();
+    take_orders();
     if (clock_.now() >= times_.ask && !is_out_of_time_) run_out_of_time();
     if (!command_has_ended() && !is_stopping_ && clock_.now() < kill_at()) return true;
 
@@ -104,29 +111,57 @@ private:
     return work;
   }
 
+  /// The guard of a nested Holdfast has a session of its own too, but it is no daemon: work runs under it.
   [[nodiscard]] bool is_spared(const ProcessEntry& process) const {
-    return spares_daemons_ && process.session != session_;
+    return spares_daemons_ && process.session != session_ && process.program != guard_name;
   }
 
-  /// It takes one at a time, so that a flood of signals cannot hold up the timers.
-  void take_order() {
-    MessageReader order(holdfast_.receive().value_or(Message{}));
+  /// Each signal takes a moment, so only one is passed on in a round. A flood holds up no timer or renewal.
+  void take_orders() {
+    for (int taken = 0; taken < most_orders_in_a_round; ++taken) {
+      const auto order = holdfast_.receive();
+      if (!order) break;
+      obey(MessageReader(*order));
+    }
+    if (!holdfast_is_gone_ && holdfast_.closed()) {
+      holdfast_is_gone_ = true;
+      start_stopping(plan_.grace.value_or(grace_without_holdfast));
+    }
+    if (const auto signal = signals_.take(witness_ ? &*witness_ : nullptr)) pass_on(*signal);
+  }
+
+  void obey(MessageReader order) {
     const std::string kind = order.text();
-    if (kind == guard_order::signal) pass_on(static_cast<int>(order.number()));
+    if (kind == guard_order::signal) {
+      const auto signal = static_cast<int>(order.number());
+      signals_.add(signal, order.instant());
+    }
     if (kind == guard_order::stop) start_stopping(plan_.grace.value_or(default_grace));
     if (kind == guard_order::extend) {
       const StopTimes times{order.instant(), order.instant()};
       // A renewal that comes too late does not save work that has been asked to stop.
       if (!is_out_of_time_ || times.ask <= clock_.now()) times_ = times;
     }
-    if (!holdfast_is_gone_ && holdfast_.closed()) {
-      holdfast_is_gone_ = true;
-      start_stopping(plan_.grace.value_or(grace_without_holdfast));
+  }
+
+  void pass_on(const SentSignal& sent) {
+    const auto [signal, reached_group] = sent;
+    // A signal that the caller ignores, as under nohup, asks nothing of Holdfast.
+    if (!is_ignored(signal)) note_request(signal, reached_group);
+    // The signal may have ended the command meanwhile.
+    reap_children();
+    for (const ProcessEntry& process : list_work()) {
+      const bool is_meant = command_has_ended() || process.id == start_.id();
+      if (!is_meant || (reached_group && process.group == group_)) continue;
+      if (is_ignored(signal)) {
+        kill(process.id, signal);
+      } else {
+        requests_.pass_on(process, signal);
+      }
     }
   }
 
-  void pass_on(int signal) {
-    const bool reached_group = witness_ && witness_->has_had(signal);
+  void note_request(int signal, bool reached_group) {
     if (reached_group && (asks_to_stop(signal) || !last_signal_ || !asks_to_stop(*last_signal_)))
       requests_.note_group_signal(signal);
     if (asks_to_stop(signal) || signal_for_leftovers() == 0) {
@@ -134,12 +169,6 @@ private:
       last_signal_at_ = clock_.now();
     }
     if (asks_to_stop(signal) && plan_.grace) kill_by_ = std::min(kill_by_, clock_.now() + *plan_.grace);
-    // The signal may have ended the command meanwhile.
-    reap_children();
-    for (const ProcessEntry& process : list_work()) {
-      const bool is_meant = command_has_ended() || process.id == start_.id();
-      if (is_meant && !(reached_group && process.group == group_)) requests_.pass_on(process, signal);
-    }
   }
 
   void run_out_of_time() {
@@ -208,6 +237,7 @@ private:
 
   [[nodiscard]] Instant next_look() const {
     const Instant now = clock_.now();
+    if (!signals_.empty()) return now;
     const Instant timer = is_out_of_time_ ? kill_at() : std::min(kill_at(), times_.ask);
     if (!command_has_ended() && !is_stopping_ && now < kill_at()) return timer;
     return now < timer ? std::min(timer, now + orphan_poll) : now + orphan_poll;
@@ -223,6 +253,7 @@ private:
   std::unique_ptr<Event> child_changes_ = watch_children();
   CommandStart start_;
   std::optional<Witness> witness_;
+  SentSignals signals_;
   StopRequests requests_{group_};
 
   GuardedExit ended_;

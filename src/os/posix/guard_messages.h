@@ -26,12 +26,13 @@ namespace guard_order {
 /// It is followed by the two `StopTimes`.
 inline constexpr const char* extend = "extend";
 inline constexpr const char* stop = "stop";
-/// It is followed by the number of a signal that Holdfast was sent.
+/// It is followed by the number of a signal that Holdfast was sent, and by when that was.
 inline constexpr const char* signal = "signal";
 }  // namespace guard_order
 
 /// The first field of a message from the guard.
 namespace guard_report {
+/// It is followed by the number of the signal that suspended the command.
 inline constexpr const char* suspended = "suspended";
 inline constexpr const char* resumed = "resumed";
 /// It is followed by the list of processes that were passed a signal, and that the lock is kept for.

@@ -26,13 +26,17 @@ void OutputTap::pump() {
     drain(stream_, {finish_.get()}, never, limits::output_bytes);
     poll(watched.data(), watched.size(), -1);
     pass_on_what_is_waiting();
+    // Nobody reads and nothing can be stored, so the command is told, as by any broken pipe.
+    if (bytes_seen_ > limits::output_bytes && write_failure(stream_)) break;
   }
+  pipe_.read_end = Descriptor();
 }
 
 void OutputTap::pass_on_what_is_waiting() {
   int waiting = 0;
   if (ioctl(pipe_.read_end.get(), FIONREAD, &waiting) != 0 || waiting == 0) return;
   const std::string bytes = read_all(pipe_.read_end.get(), waiting - 1).value_or("");
+  bytes_seen_ += bytes.size();
   listener_(bytes);
   print(stream_, bytes);
 }

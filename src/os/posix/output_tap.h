@@ -26,6 +26,7 @@ private:
 
   Stream stream_;
   Sink listener_;
+  std::size_t bytes_seen_ = 0;
   Pipe pipe_;
   std::unique_ptr<Flag> finish_;
   std::unique_ptr<Task> task_;

@@ -23,6 +23,13 @@ std::vector<ProcessEntry> awaited_by_shell(const ProcessEntry& shell) {
   return children;
 }
 
+/// Many programs take HUP to mean "reload" and QUIT to mean "show your threads", so those stand for no other.
+bool stands_for(int earlier, int wanted) {
+  return earlier == wanted || earlier == SIGTERM || earlier == SIGINT;
+}
+
+bool is_recent(Instant sent) { return sent > real_clock().now() - longest_effect_of_a_signal; }
+
 }  // namespace
 
 void kill_trees(const std::vector<ProcessEntry>& roots,
@@ -39,7 +46,7 @@ void kill_trees(const std::vector<ProcessEntry>& roots,
 }
 
 void StopRequests::note_group_signal(int signal) {
-  group_signal_ = {signal, real_clock().now(), start_time_now()};
+  group_signal_ = {{signal, real_clock().now()}, start_time_now()};
 }
 
 bool StopRequests::pass_on(const ProcessEntry& process, int signal) {
@@ -49,30 +56,37 @@ bool StopRequests::pass_on(const ProcessEntry& process, int signal) {
     receivers.pop_back();
     if (signal == SIGINT) std::ranges::copy(awaited_by_shell(receiver), std::back_inserter(receivers));
     if (kill(receiver.id, signal) != 0 && errno == EPERM) permitted = false;
-    if (asks_to_stop(signal)) asked_[receiver.id] = real_clock().now();
+    if (asks_to_stop(signal)) note_request(receiver.id, {signal, real_clock().now()});
   }
   return permitted;
 }
 
+void StopRequests::note_request(pid_t id, const Request& request) {
+  Request& noted = asked_[id];
+  if (!is_recent(noted.at) || stands_for(request.signal, noted.signal)) noted = request;
+}
+
 bool StopRequests::ask_once(const ProcessEntry& process, int signal) {
-  if (was_asked(process, signal)) return true;
-  const bool permitted = pass_on(process, ignores_signal(process.id, signal) ? SIGTERM : signal);
-  // A process that Holdfast has asked is never asked again, however long it takes.
-  asked_[process.id] = never;
-  // One that is suspended would not act on it.
-  if (process.may_be_suspended) kill(process.id, SIGCONT);
+  bool permitted = true;
+  if (!was_asked(process, signal)) {
+    permitted = pass_on(process, ignores_signal(process.id, signal) ? SIGTERM : signal);
+    // One that is suspended would not act on it.
+    if (process.may_be_suspended) kill(process.id, SIGCONT);
+  }
+  // However long it takes from here, it is not asked again.
+  Request& noted = asked_[process.id];
+  noted = {stands_for(noted.signal, signal) ? noted.signal : signal, never};
   return permitted;
 }
 
 bool StopRequests::was_asked(const ProcessEntry& process, int signal) const {
-  const Instant lately = real_clock().now() - longest_effect_of_a_signal;
-  if (const auto asked = asked_.find(process.id); asked != asked_.end() && asked->second > lately)
-    return true;
-  if (!group_signal_ || (group_signal_->signal != signal && !asks_to_stop(group_signal_->signal)))
-    return false;
-  return group_signal_->at > lately && process.group == group_ &&
+  const auto counts = [&](const Request& earlier) {
+    return is_recent(earlier.at) && stands_for(earlier.signal, signal);
+  };
+  if (const auto asked = asked_.find(process.id); asked != asked_.end() && counts(asked->second)) return true;
+  return group_signal_ && counts(group_signal_->request) && process.group == group_ &&
          process.start_time <= group_signal_->start_time &&
-         !ignores_signal(process.id, group_signal_->signal);
+         !ignores_signal(process.id, group_signal_->request.signal);
 }
 
 }  // namespace holdfast

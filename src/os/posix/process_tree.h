@@ -33,17 +33,22 @@ public:
   bool ask_once(const ProcessEntry& process, int signal);
 
 private:
+  struct Request {
+    int signal = 0;
+    Instant at = Instant::min();
+  };
+
   struct GroupSignal {
-    int signal;
-    Instant at;
+    Request request;
     /// Processes that started after this have not had it.
     std::int64_t start_time;
   };
 
+  void note_request(pid_t id, const Request& request);
   [[nodiscard]] bool was_asked(const ProcessEntry& process, int signal) const;
 
   pid_t group_;
-  std::map<pid_t, Instant> asked_;
+  std::map<pid_t, Request> asked_;
   std::optional<GroupSignal> group_signal_;
 };
 

@@ -24,8 +24,10 @@ constexpr Duration printing_after_an_interrupt = 1s;
 /// A helper reads its plan as soon as it runs, so this is reached only if it is frozen.
 constexpr Duration plan_timeout = 1min;
 
-void drain_both_streams(Deadline deadline) {
-  for (const Stream stream : {Stream::output, Stream::errors}) drain(stream, {}, deadline);
+/// Says whether stdout was drained.
+bool drain_both_streams(Deadline deadline) {
+  drain(Stream::errors, {}, deadline);
+  return drain(Stream::output, {}, deadline);
 }
 
 /// Runs in the forked child of a process with threads, and so makes nothing but system calls.
@@ -55,10 +57,10 @@ void stop_ignoring_broken_pipes() {
   sigaction(SIGPIPE, &action, nullptr);
 }
 
-void finish_printing() {
+bool finish_printing() {
   const bool was_interrupted = std::ranges::any_of(
       fatal_signals(), [](int signal) { return asks_to_stop(signal) && was_queued(signal); });
-  drain_both_streams(was_interrupted ? real_clock().now() + printing_after_an_interrupt : never);
+  return drain_both_streams(was_interrupted ? real_clock().now() + printing_after_an_interrupt : never);
 }
 
 void end_by_ctrl_c_if_so(int exit_code) {

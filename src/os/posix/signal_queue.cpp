@@ -37,7 +37,7 @@ void queue_signal(int signal, siginfo_t* origin, void* /*context*/) {
     raise(signal);
   } else if (from_kernel ? signal != SIGCHLD : origin->si_pid != getpid()) {
     const auto byte = static_cast<unsigned char>(signal);
-    route.was_queued = true;
+    route.was_queued = route.before.sa_handler != SIG_IGN;
     // A full pipe holds enough signals already.
     [[maybe_unused]] const ssize_t written = write(route.pipe, &byte, 1);
   }
@@ -46,7 +46,7 @@ void queue_signal(int signal, siginfo_t* origin, void* /*context*/) {
 
 }  // namespace
 
-SignalQueue::SignalQueue(const std::vector<int>& signals) {
+SignalQueue::SignalQueue(const std::vector<int>& signals, Those wanted) {
   fcntl(pipe_.read_end.get(), F_SETFL, O_NONBLOCK);
   fcntl(pipe_.write_end.get(), F_SETFL, O_NONBLOCK);
   struct sigaction queueing{};
@@ -54,7 +54,8 @@ SignalQueue::SignalQueue(const std::vector<int>& signals) {
   queueing.sa_flags = SA_RESTART | SA_SIGINFO;
   for (const int signal : signals) {
     SignalRoute& route = signal_routes[signal];
-    if (sigaction(signal, nullptr, &route.before) != 0 || route.before.sa_handler == SIG_IGN) continue;
+    if (is_ignored(signal) != (wanted == Those::ignored) || sigaction(signal, nullptr, &route.before) != 0)
+      continue;
     route.pipe = pipe_.write_end.get();
     sigaction(signal, &queueing, nullptr);
     caught_.push_back(signal);
@@ -93,6 +94,11 @@ std::vector<int> fatal_signals() {
       fatal.push_back(signal);
   }
   return fatal;
+}
+
+bool is_ignored(int signal) {
+  struct sigaction action{};
+  return sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
 }
 
 bool was_queued(int signal) { return signal_routes[signal].was_queued; }

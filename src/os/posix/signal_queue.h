@@ -9,10 +9,13 @@
 namespace holdfast {
 
 /// While it lives, `signals` are queued here instead of taking effect, and it is set while one waits. Those
-/// that are ignored stay ignored. Those that this process brings on itself, such as SIGPIPE, are not queued.
+/// that this process brings on itself, such as SIGPIPE, are not queued.
 class SignalQueue final : public Event {
 public:
-  explicit SignalQueue(const std::vector<int>& signals);
+  /// Which of the signals it queues. The rest are left as they are.
+  enum class Those { not_ignored, ignored };
+
+  explicit SignalQueue(const std::vector<int>& signals, Those wanted = Those::not_ignored);
   SignalQueue(const SignalQueue&) = delete;
   SignalQueue& operator=(const SignalQueue&) = delete;
   ~SignalQueue() override;
@@ -37,7 +40,10 @@ inline bool asks_to_stop(int signal) {
   return signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGQUIT;
 }
 
-/// Whether a queue has had this signal since the process began, or since it was last forgotten.
+bool is_ignored(int signal);
+
+/// Whether a queue has had this signal since the process began, or since it was last forgotten. One that the
+/// caller ignores does not count.
 bool was_queued(int signal);
 void forget_queued(int signal);
 

@@ -9,6 +9,7 @@
 #include <deque>
 #include <mutex>
 
+#include "base/error.h"
 #include "os/posix/descriptor.h"
 #include "os/system.h"
 
@@ -27,7 +28,10 @@ public:
   void print(std::string_view bytes) {
     std::unique_lock lock(mutex_);
     if (failure_ || bytes.empty()) return;
-    if (!task_) start();
+    if (!task_ && !start()) {
+      if (!write_all(descriptor_, bytes)) failure_ = {errno, std::generic_category()};
+      return;
+    }
     const bool reader_is_behind = unwritten_ > 0 && stalled_;
     queue_.emplace_back(bytes);
     unwritten_ += bytes.size();
@@ -50,9 +54,15 @@ public:
   }
 
 private:
-  void start() {
-    progress_ = real_tasks().new_flag();
-    task_ = real_tasks().start([this] { write_for_ever(); });
+  /// False at the limit on threads or files, which has to be reported somehow.
+  bool start() {
+    try {
+      progress_ = real_tasks().new_flag();
+      task_ = real_tasks().start([this] { write_for_ever(); });
+    } catch (const Error&) {
+      return false;
+    }
+    return true;
   }
 
   bool is_within(std::size_t backlog) {

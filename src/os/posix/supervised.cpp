@@ -1,8 +1,10 @@
 // A command under a guard, as Holdfast sees it.
 #include "os/supervised.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <set>
 
@@ -20,6 +22,11 @@ namespace {
 constexpr Duration killed_tree_poll = 5ms;
 
 bool suspends(int signal) { return signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU; }
+
+bool is_in_foreground() {
+  const Descriptor terminal(open("/dev/tty", O_RDONLY | O_CLOEXEC));
+  return tcgetpgrp(terminal.get()) == getpgrp();
+}
 
 /// While it lives, this process is the guard's stand-in: if the guard dies, its children come here.
 class Understudy {
@@ -78,6 +85,7 @@ public:
     take_reports();
     while (const auto interrupt = interrupts_.take()) pass_on(static_cast<int>(*interrupt));
     while (const auto signal = harmless_signals_.take()) pass_on(*signal);
+    while (const auto signal = ignored_signals_.take()) tell_guard_of(*signal);
     if (!ended_) {
       // Holdfast follows the command, so that it goes on renewing for one that ignores Ctrl-Z.
       if (suspension_ && command_is_suspended_) suffer(*std::exchange(suspension_, std::nullopt));
@@ -96,7 +104,7 @@ public:
   [[nodiscard]] std::vector<WaitHandle> handles() const override { return handles_; }
 
 private:
-  Events events() { return {&guard_.connection(), &interrupts_, &harmless_signals_}; }
+  Events events() { return {&guard_.connection(), &interrupts_, &harmless_signals_, &ignored_signals_}; }
 
   Helper start_guard(const Command& command, const Supervision& supervision) {
     GuardPlan plan{command, supervision.times, supervision.grace, inheritance()};
@@ -122,14 +130,22 @@ private:
     was_interrupted_ = was_interrupted_ || asks_to_stop(signal);
     if (suspends(signal)) suspension_ = signal;
     if (signal == SIGCONT) suspension_.reset();
-    order({guard_order::signal, field(signal)});
+    tell_guard_of(signal);
+  }
+
+  void tell_guard_of(int signal) { order({guard_order::signal, field(signal), field(real_clock().now())}); }
+
+  /// An editor suspends itself on Ctrl-Z, and the shell takes the terminal back only once Holdfast has too.
+  void note_suspension(int signal) {
+    command_is_suspended_ = true;
+    if (suspends(signal) && is_in_foreground()) suspension_ = signal;
   }
 
   void take_reports() {
     while (const auto message = guard_.connection().receive()) {
       MessageReader report(*message);
       const std::string kind = report.text();
-      if (kind == guard_report::suspended) command_is_suspended_ = true;
+      if (kind == guard_report::suspended) note_suspension(static_cast<int>(report.number()));
       if (kind == guard_report::resumed) command_is_suspended_ = false;
       if (kind == guard_report::ended) ended_ = decode_exit(report);
       if (kind == guard_report::waiting) {
@@ -157,6 +173,8 @@ private:
   std::optional<OutputTap> output_;
   std::optional<OutputTap> errors_;
   Helper guard_;
+  /// The command may catch these all the same. It comes after the guard, which has to inherit the ignoring.
+  SignalQueue ignored_signals_{fatal_signals(), SignalQueue::Those::ignored};
   std::vector<WaitHandle> handles_ = handles_of(events());
 
   std::optional<GuardedExit> ended_;

@@ -32,7 +32,7 @@ public:
       std::vector<pollfd> watched;
       for (const WaitHandle handle : handles_of(events))
         watched.push_back({descriptor_of(handle), POLLIN, 0});
-      // In short stretches, because poll's own timer stands still while the machine is suspended.
+      // It sleeps in short stretches, because poll's own timer stands still while the machine is suspended.
       const Duration stretch = std::clamp<Duration>(until - now(), 0s, 2s);
       poll(watched.data(), watched.size(), static_cast<int>(to_milliseconds(stretch)));
     }

@@ -89,7 +89,7 @@ bool free_lock_item(DynamoClient& client, const std::string& name, const LockIte
 
 class ItemLock final : public Lock {
 public:
-  /// Without a claim, it stands for a hold that was taken before.
+  /// Without a request, it stands for a hold that was taken before.
   ItemLock(DynamoClient& client, Key key, const std::optional<LockRequest>& request, const Runtime& runtime)
       : client_(client),
         request_(request.value_or(LockRequest{})),

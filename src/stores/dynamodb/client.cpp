@@ -19,7 +19,7 @@ void check_table_name(const StoreUrl& url) {
       name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789.-_") == name.npos) {
     return;
   }
-  // Not shown, since it may be a key and its secret.
+  // The text is not shown, since it may be a key and its secret.
   throw Error(Fault::usage, "The store's URL does not name a DynamoDB table.",
               "Write dynamodb://TABLE?region=REGION, with no path, password or ARN. A table's name has three "
               "or more letters, digits, dots, hyphens and underscores.");

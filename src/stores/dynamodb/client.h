@@ -45,7 +45,7 @@ struct DynamoRead {
 /// One table, whose partition key is the string `id`. Reads are consistent, and nothing is retried.
 class DynamoClient {
 public:
-  /// Of the times that it returns.
+  /// The times that it returns are rounded down to this.
   static constexpr Duration clock_resolution = 1s;
 
   /// Refuses a bad table name or a missing region. It sends nothing.

@@ -66,7 +66,8 @@ private:
 
   Folder folder_;
   Runtime runtime_;
-  /// Only once somebody waits: a user has few of these, and closing one takes milliseconds.
+  /// It is opened only once somebody waits, since a user may have few watches, and closing one takes
+  /// milliseconds.
   std::unique_ptr<FolderWatch> watch_;
 };
 

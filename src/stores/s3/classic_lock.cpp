@@ -13,7 +13,7 @@ namespace {
 
 // A dead holder leaves about two keys, so this keeps ahead of them and delays no grant for long.
 constexpr int most_keys_swept = 16;
-// Each costs a request.
+// Describing a rival costs a request, so only a few are.
 constexpr std::size_t most_rivals_described = 5;
 
 bool has_key(const std::vector<ClassicKey>& keys, const ClassicKey& key) {
@@ -58,7 +58,8 @@ std::variant<Held, Busy> KeyListLock::take(const Attempt& attempt, Deadline dead
                                  {.paired = fellows_ != nullptr, .watched = request_.watched}, deadline);
   const KeyListing after = keys_.list(deadline);
   require_listed(key, after);
-  // By the earlier time: this listing may be older than its Date, and so lack a last-moment renewal.
+  // Rivals are judged by the first listing's time. The second may be older than its Date, and so lack a
+  // last-moment renewal.
   if (!rivals_in(after, before.now, deadline).empty()) {
     remove_keys(own_keys(after), deadline);
     return collided(asked_at);
@@ -248,7 +249,7 @@ Release KeyListLock::release(Deadline deadline) {
     note_removal(*current_, *now);
     keys_.remove(*current_, deadline);
   }
-  // Until a listing shows none, since another process may be renewing the hold.
+  // Keys are removed until a listing shows none, since another process may be renewing the hold.
   for (;;) {
     const KeyListing listing = keys_.list(deadline);
     const auto own = own_keys(listing);

@@ -24,7 +24,7 @@ struct S3Page {
 /// that the bucket is in another region, which is remembered.
 class S3Client {
 public:
-  /// Of the times that it returns.
+  /// The times that it returns are rounded down to this.
   static constexpr Duration clock_resolution = 1s;
 
   S3Client(S3Location location, std::shared_ptr<CredentialSource> credentials, const Runtime& runtime);
@@ -38,7 +38,7 @@ public:
   /// version is the ETag.
   Snapshot get(const std::string& key, const Snapshot& known, Deadline deadline);
 
-  /// With `seen`, only if the object still has that version.
+  /// With `seen`, it writes only if the object still has that version.
   [[nodiscard]] WriteResult put(const std::string& key, std::string_view bytes,
                                 const std::optional<Version>& seen, Deadline deadline);
 
