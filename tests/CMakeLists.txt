@@ -43,14 +43,22 @@ endfunction()
 set(reports ${CMAKE_CURRENT_BINARY_DIR}/reports)
 file(MAKE_DIRECTORY ${reports})
 
+# The suites in which Holdfast stops a job's processes run behind these.
+set(own_namespaces ${CMAKE_CURRENT_SOURCE_DIR}/workflows/loopback-only
+                   ${CMAKE_CURRENT_SOURCE_DIR}/workflows/own-processes)
+
 # One ctest entry for each file that matches `pattern`, running the suite that the file is named after.
 function(add_suites folder pattern)
   file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/${pattern})
   foreach(file IN LISTS files)
     get_filename_component(stem ${file} NAME_WE)
     string(REGEX REPLACE "_(test|fixture)$" "" suite ${stem})
+    set(wrappers ${ARGN})
+    if(folder STREQUAL "chaos" AND suite MATCHES "^jobs_")
+      set(wrappers ${own_namespaces})
+    endif()
     add_test(NAME ${folder}/${suite}
-      COMMAND ${ARGN} $<TARGET_FILE:${folder}-tests> --run_test=${suite} --color_output=no
+      COMMAND ${wrappers} $<TARGET_FILE:${folder}-tests> --run_test=${suite} --color_output=no
               --report_level=detailed --report_sink=${reports}/${folder}.${suite}.txt)
     set_tests_properties(${folder}/${suite} PROPERTIES TIMEOUT 300)
     if(folder STREQUAL "chaos")
@@ -65,6 +73,7 @@ foreach(folder unit simulation stores end-to-end workflows chaos fuzz)
 endforeach()
 
 target_link_libraries(stores-tests PRIVATE holdfast::holdfast)
+target_sources(chaos-tests PRIVATE workflows/action_files.cpp workflows/runner.cpp)
 
 # Run by scripts/bench, not by ctest.
 add_test_executable(bench)
@@ -79,8 +88,7 @@ endif()
 
 # The slowest come first, so that a parallel run ends evenly.
 add_suites(stores *_fixture.cpp)
-add_suites(workflows *_test.cpp ${CMAKE_CURRENT_SOURCE_DIR}/workflows/loopback-only
-           ${CMAKE_CURRENT_SOURCE_DIR}/workflows/own-processes)
+add_suites(workflows *_test.cpp ${own_namespaces})
 foreach(folder chaos end-to-end simulation stores unit fuzz)
   add_suites(${folder} *_test.cpp)
 endforeach()

@@ -2,18 +2,13 @@
 
 #include <csignal>
 
-#include "os/process_table.h"
-#include "support/project_paths.h"
-#include "support/text.h"
-
 namespace holdfast::testing {
 namespace {
 
-Words run_arguments(const CallerPlan& plan) {
-  const Words options{"run", short_lease_option, plan.shared ? "--shared" : "--exclusive"};
-  return concat(concat(options, plan.arguments),
-                {"--", source_dir() / "tests/chaos/work", plan.ignores_term ? "ignores" : "obeys",
-                 plan.shared ? "" : std::to_string(plan.counter_port)});
+Words run_arguments(const CallerPlan& plan, const TracedWork& work) {
+  const Words options{"run", short_lease_option, "--grace", short_grace,
+                      plan.shared ? "--shared" : "--exclusive"};
+  return concat(concat(options, plan.arguments), concat({"--"}, work.command()));
 }
 
 void signal_each(const std::vector<pid_t>& processes, int signal) {
@@ -22,21 +17,23 @@ void signal_each(const std::vector<pid_t>& processes, int signal) {
 
 }  // namespace
 
-SeenTime seen_now() {
-  return std::chrono::floor<SeenTime>(std::chrono::system_clock::now().time_since_epoch());
-}
+ChaosCaller::ChaosCaller(const LockClient& client, const CallerPlan& plan)
+    : ChaosCaller(client, plan, std::make_unique<TracedWork>(plan.work)) {}
 
-ChaosCaller::ChaosCaller(const LockClient& client, CallerPlan plan)
-    : Process(client.command(run_arguments(plan)), {.keep_input_open = true}), plan_(std::move(plan)) {}
+ChaosCaller::ChaosCaller(const LockClient& client, CallerPlan plan, std::unique_ptr<TracedWork> work)
+    : Process(client.command(run_arguments(plan, *work))), plan_(std::move(plan)), work_(std::move(work)) {}
 
 bool ChaosCaller::advance() {
-  if (!started_ && has_held()) {
+  if (!started_ && plan_.length && has_held()) {
     started_ = true;
-    work_until(seen_now() + plan_.work);
+    work_until(seen_now() + *plan_.length);
   }
   if (seen_now() < work_until_) return false;
-  if (started_) close_input();
-  return !running();
+  if (started_) work_->finish();
+  if (running()) return false;
+  // A descendant that got away is watched for long enough to overlap the next holder.
+  if (!exited_at_) exited_at_ = seen_now();
+  return !work_->has_live_process() || seen_now() > *exited_at_ + past_the_lease;
 }
 
 void ChaosCaller::freeze() {
@@ -49,7 +46,7 @@ void ChaosCaller::freeze() {
 }
 
 void ChaosCaller::thaw_command() {
-  if (!frozen_command_.empty()) close_input();
+  if (!frozen_command_.empty()) work_->finish();
   signal_each(std::exchange(frozen_command_, {}), SIGCONT);
 }
 
@@ -61,17 +58,11 @@ void ChaosCaller::thaw_the_rest() {
 }
 
 std::optional<SeenHold> ChaosCaller::hold() const {
-  const auto lines = split(out(), '\n');
-  if (lines.size() < 2) return std::nullopt;
-  const auto grant = split(lines[0], ' ');
-  return SeenHold{.caller = plan_.number,
-                  .slot = std::stoul(grant.at(1)),
-                  .shared = plan_.shared,
-                  .fence = grant.at(2) == "none" ? std::nullopt : std::optional(std::stoll(grant[2])),
-                  .granted = std::chrono::milliseconds(std::stoll(split(grant[0], '.').at(1))),
-                  .first = SeenTime(std::stoll(lines[1])),
-                  .last = SeenTime(std::stoll(lines.back())),
-                  .lapses = lapses_};
+  auto seen = work_->hold(plan_.number);
+  if (!seen) return std::nullopt;
+  seen->shared = plan_.shared;
+  seen->lapses = lapses_;
+  return seen;
 }
 
 }  // namespace holdfast::testing

@@ -1,29 +1,27 @@
 #pragma once
 
-#include "chaos/history.h"
-#include "support/lock_client.h"
+#include "chaos/traced_work.h"
 
 namespace holdfast::testing {
-
-SeenTime seen_now();
 
 struct CallerPlan {
   int number = 0;
   /// Options and name.
   Words arguments;
   bool shared = false;
-  bool ignores_term = false;
-  int counter_port = 0;
-  SeenTime work{};
+  WorkPlan work;
+  /// With none, the work goes on until it is stopped or told to finish.
+  std::optional<SeenTime> length = SeenTime{};
 };
 
 /// One `holdfast run` of the script `work`, and all that can be done to it.
 class ChaosCaller : public Process {
 public:
-  ChaosCaller(const LockClient& client, CallerPlan plan);
+  ChaosCaller(const LockClient& client, const CallerPlan& plan);
 
   int number() const { return plan_.number; }
-  bool has_held() const { return !out().empty(); }
+  const TracedWork& work() const { return *work_; }
+  bool has_held() const { return work_->has_started(); }
 
   /// Ends the work once its time is up. True when nothing more is to be seen of this caller.
   bool advance();
@@ -40,9 +38,14 @@ public:
   std::optional<SeenHold> hold() const;
 
 private:
+  /// The work comes first, since the command line names its folder.
+  ChaosCaller(const LockClient& client, CallerPlan plan, std::unique_ptr<TracedWork> work);
+
   CallerPlan plan_;
+  std::unique_ptr<TracedWork> work_;
   bool started_ = false;
   SeenTime work_until_{};
+  std::optional<SeenTime> exited_at_;
   std::vector<Lapse> lapses_;
   SeenTime frozen_at_{};
   std::vector<pid_t> frozen_guard_;

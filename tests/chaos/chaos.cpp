@@ -14,15 +14,26 @@
 namespace holdfast::testing {
 namespace {
 
-enum class Strike { kill, terminate, pause, freeze, cut, silence, withhold_replies, restart };
-constexpr std::array strike_names{"kill", "terminate", "pause",           "freeze",
-                                  "cut",  "silence",   "withhold replies"};
+enum class Strike {
+  kill,
+  kill_guard,
+  kill_witness,
+  terminate,
+  pause,
+  freeze,
+  cut,
+  silence,
+  withhold_replies,
+  restart
+};
+constexpr std::array strike_names{"kill",   "kill guard", "kill witness", "terminate",       "pause",
+                                  "freeze", "cut",        "silence",      "withhold replies"};
 
 constexpr std::int64_t usual_chaos_seconds = 10;
-/// Time for a lease to run out, and for another caller to take over.
-constexpr SeenTime past_the_lease = short_lease + 2500ms;
 /// On average, for each lock. Most faults stall a lock for a lease, so more of them would leave few holds.
 constexpr SeenTime between_strikes = 4s;
+/// Time for Holdfast to kill what its guard has left, and for another caller to take over.
+constexpr SeenTime after_guards_death = 2s;
 
 class Chaos {
 public:
@@ -65,8 +76,9 @@ public:
 private:
   std::vector<Strike> whole_deck() const {
     using enum Strike;
-    if (server_.port == 0) return {kill, terminate, pause, freeze};
-    return {kill, terminate, pause, freeze, cut, silence, withhold_replies, restart};
+    if (server_.port == 0) return {kill, kill_guard, kill_witness, terminate, pause, freeze};
+    return {kill,   kill_guard, kill_witness, terminate,        pause,
+            freeze, cut,        silence,      withhold_replies, restart};
   }
 
   std::vector<Strike> shuffled(std::vector<Strike> deck) {
@@ -84,13 +96,13 @@ private:
     return all_gone;
   }
 
-  void contend_until(const std::function<bool()>& done) {
+  void contend_until(const std::function<bool()>& done, const char* failure = "A lock was never held.") {
     const auto step = [&] {
       advance();
       for (Contest& contest : contests_) contest.fill_seats();
       return done();
     };
-    if (!eventually(step)) throw std::runtime_error("A lock was never held.");
+    if (!eventually(step)) throw std::runtime_error(failure);
   }
 
   void strike(Strike kind) {
@@ -99,9 +111,29 @@ private:
     const SeenTime length = random_() % 2 == 0 ? past_the_lease : 200ms + up_to(short_lease);
     ++strikes_;
     if (kind == Strike::restart) return restart_server();
+    if (kind == Strike::kill_guard || kind == Strike::kill_witness)
+      return contend_until([&] { return kill_helper(kind, contest); },
+                           "No holder had a guard and a witness to kill.");
     Seat* seat = nullptr;
     contend_until([&] { return (seat = find_victim(contest, at_holder)) != nullptr; });
     strike_seat(kind, contest, *seat, kind == Strike::freeze ? past_the_lease : length);
+  }
+
+  /// Only a holder has these processes. False if the lock has no holder to strike just now.
+  bool kill_helper(Strike kind, Contest& contest) {
+    for (Seat& seat : contest.seats()) {
+      const TracedWork& work = seat.caller->work();
+      if (seat.in_trouble || !seat.caller->running() || !work.is_in_full_swing()) continue;
+      if (!kill_alone(kind == Strike::kill_guard ? work.guard() : work.witness())) continue;
+      contest.note_strike(*seat.caller, strike_names.at(static_cast<std::size_t>(kind)), {});
+      if (kind == Strike::kill_witness) return true;
+      seat.caller->work_until(seen_now() + after_guards_death);
+      // Nobody is left to stop the work if Holdfast is struck too before it has done so.
+      seat.in_trouble = true;
+      remedies_.emplace(seen_now() + after_guards_death, [&seat] { seat.in_trouble = false; });
+      return true;
+    }
+    return false;
   }
 
   static Seat* find_victim(Contest& contest, bool holder) {

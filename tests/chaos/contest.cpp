@@ -15,14 +15,6 @@ bool faults_explain(int exit_code) {
   return std::ranges::count(codes, exit_code) > 0;
 }
 
-std::string describe_hold(const SeenHold& hold) {
-  auto text = fmt::format("Caller {}: {} hold from {} to {}", hold.caller,
-                          hold.shared ? "shared" : "exclusive", hold.first.count(), hold.last.count());
-  for (const auto& [from, until] : hold.lapses)
-    text += fmt::format(", lapse {} to {}", from.count(), until.count());
-  return text + "\n";
-}
-
 }  // namespace
 
 Contest::Contest(LockUnderChaos lock, int server_port, std::uint64_t seed)
@@ -46,16 +38,18 @@ void Contest::send_last_caller() {
 }
 
 void Contest::start_caller(Seat& seat, const std::string& timeout) {
-  const SeenTime work = one_in(12) ? short_lease + 500ms : std::chrono::milliseconds(100 + random_() % 500);
+  const SeenTime length = one_in(12) ? short_lease + 500ms : std::chrono::milliseconds(100 + random_() % 500);
+  const bool shared = lock_.has_readers && one_in(3);
   CallerPlan plan{.number = ++started_,
                   .arguments = {"--timeout=" + timeout, lock_.name()},
-                  .shared = lock_.has_readers && one_in(3),
-                  .ignores_term = one_in(2),
-                  .counter_port = counter_.port(),
-                  .work = work};
+                  .shared = shared,
+                  .work = {.ignores_term = one_in(2),
+                           .leaves_descendants = one_in(3),
+                           .counter_port = shared ? 0 : counter_.port()},
+                  .length = length};
   if (lock_.slots > 1) plan.arguments.push_back(fmt::format("--slots={}", lock_.slots));
   const LockClient client(lock_.url(seat.link ? seat.link->port() : 0, lock_.protocol));
-  seat.caller = std::make_shared<ChaosCaller>(client, std::move(plan));
+  seat.caller = std::make_shared<ChaosCaller>(client, plan);
   callers_.emplace(&seat, seat.caller);
 }
 

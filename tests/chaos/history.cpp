@@ -38,6 +38,8 @@ void check_hold(const SeenHold& hold, const History& history, Findings& findings
 }
 
 void check_pair(const SeenHold& earlier, const SeenHold& later, Findings& findings) {
+  // The borrowers of one key share one hold.
+  if (!earlier.borrowed_key.empty() && earlier.borrowed_key == later.borrowed_key) return;
   if (earlier.fence && earlier.fence == later.fence)
     findings.push_back(fmt::format("Callers {} and {} got the same fence.", earlier.caller, later.caller));
   const bool exclude_each_other = earlier.slot == later.slot && !(earlier.shared && later.shared);
@@ -59,6 +61,14 @@ void check_counter(std::size_t slot, const std::vector<std::int64_t>& values, Fi
 }
 
 }  // namespace
+
+std::string describe_hold(const SeenHold& hold) {
+  auto text = fmt::format("Caller {}: {} hold from {} to {}", hold.caller,
+                          hold.shared ? "shared" : "exclusive", hold.first.count(), hold.last.count());
+  for (const auto& [from, until] : hold.lapses)
+    text += fmt::format(", lapse {} to {}", from.count(), until.count());
+  return text + "\n";
+}
 
 std::vector<std::string> broken_promises(const History& history) {
   Findings findings;

@@ -20,18 +20,20 @@ struct Lapse {
   SeenTime until;
 };
 
-/// A command that ran under the lock, by its own account.
+/// A command that ran under the lock and its descendants, by their own account.
 struct SeenHold {
   int caller = 0;
   std::size_t slot = 0;
   bool shared = false;
   std::optional<std::int64_t> fence;
   SeenTime granted{};
-  /// Its first and last signs of life.
+  /// The first and last signs of life of any of them.
   SeenTime first{};
   SeenTime last{};
   /// Of its caller, whether or not it held the lock then.
   std::vector<Lapse> lapses;
+  /// The key of the reservation that it worked under. Empty if it took the lock itself.
+  std::string borrowed_key;
 };
 
 struct History {
@@ -41,6 +43,9 @@ struct History {
   /// The values that each slot's counter accepted, in order.
   std::map<std::size_t, std::vector<std::int64_t>> counts;
 };
+
+/// A line for a transcript.
+std::string describe_hold(const SeenHold& hold);
 
 /// A sentence for each broken promise.
 std::vector<std::string> broken_promises(const History& history);
