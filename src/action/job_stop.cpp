@@ -35,9 +35,15 @@ JobStop::JobStop(JobProcesses& processes, Clock& clock) : processes_(processes),
 }
 
 Instant JobStop::enforce(Instant force) {
-  const auto processes = targets();
-  enforce_on(processes, force);
-  if (step_has_failed_ && std::ranges::none_of(processes, &JobProcess::stoppable)) return never;
+  // A look takes long on a crowded machine. So that it cannot make KILL late, those who are known get it
+  // first.
+  const Instant early_force = force - last_look_took_;
+  if (clock_.now() + process_poll >= early_force) enforce_on(last_found_, early_force - process_poll);
+  const Instant started = clock_.now();
+  last_found_ = targets();
+  last_look_took_ = clock_.now() - started;
+  enforce_on(last_found_, force);
+  if (step_has_failed_ && std::ranges::none_of(last_found_, &JobProcess::stoppable)) return never;
   return clock_.now() + process_poll;
 }
 

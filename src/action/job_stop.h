@@ -46,6 +46,8 @@ private:
   std::set<int> asked_;
   std::set<int> lockers_;
   std::set<std::string> signalled_;
+  std::vector<JobProcess> last_found_;
+  Duration last_look_took_{};
 };
 
 }  // namespace holdfast

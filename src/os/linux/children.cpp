@@ -8,7 +8,6 @@
 
 #include <cerrno>
 #include <filesystem>
-#include <set>
 
 #include "os/linux/proc_files.h"
 #include "os/posix/kernel.h"
@@ -73,10 +72,8 @@ std::vector<ProcessEntry> list_children() {
   std::vector<ProcessEntry> children;
   siginfo_t any{};
   if (waitid(P_ALL, 0, &any, without_reaping) != 0) return children;
-  std::set<pid_t> ids;
-  for (const auto& listed : {listed_process_ids(), listed_child_ids()})
-    ids.insert(listed.begin(), listed.end());
-  for (const pid_t id : ids) add_if_child(children, id);
+  for (const pid_t id : has_lists_of_children() ? listed_child_ids(getpid()) : listed_process_ids())
+    add_if_child(children, id);
   // Without /proc the kernel is asked about each id: first those given out since this process began.
   if (children.empty()) add_children_between(children, getpid(), newest_process_id());
   if (children.empty()) add_children_between(children, 1, highest_process_id);

@@ -27,11 +27,9 @@ bool proc_is_ours() {
   return is_ours;
 }
 
-}  // namespace
-
-std::vector<int> listed_process_ids() {
+std::vector<int> numbers_in_folder(const std::string& path) {
   std::vector<int> ids;
-  DIR* folder = proc_is_ours() ? opendir("/proc") : nullptr;
+  DIR* folder = proc_is_ours() ? opendir(path.c_str()) : nullptr;
   if (folder == nullptr) return ids;
   while (const dirent* entry = readdir(folder)) {
     if (const auto id = parse_integer(entry->d_name)) ids.push_back(static_cast<int>(*id));
@@ -40,11 +38,22 @@ std::vector<int> listed_process_ids() {
   return ids;
 }
 
-std::vector<int> listed_child_ids() {
+}  // namespace
+
+std::vector<int> listed_process_ids() { return numbers_in_folder("/proc"); }
+
+bool has_lists_of_children() {
+  static const bool has_them = proc_is_ours() && access("/proc/thread-self/children", R_OK) == 0;
+  return has_them;
+}
+
+std::vector<int> listed_child_ids(int parent) {
   std::vector<int> ids;
-  const std::string list = read_process_file(getpid(), fmt::format("task/{}/children", getpid()));
-  for (const std::string& number : split_list(list, " ")) {
-    if (const auto id = parse_integer(number)) ids.push_back(static_cast<int>(*id));
+  for (const int thread : numbers_in_folder(fmt::format("/proc/{}/task", parent))) {
+    const std::string list = read_process_file(parent, fmt::format("task/{}/children", thread));
+    for (const std::string& number : split_list(list, " ")) {
+      if (const auto id = parse_integer(number)) ids.push_back(static_cast<int>(*id));
+    }
   }
   return ids;
 }

@@ -11,8 +11,10 @@ namespace holdfast {
 
 std::vector<int> listed_process_ids();
 
-/// These include the children that `hidepid` hides from the list above. Not every kernel keeps them.
-std::vector<int> listed_child_ids();
+/// Most kernels list each process's children. That is quick however many processes there are, and it has the
+/// children that `hidepid` hides.
+bool has_lists_of_children();
+std::vector<int> listed_child_ids(int parent);
 
 /// Empty if it cannot be read.
 std::string read_process_file(int id, std::string_view name);

@@ -21,6 +21,21 @@ bool signal_if_running(const ProcessEntry& process, int signal) {
   return now && !now->ended && now->start_time == process.start_time && kill(process.id, signal) == 0;
 }
 
+std::vector<ProcessEntry> follow_lists_of_children(std::set<int> family) {
+  std::vector<ProcessEntry> descendants;
+  for (std::vector<int> parents(family.begin(), family.end()); !parents.empty();) {
+    const int parent = parents.back();
+    parents.pop_back();
+    for (const int id : listed_child_ids(parent)) {
+      const auto child = read_process(id);
+      if (!child || child->parent != parent || !family.insert(id).second) continue;
+      descendants.push_back(*child);
+      parents.push_back(id);
+    }
+  }
+  return descendants;
+}
+
 }  // namespace
 
 std::optional<ProcessEntry> read_process(pid_t id) {
@@ -91,6 +106,7 @@ std::vector<ProcessEntry> list_processes() {
 }
 
 std::vector<ProcessEntry> list_descendants(std::set<int> ancestors) {
+  if (has_lists_of_children()) return follow_lists_of_children(std::move(ancestors));
   const auto processes = list_processes();
   std::vector<ProcessEntry> descendants;
   std::set<pid_t> family = std::move(ancestors);

@@ -15,7 +15,7 @@ namespace {
 /// with `&`. It makes those ignore INT and read /dev/null.
 std::vector<ProcessEntry> awaited_by_shell(const ProcessEntry& shell) {
   if (!is_shell(shell)) return {};
-  std::vector<ProcessEntry> children = list_processes();
+  std::vector<ProcessEntry> children = list_descendants({shell.id});
   std::erase_if(children, [&](const ProcessEntry& child) {
     return child.parent != shell.id || ignores_signal(child.id, SIGINT) ||
            (reads_null_device(child.id) && !reads_null_device(shell.id));
@@ -35,12 +35,11 @@ bool is_recent(Instant sent) { return sent > real_clock().now() - longest_effect
 void kill_trees(const std::vector<ProcessEntry>& roots,
                 const std::function<bool(const ProcessEntry&)>& is_spared) {
   std::set<pid_t> ids;
-  for (const ProcessEntry& root : roots) {
-    kill(root.id, SIGKILL);
-    ids.insert(root.id);
-  }
-  // Their children become this process's as they die, but not those of one that may not be killed.
-  for (const ProcessEntry& process : list_descendants(ids)) {
+  for (const ProcessEntry& root : roots) ids.insert(root.id);
+  // Any that this misses become this process's children as their parents die, for the caller's next round.
+  const std::vector<ProcessEntry> descendants = list_descendants(ids);
+  for (const ProcessEntry& root : roots) kill(root.id, SIGKILL);
+  for (const ProcessEntry& process : descendants) {
     if (!is_spared(process)) force_to_stop(process);
   }
 }
