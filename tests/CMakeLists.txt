@@ -62,8 +62,8 @@ function(add_suites folder pattern)
       COMMAND ${wrappers} $<TARGET_FILE:${folder}-tests> --run_test=${suite} --color_output=no
               --report_level=detailed --report_sink=${reports}/${folder}.${suite}.txt)
     set_tests_properties(${folder}/${suite} PROPERTIES TIMEOUT 300)
-    if(folder STREQUAL "chaos")
-      # HOLDFAST_TEST_CHAOS_SECONDS may ask for an hour.
+    if(folder STREQUAL "chaos" OR CMAKE_CXX_FLAGS MATCHES "UNDER_SANITIZER")
+      # HOLDFAST_TEST_CHAOS_SECONDS may ask for an hour, and a sanitizer makes a suite several times slower.
       set_tests_properties(${folder}/${suite} PROPERTIES TIMEOUT 4000)
     endif()
     if(has_jobs)
