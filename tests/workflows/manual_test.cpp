@@ -142,8 +142,27 @@ BOOST_AUTO_TEST_CASE(the_reference_lists_each_option_and_who_takes_it) {
   BOOST_TEST(documented.size() == option_table().size());
 }
 
+/// With the strings that go on over several lines joined. The binary would not do, since the optimiser cuts
+/// short strings into pieces.
+std::string all_source_text() {
+  std::string text;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(source_dir() / "src")) {
+    if (entry.is_regular_file()) text += read_file(entry.path());
+  }
+  std::string joined;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const auto next = text.compare(at, 2, "\"\n") == 0 ? text.find_first_not_of(' ', at + 2) : text.npos;
+    if (next != text.npos && text[next] == '"') {
+      at = next;
+    } else if (text[at] != '\\') {
+      joined += text[at];
+    }
+  }
+  return joined;
+}
+
 BOOST_AUTO_TEST_CASE(each_message_in_troubleshooting_is_one_that_the_program_has) {
-  const std::string program = read_file(holdfast_binary());
+  const std::string program = all_source_text();
   const Words cells = between(read_file(source_dir() / "docs/troubleshooting.md"), "\n| `", "` |");
   BOOST_TEST(cells.size() >= 20U);
   for (const auto& cell : cells) {
