@@ -52,6 +52,8 @@ SignalQueue::SignalQueue(const std::vector<int>& signals, Those wanted) {
   struct sigaction queueing{};
   queueing.sa_sigaction = queue_signal;
   queueing.sa_flags = SA_RESTART | SA_SIGINFO;
+  // Otherwise the handlers of signals that are pending together nest, and the last is queued first.
+  sigfillset(&queueing.sa_mask);
   for (const int signal : signals) {
     SignalRoute& route = signal_routes[signal];
     if (is_ignored(signal) != (wanted == Those::ignored) || sigaction(signal, nullptr, &route.before) != 0)
