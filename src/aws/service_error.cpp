@@ -29,6 +29,16 @@ ServiceError service_error(const HttpReply& reply) {
   return {error.child_value("Code"), error.child_value("Message"), error.child_value("Region")};
 }
 
+const KnownCodes* look_up_failure(const HttpReply& reply, std::span<const KnownCodes> known) {
+  static constexpr KnownCodes proxy_refused{"", Fault::denied,
+                                            "The proxy refused. Check the user and password in http_proxy."};
+  const ServiceError error = service_error(reply);
+  const auto row =
+      std::ranges::find_if(known, [&](const KnownCodes& one) { return error.is_any_of(one.codes); });
+  if (row != known.end()) return &*row;
+  return reply.status == 407 ? &proxy_refused : nullptr;
+}
+
 std::string status_and_code(const HttpReply& reply) {
   return std::string(
       trim(fmt::format("{} {}", reply.status, printable(shorten(service_error(reply).code, 64)))));

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <span>
 #include <string>
 
+#include "base/error.h"
 #include "net/http.h"
 
 namespace holdfast {
@@ -17,6 +19,16 @@ struct ServiceError {
   /// `codes` are separated by spaces.
   [[nodiscard]] bool is_any_of(std::string_view codes) const;
 };
+
+/// What some of a service's codes mean, and what to do about them.
+struct KnownCodes {
+  std::string_view codes;
+  Fault fault;
+  std::string_view advice;
+};
+
+/// The row for the reply's code, or for a proxy's refusal. Null if there is none.
+const KnownCodes* look_up_failure(const HttpReply& reply, std::span<const KnownCodes> known);
 
 /// Reads S3's XML, STS's XML and DynamoDB's JSON.
 ServiceError service_error(const HttpReply& reply);

@@ -9,13 +9,7 @@
 namespace holdfast {
 namespace {
 
-struct DynamoCodes {
-  std::string_view codes;
-  Fault fault;
-  std::string_view advice;
-};
-
-constexpr std::array<DynamoCodes, 7> dynamodb_codes{{
+constexpr std::array<KnownCodes, 7> dynamodb_codes{{
     {"ResourceNotFoundException", Fault::unusable,
      "The table does not exist there. Check its name and the region, or create it with `holdfast check "
      "--create`."},
@@ -39,15 +33,11 @@ constexpr std::array<DynamoCodes, 7> dynamodb_codes{{
 }  // namespace
 
 Error dynamodb_error(const HttpReply& reply, std::string_view operation, const DynamoTable& table) {
-  const ServiceError error = service_error(reply);
   const auto cause = fmt::format("{} failed on the DynamoDB table {} in {} ({}).", operation, table.name,
                                  table.region, status_and_code(reply));
-  for (const auto& known : dynamodb_codes) {
-    if (error.is_any_of(known.codes)) return {known.fault, cause, std::string(known.advice)};
-  }
-  if (reply.status == 407)
-    return {Fault::denied, cause, "The proxy refused. Check the user and password in http_proxy."};
-  if (error.code == "AccessDeniedException" || reply.status == 401 || reply.status == 403) {
+  if (const auto* known = look_up_failure(reply, dynamodb_codes))
+    return {known->fault, cause, std::string(known->advice)};
+  if (service_error(reply).code == "AccessDeniedException" || reply.status == 401 || reply.status == 403) {
     return {Fault::denied, cause,
             fmt::format("The role needs dynamodb:{} on that table. Locking takes dynamodb:GetItem and "
                         "dynamodb:PutItem.",

@@ -16,12 +16,6 @@ struct Diagnosis {
   std::string advice;
 };
 
-struct KnownCodes {
-  std::string_view codes;
-  Fault fault;
-  std::string_view advice;
-};
-
 constexpr std::string_view advice_when_overloaded =
     "The store is getting too many requests. Try again later.";
 constexpr std::string_view advice_when_failing = "The store is failing for now. Try again later.";
@@ -70,15 +64,13 @@ Diagnosis diagnose(const HttpReply& reply, const S3Operation& operation, const S
             fmt::format("The server says that the bucket is in {}. Check the region and the endpoint, {}.",
                         printable(shorten(region, 64)), location.bucket_root.origin())};
   }
+  if (const auto* known = look_up_failure(reply, known_codes))
+    return {known->fault, std::string(known->advice)};
   const ServiceError error = service_error(reply);
-  for (const auto& known : known_codes) {
-    if (error.is_any_of(known.codes)) return {known.fault, std::string(known.advice)};
-  }
   const int status = reply.status;
   if (status == 429) return {Fault::overloaded, std::string(advice_when_overloaded)};
   if (reply.may_pass() || (status == 200 && hides_failure(reply)))
     return {Fault::unreachable, std::string(advice_when_failing)};
-  if (status == 407) return {Fault::denied, "The proxy refused. Check the user and password in http_proxy."};
   if (status == 401 || status == 403) return {Fault::denied, advice_when_denied(error, operation, location)};
   return {Fault::unusable, fmt::format("{}Check that {} is the S3 endpoint for this bucket.",
                                        what_it_says(error), location.bucket_root.origin())};
