@@ -32,6 +32,9 @@ std::string user_name();
 std::optional<std::string> account_home();
 std::string host_name();
 
+/// Throws if this process may open too few more files to keep a lock and release it again.
+void require_spare_files();
+
 /// "Could not `action`: " and the text of `errno`.
 Error system_failure(Fault fault, std::string_view action, const std::string& fix = {});
 

@@ -1,6 +1,8 @@
 // Every command reports a loss if there was one, and only then.
 #include <boost/test/unit_test.hpp>
 
+#include <set>
+
 #include "end-to-end/tools_under_lock.h"
 #include "support/needs.h"
 #include "support/project_paths.h"
@@ -99,6 +101,19 @@ BOOST_AUTO_TEST_CASE(the_limit_on_processes_is_reported_and_leaves_the_lock_free
     BOOST_TEST(mentions(result.err, "ulimit -u"));
     BOOST_TEST(mentions(store.call({"status", "deploy"}).out, "free"));
   }
+}
+
+BOOST_AUTO_TEST_CASE(a_limit_on_open_files_strands_no_lock) {
+  std::set<int> codes;
+  for (int limit = 10; limit <= 32; ++limit) {
+    BOOST_TEST_INFO_SCOPE(limit);
+    const Finished result = run_process(concat({"prlimit", "--nofile=" + std::to_string(limit)},
+                                               client.command({"run", "deploy", "--", "true"})));
+    BOOST_TEST_REQUIRE(client.finds_free("deploy"));
+    if (!result.exited(0)) BOOST_TEST(mentions(result.err, "ulimit -n"));
+    codes.insert(result.exit_code);
+  }
+  BOOST_TEST((codes == std::set{0, exit_unusable}));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -18,7 +18,8 @@ Descriptor::~Descriptor() {
 
 Pipe::Pipe() {
   std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw system_failure(Fault::unusable, "make a pipe");
+  if (pipe2(ends.data(), O_CLOEXEC) != 0)
+    throw system_failure(Fault::unusable, "make a pipe", "Check the limit on open files (ulimit -n).");
   read_end = Descriptor(ends[0]);
   write_end = Descriptor(ends[1]);
 }

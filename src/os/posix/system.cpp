@@ -16,6 +16,9 @@
 namespace holdfast {
 namespace {
 
+/// A guarded command on a store with one connection takes about two thirds of these.
+constexpr std::size_t spare_files = 16;
+
 Duration read_clock(clockid_t clock) {
   timespec time{};
   clock_gettime(clock, &time);
@@ -98,6 +101,8 @@ std::string host_name() {
   gethostname(name.data(), name.size() - 1);
   return name.data();
 }
+
+void require_spare_files() { const std::array<Pipe, spare_files / 2> opened; }
 
 Error system_failure(Fault fault, std::string_view action, const std::string& fix) {
   const std::string reason = std::generic_category().message(errno);
