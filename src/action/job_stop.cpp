@@ -35,6 +35,12 @@ JobStop::JobStop(JobProcesses& processes, Clock& clock) : processes_(processes),
 }
 
 Instant JobStop::enforce(Instant force) {
+  look_and_enforce(force);
+  if (step_has_failed_ && std::ranges::none_of(last_found_, &JobProcess::stoppable)) return never;
+  return clock_.now() + process_poll;
+}
+
+void JobStop::look_and_enforce(Instant force) {
   // A look takes long on a crowded machine. So that it cannot make KILL late, those who are known get it
   // first.
   const Instant early_force = force - last_look_took_;
@@ -43,8 +49,6 @@ Instant JobStop::enforce(Instant force) {
   last_found_ = targets();
   last_look_took_ = clock_.now() - started;
   enforce_on(last_found_, force);
-  if (step_has_failed_ && std::ranges::none_of(last_found_, &JobProcess::stoppable)) return never;
-  return clock_.now() + process_poll;
 }
 
 // Parents come first, or a script would go on to its next line when its child ends.
@@ -65,10 +69,10 @@ void JobStop::enforce_on(const std::vector<JobProcess>& processes, Instant force
 
 void JobStop::finish(StopReport& report, const std::function<Instant()>& force) {
   const Instant started = clock_.now();
-  for (auto processes = targets(); !processes.empty(); processes = targets()) {
+  for (;;) {
     const Instant kill_at = force();
-    if (clock_.now() - timeout_after_kill >= std::max(kill_at, started)) break;
-    enforce_on(processes, kill_at);
+    look_and_enforce(kill_at);
+    if (last_found_.empty() || clock_.now() - timeout_after_kill >= std::max(kill_at, started)) break;
     clock_.sleep_until(clock_.now() + process_poll, {});
   }
   report.left.clear();

@@ -33,6 +33,7 @@ public:
 
 private:
   std::vector<JobProcess> targets();
+  void look_and_enforce(Instant force);
   void enforce_on(const std::vector<JobProcess>& processes, Instant force);
   void stop(const JobProcess& process, bool by_force);
   bool ask_once(const JobProcess& process);
