@@ -28,8 +28,7 @@ int acquire_command(const Invocation& invocation) {
   report(hold.finish(), hold.keys(), invocation.log);
   if (!failure) return interrupts.take_exit_code();
   throw Error(Fault::usage,
-              fmt::format("Could not print the key, so the lock is released again. {}", failure->cause()),
-              "Check where stdout goes.");
+              fmt::format("Could not print the key, so the lock is released again. {}", failure->what()));
 }
 
 }  // namespace holdfast

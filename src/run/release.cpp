@@ -37,17 +37,15 @@ int log_release(const LockStore& store, const Key& key, const Release& release) 
           name));
       break;
     case ReleaseOutcome::overtaken:
-      log.error(
-          fmt::format("Lost the lock {} before this release: {}.\n  The two may have worked at the same "
-                      "time, so check what "
-                      "they did. If it ran out, raise `expires`.",
-                      name, release.reason));
+      log.error(fmt::format(
+          "Lost the lock {} before this release: {}.\n  "
+          "The two may have worked at the same time, so check what they did. If it ran out, raise `expires`.",
+          name, release.reason));
       return exit_code::lost;
     case ReleaseOutcome::in_use:
       log.error(
           fmt::format("The lock {} is not free yet: {}.\n  Wait for that. If you know that the work is dead, "
-                      "`holdfast unlock "
-                      "NAME --force --now` frees the lock at once.",
+                      "`holdfast unlock NAME --force --now` frees the lock at once.",
                       name, release.reason));
       return exit_code::busy;
   }
