@@ -88,7 +88,7 @@ EndOfWork end_work_under_hold(const std::string& keeper, bool job_is_green, cons
   const auto& [stopped, left] = report->processes;
   if (!stopped.empty()) runtime.log.info(fmt::format("Stopped this job's processes: {}.", list_of(stopped)));
   if (!left.empty()) runtime.log.error(unstoppable_message(left));
-  return {!left.empty(), report->lease_was_good, report->had_stopped_job};
+  return {!left.empty(), report->lease};
 }
 
 }  // namespace holdfast

@@ -41,10 +41,7 @@ private:
 struct EndOfWork {
   /// Some of the job's work could not be stopped. An error in the log says which.
   bool goes_on = false;
-  /// The guard was there, and the last times that it was given had not come.
-  bool lease_was_good = false;
-  /// The guard had begun to stop the job, because those times had come.
-  bool was_stopped = false;
+  LeaseSeen lease = LeaseSeen::unknown;
 };
 
 /// Comes before a hold is given up, and ends its guard. Unless the job is green, it first stops what the job

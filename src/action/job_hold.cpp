@@ -12,8 +12,7 @@ namespace {
 
 constexpr const char* advice_on_stopped_steps =
     "\n  A loss stops the running step. To ride out an outage, give a longer `lease`; for AWS credentials "
-    "that "
-    "expire, `role-to-assume`; to let the job go on without the lock, `if-lost: continue`.";
+    "that expire, `role-to-assume`; to let the job go on without the lock, `if-lost: continue`.";
 
 std::string outcome_for_summary(const Verdict& verdict, bool is_borrowed) {
   if (verdict.loss) return "lost: " + verdict.loss->reason;
@@ -122,10 +121,10 @@ Verdict JobHold::end_hold(const WorkEnd& work) {
   summary_.outcome = outcome_for_summary(verdict, hold_.borrower().has_value());
   if (verdict.loss) return verdict;
   summary_.held = held;
-  const std::string names = quote_names(hold_.keys());
   if (is_given_up_) {
-    runtime_.log.info(hold_.borrower() ? fmt::format("{} stays held until its key is released.", names)
-                                       : fmt::format("Released {} after {}.", names, format_duration(held)));
+    runtime_.log.info(hold_.borrower() ? stays_held_message(hold_.keys())
+                                       : fmt::format("Released {} after {}.", quote_names(hold_.keys()),
+                                                     format_duration(held)));
   }
   return verdict;
 }

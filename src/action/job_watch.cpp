@@ -81,10 +81,14 @@ private:
     if (stop_) stop_->finish(report, force_by(never));
     if (!job_is_green) JobStop(processes_, clock_).finish(report, force_by(clock_.now() + plan_.grace));
     keeper_.send({job_guard_says::dismissed});
-    const bool lease_was_good = !stop_ && clock_.now() < times_.force;
     caller.send({job_guard_says::dismissed, field(report.stopped), field(report.left),
-                 field(lease_was_good ? 1 : 0), field(stop_ ? 1 : 0)},
+                 field(static_cast<int>(lease_seen()))},
                 clock_.now() + longest_request_to_guard);
+  }
+
+  [[nodiscard]] LeaseSeen lease_seen() const {
+    if (stop_) return LeaseSeen::stopped_job;
+    return clock_.now() < times_.force ? LeaseSeen::good : LeaseSeen::unknown;
   }
 
   Clock& clock_ = real_clock();
@@ -109,7 +113,7 @@ Message encode_job_guard_plan(const JobGuardPlan& plan, const JobEnd& job_end) {
 std::string job_guard_address(const std::string& keeper) { return "holdfast-guard-" + keeper; }
 
 DismissalReport read_dismissal_report(MessageReader& fields) {
-  return {{fields.list(), fields.list()}, fields.number() != 0, fields.number() != 0};
+  return {{fields.list(), fields.list()}, static_cast<LeaseSeen>(fields.number())};
 }
 
 int guard_job(Assignment assignment) {

@@ -35,10 +35,19 @@ inline constexpr const char* dismissed = "dismissed";
 inline constexpr const char* job_is_green = "green";
 }  // namespace job_guard_says
 
+/// What a guard knows of the lease when it is dismissed.
+enum class LeaseSeen {
+  /// There was no guard, or the last times that it was given came while it was being dismissed.
+  unknown,
+  /// Those times had not come.
+  good,
+  /// They had, and it had begun to stop the job.
+  stopped_job,
+};
+
 struct DismissalReport {
   StopReport processes;
-  bool lease_was_good = false;
-  bool had_stopped_job = false;
+  LeaseSeen lease = LeaseSeen::unknown;
 };
 
 DismissalReport read_dismissal_report(MessageReader& fields);

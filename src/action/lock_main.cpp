@@ -121,10 +121,8 @@ Taken borrow_lock(Keeper& keeper, const Options& inputs, const std::vector<Key>&
                     quote_names(keys), store->label(), loss->reason));
     return exit_code::lost;
   }
-  LockSummary summary;
-  for (const Key& key : keys) summary.names.push_back(key.name);
   JobHold& held =
-      keeper.take_charge({std::move(store), std::move(std::get<Hold>(adopted)), std::move(summary)});
+      keeper.take_charge({std::move(store), std::move(std::get<Hold>(adopted)), {.names = names_of(keys)}});
   save_progress(inputs.has("run") ? Progress::running_under_key : Progress::keeping_key_alive, keys);
   set_hold_outputs(held.hold(), runtime.clock.wall(), {});
   runtime.log.info(fmt::format("`key` still holds {}. Keeping it alive.", quote_names(keys)));

@@ -16,18 +16,14 @@
 namespace holdfast {
 namespace {
 
-/// The keeper is gone and the work is over, so the step's own holds need not be waited for.
-KeyRelease release_in_keepers_place(const StepState& state, const Runtime& runtime) {
-  return release_as_caller(ids_of(state.keys), runtime);
-}
-
 // The main stage has failed already, and has said why.
 void take_back_leftovers(const StepState& state, const Runtime& runtime) {
   try {
     LockStore store = open_store(state.store, runtime);
+    // The keeper is gone and the work is over, so the step's own holds need not be waited for.
+    const KeyRelease how = release_as_caller(ids_of(state.keys), runtime);
     for (const Key& key : state.keys) {
-      if (store.release(key, release_in_keepers_place(state, runtime)).outcome != ReleaseOutcome::released)
-        continue;
+      if (store.release(key, how).outcome != ReleaseOutcome::released) continue;
       runtime.log.info(fmt::format("Gave up {}, which the step had left behind.", quote_names({key})));
     }
   } catch (const Error& error) {
@@ -37,29 +33,12 @@ void take_back_leftovers(const StepState& state, const Runtime& runtime) {
   }
 }
 
-Verdict release_saved_keys(LockStore& store, const StepState& state) {
-  Verdict verdict;
-  for (const Key& key : state.keys) {
-    const auto [outcome, reason] = store.release(key, release_in_keepers_place(state, store.runtime()));
-    if (outcome == ReleaseOutcome::released || outcome == ReleaseOutcome::in_use) {
-      store.runtime().log.info(fmt::format("Released {}.", quote_names({key})));
-    } else if (!verdict.loss) {
-      verdict.loss = outcome == ReleaseOutcome::evicted
-                         ? Loss{Loss::Kind::evicted, reason}
-                         : Loss{Loss::Kind::lost, "its lease had run out before the release"};
-    }
-  }
-  return verdict;
-}
-
-Verdict hand_back_saved_keys(LockStore& store, const StepState& state) {
+Verdict finish_in_keepers_place(const StepState& state, const WorkEnd& work, const Runtime& runtime) {
+  LockStore store = open_store(state.store, runtime);
+  if (state.progress != Progress::keeping_key_alive) return store.inherit(state.keys).finish(work);
   auto borrowed = store.borrow(state.keys, state.keeper, std::nullopt);
-  if (const auto* loss = std::get_if<Loss>(&borrowed)) return {*loss};
-  Verdict verdict = std::get<Hold>(borrowed).finish();
-  if (!verdict.loss)
-    store.runtime().log.info(
-        fmt::format("{} stays held until its key is released.", quote_names(state.keys)));
-  return verdict;
+  auto* hold = std::get_if<Hold>(&borrowed);
+  return hold != nullptr ? hold->finish(work) : Verdict{std::get<Loss>(borrowed)};
 }
 
 int finish_without_keeper(const StepState& state, const EndOfWork& work, const Runtime& runtime) {
@@ -67,19 +46,22 @@ int finish_without_keeper(const StepState& state, const EndOfWork& work, const R
       "The process that kept {} is gone, so nothing has renewed the lock since.\n  Check whether a step "
       "killed it, or the runner ran out of memory. Going on with this step's own credentials.",
       quote_names(state.keys)));
-  Verdict verdict;
   try {
-    LockStore store = open_store(state.store, runtime);
-    verdict = (state.progress == Progress::keeping_key_alive ? hand_back_saved_keys : release_saved_keys)(
-        store, state);
+    const Verdict verdict =
+        finish_in_keepers_place(state, {.was_stopped = work.lease == LeaseSeen::stopped_job}, runtime);
+    if (const auto& failure = verdict.failure; failure && !verdict.loss) throw Error(*failure);
+    if (!verdict.loss) {
+      runtime.log.info(state.progress == Progress::keeping_key_alive
+                           ? stays_held_message(state.keys)
+                           : fmt::format("Released {}.", quote_names(state.keys)));
+    }
+    return report(verdict, state.keys, runtime.log).value_or(0);
   } catch (const Error& error) {
     // Without the guard's word, only the store could say whether the lock was held until now.
-    if (!work.lease_was_good) throw;
-    verdict.failure.emplace(error.fault(), fmt::format("Could not release the lock. {}", error.what()),
-                            "It frees itself when its time is up.");
+    if (work.lease != LeaseSeen::good) throw;
+    runtime.log.warning(error.what());
+    return 0;
   }
-  if (work.was_stopped && !verdict.loss) verdict.loss = stopped_for_want_of_renewal();
-  return report(verdict, state.keys, runtime.log).value_or(0);
 }
 
 }  // namespace

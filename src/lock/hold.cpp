@@ -23,6 +23,12 @@ Hold::Hold(std::unique_ptr<Lock> lock, const Term& term, Held held, const Runtim
       connections_(handles_of(lock_->wakeups())),
       renewer_(std::make_unique<Renewer>(*lock_, term, held, runtime)) {}
 
+Hold Hold::inherit(std::unique_ptr<Lock> lock, const Runtime& runtime) {
+  Hold hold(std::move(lock), {}, Held{never}, runtime);
+  hold.is_inherited_ = true;
+  return hold;
+}
+
 std::optional<Loss> Hold::refresh() {
   const bool was_kept = renewer_->stop();
   const auto go_on_keeping = [&] {
@@ -63,7 +69,7 @@ std::optional<Loss> Hold::end_work(const WorkEnd& work) {
   verdict_.loss = standing().loss;
   if (work.was_stopped) {
     // No loss is known if a renewal succeeded only after the work had been asked to stop.
-    if (!verdict_.loss) verdict_.loss = stopped_for_want_of_renewal();
+    if (!verdict_.loss) verdict_.loss = Loss{Loss::Kind::lost, "its lease was not renewed in time"};
   } else if (renewer_->lost_by_time() && *work_ended_ < renewer_->times_by_lease().force) {
     // The lease ran out only after the work had ended, as when this process was frozen in between.
     verdict_.loss.reset();
@@ -87,6 +93,8 @@ void Hold::give_up() {
 
 std::optional<Loss> Hold::loss_shown_by(const Release& release) const {
   if (release.outcome == ReleaseOutcome::evicted) return Loss{Loss::Kind::evicted, release.reason};
+  if (is_inherited_ && release.outcome != ReleaseOutcome::released)
+    return Loss{Loss::Kind::lost, "its lease had run out before the release"};
   if (release.outcome != ReleaseOutcome::not_held) return std::nullopt;
   if (*work_ended_ >= renewer_->held_until()) return renewer_->loss_by_time();
   return Loss{Loss::Kind::lost, "it was released or unlocked by someone else before the work had ended"};
@@ -103,10 +111,12 @@ void Hold::note_failure(const Error& error) {
     return;
   }
   const Duration left = renewer_->held_until() - runtime_.clock.now();
+  std::string when = "when its time is up";
+  if (!is_inherited_) when = left > 0s ? "in " + format_duration(left) : "now";
   verdict_.failure.emplace(
       error.fault(), fmt::format("Could not release the lock. {}", error.what()),
-      fmt::format("It frees itself {}. `holdfast release --now` can free it with this key: {}",
-                  left > 0s ? "in " + format_duration(left) : "now", format_keys(keys())));
+      fmt::format("It frees itself {}. `holdfast release --now` can free it with this key: {}", when,
+                  format_keys(keys())));
 }
 
 }  // namespace holdfast

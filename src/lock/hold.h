@@ -18,9 +18,6 @@ struct WorkEnd {
   bool goes_on = false;
 };
 
-/// The loss of a hold whose work was stopped by its times, where the store shows no other.
-inline Loss stopped_for_want_of_renewal() { return {Loss::Kind::lost, "its lease was not renewed in time"}; }
-
 /// How a hold went. Every front end reports this and nothing else.
 struct Verdict {
   enum class Ending {
@@ -44,6 +41,10 @@ class Hold {
 public:
   Hold(std::unique_ptr<Lock> lock, const Term& term, Held held, const Runtime& runtime,
        std::optional<std::string> borrower = {});
+
+  /// A hold whose owner has died, only to be finished. Its end is unknown here, so the store has to say
+  /// whether it ran out.
+  static Hold inherit(std::unique_ptr<Lock> lock, const Runtime& runtime);
 
   /// They are in the order in which the caller listed the names.
   [[nodiscard]] const std::vector<Grant>& grants() const { return grants_; }
@@ -83,6 +84,7 @@ private:
   Term term_;
   Runtime runtime_;
   std::optional<std::string> borrower_;
+  bool is_inherited_ = false;
   std::vector<Grant> grants_;
   std::vector<WaitHandle> connections_;
   std::unique_ptr<Renewer> renewer_;

@@ -27,6 +27,12 @@ std::optional<StoreTime> parse_key_time(std::string_view text) {
 
 }  // namespace
 
+std::vector<std::string> names_of(const std::vector<Key>& keys) {
+  std::vector<std::string> names(keys.size());
+  std::ranges::transform(keys, names.begin(), &Key::name);
+  return names;
+}
+
 std::string format_key(const Key& key) {
   return fmt::format("{}.{}.{}.{}", key.name, to_milliseconds(key.created.time_since_epoch()), key.id,
                      to_milliseconds(key.expires.time_since_epoch()));

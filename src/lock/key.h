@@ -25,6 +25,8 @@ inline Key provisional_key(const std::string& name, const std::string& id, WallT
   return {name, as_store_time(now), id, as_store_time(now)};
 }
 
+std::vector<std::string> names_of(const std::vector<Key>& keys);
+
 std::string format_key(const Key& key);
 
 /// One key a line.

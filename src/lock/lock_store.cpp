@@ -82,15 +82,13 @@ Term LockStore::with_default_lease(const Term& term) const {
 std::variant<Hold, Loss> LockStore::borrow(const std::vector<Key>& keys, const std::string& borrower,
                                            std::optional<Duration> lease) {
   std::vector<std::unique_ptr<Lock>> parts;
-  std::vector<std::string> names;
   bool is_recorded = false;
   for (const Key& key : keys) {
     const FoundHold found = find(key);
     parts.push_back(protocol(found.protocol).adopt(key, borrower));
-    names.push_back(key.name);
     is_recorded = is_recorded || found.protocol != ProtocolName::classic;
   }
-  auto lock = as_one_lock(std::move(parts), names, runtime_);
+  auto lock = as_one_lock(std::move(parts), names_of(keys), runtime_);
   const auto with_retries = [&](auto attempt) { return retry(runtime_, operation_timeout, attempt); };
   if (const auto loss = with_retries([&](Deadline end) { return lock->check(end); })) return *loss;
 
@@ -102,6 +100,12 @@ std::variant<Hold, Loss> LockStore::borrow(const std::vector<Key>& keys, const s
   if (const auto* loss = std::get_if<Loss>(&result)) return *loss;
   return Hold(std::move(lock), {.lease = own, .borrowed_for = term}, std::get<Held>(result), runtime_,
               borrower);
+}
+
+Hold LockStore::inherit(const std::vector<Key>& keys) {
+  std::vector<std::unique_ptr<Lock>> parts;
+  for (const Key& key : keys) parts.push_back(protocol(parts_.protocol).adopt(key, std::nullopt));
+  return Hold::inherit(as_one_lock(std::move(parts), names_of(keys), runtime_), runtime_);
 }
 
 Release LockStore::release(const Key& key, const KeyRelease& how) {

@@ -66,6 +66,9 @@ public:
   std::variant<Hold, Loss> borrow(const std::vector<Key>& keys, const std::string& borrower,
                                   std::optional<Duration> lease);
 
+  /// The hold that a process which has died took through this same URL. It sends nothing.
+  Hold inherit(const std::vector<Key>& keys);
+
   /// Gives up the hold, or the place in the queue, that `key` stands for. Others who work under the hold are
   /// told to stop, and it waits until they have.
   Release release(const Key& key, const KeyRelease& how);

@@ -27,6 +27,10 @@ std::string quote_names(const std::vector<Key>& keys) {
   return join(names, ", ");
 }
 
+std::string stays_held_message(const std::vector<Key>& keys) {
+  return fmt::format("{} stays held until its key is released.", quote_names(keys));
+}
+
 std::optional<int> report(const Verdict& verdict, const std::vector<Key>& keys, Log& log,
                           const std::string& after_loss) {
   if (const auto& loss = verdict.loss) {

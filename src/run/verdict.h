@@ -13,6 +13,9 @@ namespace holdfast {
 /// The names, quoted, for a message.
 std::string quote_names(const std::vector<Key>& keys);
 
+/// For a borrowed key that has been handed back.
+std::string stays_held_message(const std::vector<Key>& keys);
+
 /// Logs whatever went wrong. `after_loss` is added to the message about a loss. Gives an exit code if the
 /// verdict overrides that of the work. A lock that could not be released does not, since it frees itself.
 std::optional<int> report(const Verdict& verdict, const std::vector<Key>& keys, Log& log,

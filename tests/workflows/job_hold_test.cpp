@@ -127,6 +127,49 @@ BOOST_AUTO_TEST_CASE(post_fails_when_a_killed_keepers_lock_went_to_someone_else)
   BOOST_TEST(deploy.is_busy());
 }
 
+BOOST_AUTO_TEST_CASE(post_fails_when_a_killed_keepers_lease_ran_out_with_no_guard_to_see_it) {
+  Step& lock = job.uses(root_action, deploy.with({{"lease", "2s"}, {"if-lost", "continue"}}));
+  BOOST_TEST_REQUIRE(lock.run().exited(0));
+  kill_keeper(lock);
+  BOOST_TEST_REQUIRE(
+      eventually([&] { return bool(mentions(deploy.call({"status", "deploy"}).out, "free")); }));
+  const Finished post = job.finish();
+  BOOST_TEST(post.exited(exit_lost));
+  BOOST_TEST(mentions(post.out, "had run out"));
+  BOOST_TEST(deploy.is_free());
+}
+
+BOOST_AUTO_TEST_CASE(a_refused_release_in_a_killed_keepers_place_is_no_loss, *needs("minio")) {
+  for (const std::string if_lost : {"stop", "continue"}) {
+    BOOST_TEST_INFO_SCOPE(if_lost);
+    const TestBucket bucket = Minio::shared().new_bucket();
+    FaultProxy proxy(bucket.endpoint());
+    Job refused;
+    const DeployLock on_s3(bucket.store_url_via(proxy.url()));
+    Step& lock = refused.uses(root_action, on_s3.with({{"if-lost", if_lost}}));
+    BOOST_TEST_REQUIRE(lock.run().exited(0));
+    kill_keeper(lock);
+    proxy.answer(any_request(), {403, "<Error><Code>AccessDenied</Code></Error>"}, FaultProxy::always);
+    const Finished post = refused.finish();
+    // Only a guard can vouch for the lease.
+    BOOST_TEST(post.exited(if_lost == "stop" ? 0 : exit_denied));
+    BOOST_TEST(mentions(post.out, "Could not release the lock"));
+    BOOST_TEST(mentions(post.out, lock.outputs.at("key")));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_killed_keepers_names_are_all_released_with_their_classic_halves, *needs("minio")) {
+  const TestBucket bucket = Minio::shared().new_bucket();
+  const DeployLock on_s3(bucket.store_url() + "&protocol=both");
+  Step& lock = job.uses(root_action, on_s3.with({{"name", "deploy\nsecond"}}));
+  BOOST_TEST_REQUIRE(lock.run().exited(0));
+  kill_keeper(lock);
+  BOOST_TEST(job.finish().exited(0));
+  const LockClient classic(bucket.store_url() + "&protocol=classic");
+  for (const char* name : {"deploy", "second"}) BOOST_TEST(classic.finds_free(name));
+  BOOST_TEST(on_s3.is_free());
+}
+
 BOOST_AUTO_TEST_CASE(a_lost_lease_fails_post_and_leaves_the_new_holder_alone) {
   Step& lock = job.uses(root_action, deploy.with({{"lease", "2s"}}));
   BOOST_TEST_REQUIRE(lock.run().exited(0));

@@ -246,6 +246,8 @@ Release QueueLock::release(Deadline deadline) {
   bool guessed_wrong = false;
   while (involved_ && !released_by_own_work_) {
     if (!guessing) stored_.read(deadline);
+    // A caller that has never seen the record cannot tell a refusal from a hold that is gone.
+    if (adopted_) stored_.throw_if_denied();
     // Unless the conflict was with a copy of that very write, the entry may have been gone before it.
     if (guessed_wrong && !stored_.is_own_write()) removed_ = {ReleaseOutcome::not_held};
     const bool holds = own_entry() != nullptr;
