@@ -6,6 +6,7 @@
 
 #include "end-to-end/proxied_bucket.h"
 #include "end-to-end/tools_under_lock.h"
+#include "os/process_table.h"
 #include "support/needs.h"
 
 namespace holdfast::testing {
@@ -122,6 +123,35 @@ BOOST_AUTO_TEST_CASE(one_that_is_sent_to_both_holdfast_and_its_group_arrives_onc
     holder.wait();
   }
   BOOST_TEST(arrived_once);
+}
+
+pid_t witness_beside(pid_t command) {
+  const pid_t guard = read_process(command).value().parent;
+  for (const ProcessEntry& process : list_descendants({guard})) {
+    if (process.parent == guard && process.id != command) return process.id;
+  }
+  throw std::runtime_error("the guard has no witness");
+}
+
+BOOST_AUTO_TEST_CASE(one_that_is_sent_to_the_group_arrives_once_although_the_witness_is_slow) {
+  Process& holder = run({}, "exec $TOOL tool", {"tool"});
+  const pid_t witness = witness_beside(tools.pid("tool"));
+  kill(witness, SIGSTOP);
+  kill(-holder.pid(), SIGINT);
+  std::this_thread::sleep_for(300ms);
+  kill(witness, SIGCONT);
+  holder.signal(SIGXCPU);
+  BOOST_TEST_REQUIRE(tools.gets("tool", SIGXCPU));
+  BOOST_TEST(tools.settled_signals("tool") == (Signals{SIGINT, SIGXCPU}));
+}
+
+BOOST_AUTO_TEST_CASE(one_is_passed_on_although_the_witness_is_frozen) {
+  Process& holder = run({short_lease_option}, "exec $TOOL tool", {"tool"});
+  kill(witness_beside(tools.pid("tool")), SIGSTOP);
+  holder.signal(SIGHUP);
+  BOOST_TEST(tools.gets("tool", SIGHUP));
+  tools.finish("tool");
+  BOOST_TEST(holder.wait().exited(0));
 }
 
 BOOST_AUTO_TEST_CASE(a_flood_of_signals_holds_up_no_renewal) {

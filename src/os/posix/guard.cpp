@@ -29,6 +29,10 @@ constexpr Duration silent_wait = 2s;
 /// The last report is short, so this is reached only if Holdfast is frozen.
 constexpr Duration report_timeout = 5s;
 
+/// A witness may get no processor for a while, and giving up on it makes the command get a signal twice.
+constexpr Duration longest_wait_for_witness = 1s;
+constexpr Duration shortest_wait_for_witness = 50ms;
+
 constexpr int most_orders_in_a_round = 1000;
 
 class CommandGuard {
@@ -127,7 +131,14 @@ private:
       holdfast_is_gone_ = true;
       start_stopping(plan_.grace.value_or(grace_without_holdfast));
     }
-    if (const auto signal = signals_.take(witness_ ? &*witness_ : nullptr)) pass_on(*signal);
+    if (const auto signal = signals_.take(witness_ ? &*witness_ : nullptr, deadline_for_witness()))
+      pass_on(*signal);
+  }
+
+  /// A frozen witness must hold up no timer, nor the renewal that would put that timer off.
+  [[nodiscard]] Deadline deadline_for_witness() const {
+    const Instant now = clock_.now();
+    return now + std::clamp((next_timer() - now) / 2, shortest_wait_for_witness, longest_wait_for_witness);
   }
 
   void obey(MessageReader order) {
@@ -235,10 +246,14 @@ private:
   [[nodiscard]] bool command_has_ended() const { return command_ended_ != never; }
   [[nodiscard]] Instant kill_at() const { return std::min(kill_by_, times_.force); }
 
+  [[nodiscard]] Instant next_timer() const {
+    return is_out_of_time_ ? kill_at() : std::min(kill_at(), times_.ask);
+  }
+
   [[nodiscard]] Instant next_look() const {
     const Instant now = clock_.now();
     if (!signals_.empty()) return now;
-    const Instant timer = is_out_of_time_ ? kill_at() : std::min(kill_at(), times_.ask);
+    const Instant timer = next_timer();
     if (!command_has_ended() && !is_stopping_ && now < kill_at()) return timer;
     return now < timer ? std::min(timer, now + orphan_poll) : now + orphan_poll;
   }

@@ -17,11 +17,11 @@ void SentSignals::add(int signal, Instant at) {
   if (std::ranges::count(waiting_, signal, &Arrival::signal) < most_repeats) waiting_.push_back({signal, at});
 }
 
-std::optional<SentSignal> SentSignals::take(Witness* witness) {
+std::optional<SentSignal> SentSignals::take(Witness* witness, Deadline deadline) {
   if (waiting_.empty()) return std::nullopt;
   const Arrival arrival = waiting_.front();
   waiting_.pop_front();
-  if (witness != nullptr && witness->has_had(arrival.signal)) last_to_group_ = arrival;
+  if (witness != nullptr && witness->has_had(arrival.signal, deadline)) last_to_group_ = arrival;
   if (arrival.signal != last_to_group_.signal) last_to_group_ = {};
   return SentSignal{arrival.signal, arrival.at < last_to_group_.at + time_for_both_sends};
 }

@@ -20,8 +20,8 @@ public:
   /// `at` is when Holdfast had it. Repeats that pile up are merged, as the kernel merges them.
   void add(int signal, Instant at);
 
-  /// The oldest. This waits a moment for the witness, if there is one.
-  std::optional<SentSignal> take(Witness* witness);
+  /// The oldest. This waits for the witness, if there is one, until the deadline at most.
+  std::optional<SentSignal> take(Witness* witness, Deadline deadline);
 
   [[nodiscard]] bool empty() const { return waiting_.empty(); }
 

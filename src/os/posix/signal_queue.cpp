@@ -103,6 +103,13 @@ bool is_ignored(int signal) {
   return sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
 }
 
+void keep_pending_if_ignored(const std::vector<int>& signals) {
+  for (const int signal : signals) {
+    const sigset_t blocked = only_signal(signal);
+    if (is_ignored(signal)) pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
+  }
+}
+
 bool was_queued(int signal) { return signal_routes[signal].was_queued; }
 
 void forget_queued(int signal) { signal_routes[signal].was_queued = false; }

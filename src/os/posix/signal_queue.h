@@ -40,7 +40,12 @@ inline bool asks_to_stop(int signal) {
   return signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGQUIT;
 }
 
+inline bool suspends(int signal) { return signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU; }
+
 bool is_ignored(int signal);
+
+/// Blocks those of `signals` that are ignored, so that they wait for a queue and are not thrown away.
+void keep_pending_if_ignored(const std::vector<int>& signals);
 
 /// Whether a queue has had this signal since the process began, or since it was last forgotten. One that the
 /// caller ignores does not count.

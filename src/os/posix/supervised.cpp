@@ -21,8 +21,6 @@ namespace {
 
 constexpr Duration killed_tree_poll = 5ms;
 
-bool suspends(int signal) { return signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU; }
-
 bool is_in_foreground() {
   const Descriptor terminal(open("/dev/tty", O_RDONLY | O_CLOEXEC));
   return tcgetpgrp(terminal.get()) == getpgrp();
@@ -116,6 +114,8 @@ private:
     };
     plan.output = tap(output_, Stream::output, supervision.output);
     plan.errors = tap(errors_, Stream::errors, supervision.errors);
+    // The command may start, and be sent one of these, before their queue exists.
+    keep_pending_if_ignored(fatal_signals());
     return Helper::start(
         {guard_name, command_guard_role, encode_guard_plan(plan), kept_open, /*detached=*/false});
   }

@@ -6,6 +6,7 @@
 #include "os/posix/inheritance.h"
 #include "os/posix/kernel.h"
 #include "os/posix/signal_mask.h"
+#include "os/posix/signal_queue.h"
 #include "os/system.h"
 
 namespace holdfast {
@@ -15,12 +16,16 @@ namespace {
 constexpr Duration time_for_the_sender = 20ms;
 constexpr Duration pending_poll = 2ms;
 
-/// A witness that does not answer by then is frozen.
-constexpr Duration longest_answer = 150ms;
+bool is_pending(int signal) {
+  sigset_t pending;
+  return sigpending(&pending) == 0 && sigismember(&pending, signal) == 1;
+}
 
 bool take_pending(int signal) {
   const Instant give_up = real_clock().now() + time_for_the_sender;
-  for (sigset_t pending; sigpending(&pending) != 0 || sigismember(&pending, signal) != 1;) {
+  while (!is_pending(signal)) {
+    // The kernel discards a pending suspension when CONT comes. The group has then been resumed anyway.
+    if (suspends(signal) && is_pending(SIGCONT)) return true;
     if (real_clock().now() >= give_up) return false;
     real_clock().sleep_until(real_clock().now() + pending_poll, {});
   }
@@ -55,9 +60,8 @@ Witness::~Witness() {
   if (id_ != 0 && kill(id_, SIGKILL) == 0) waitpid(id_, nullptr, 0);
 }
 
-bool Witness::has_had(int signal) {
+bool Witness::has_had(int signal, Deadline deadline) {
   const std::string number = field(++questions_);
-  const Deadline deadline = real_clock().now() + longest_answer;
   connection_->send({number, field(signal)});
   // An answer to an earlier question may still come, from when it was frozen.
   while (const auto answer = connection_->receive_by(deadline)) {

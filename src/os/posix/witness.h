@@ -22,7 +22,8 @@ public:
   [[nodiscard]] pid_t id() const { return id_; }
 
   /// Whether it has had `signal` since it was last asked. It waits a moment for one that is on its way.
-  bool has_had(int signal);
+  /// False if it has not answered by the deadline.
+  bool has_had(int signal, Deadline deadline);
 
   /// For when its parent has reaped it.
   void note_end() { id_ = 0; }
