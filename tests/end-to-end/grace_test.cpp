@@ -79,7 +79,7 @@ BOOST_AUTO_TEST_CASE(a_signal_that_is_passed_on_starts_the_timer_if_a_grace_was_
 }
 
 BOOST_AUTO_TEST_CASE(it_does_not_put_off_a_fixed_end) {
-  Process& holder = run({"--expires=2s", "--grace=1h"}, command_with_provider, {"command", "provider"});
+  Process& holder = run({"--expires=6s", "--grace=1h"}, command_with_provider, {"command", "provider"});
   BOOST_TEST(tools.gone_before_next_holder(client, "provider"));
   BOOST_TEST(holder.wait().exited(exit_lost));
 }

@@ -63,8 +63,9 @@ BOOST_AUTO_TEST_CASE(the_callers_other_processes_are_spared_although_they_share_
 BOOST_AUTO_TEST_CASE(a_leftover_that_may_not_be_signalled_keeps_the_lock_from_being_released,
                      *needs_other_users()) {
   // Holdfast is root with no right over others, and the leftover is another user's, as under sudo.
-  const Words line =
-      client.command({"run", "--grace=1s", "deploy", "-c", "setpriv --reuid=65534 sleep 30 & echo $!"});
+  const char* leave_sleep =
+      "setpriv --reuid=65534 sleep 30 & echo $!; until grep -qx sleep /proc/$!/comm; do :; done";
+  const Words line = client.command({"run", "--grace=1s", "deploy", "-c", leave_sleep});
   const Finished result = run_process(concat({"setpriv", "--bounding-set=-kill"}, line));
   kill(std::stoi(result.out), SIGKILL);
   BOOST_TEST(result.exited(exit_unusable));

@@ -137,14 +137,15 @@ BOOST_AUTO_TEST_CASE(a_signal_to_the_whole_group_reaches_each_process_once) {
 }
 
 BOOST_AUTO_TEST_CASE(a_signal_to_the_group_does_not_swallow_the_same_one_to_the_wrapper) {
-  expect_as_under_flock(listed({SIGTERM, SIGUSR2, SIGTERM}), [](const WrappedScene& scene) {
+  expect_as_under_flock(listed({SIGTERM, SIGXCPU, SIGTERM}), [](const WrappedScene& scene) {
     const SignalTools& tools = scene.tools;
     Process wrapper = scene.start("$TOOL tool");
     BOOST_TEST_REQUIRE(tools.starts("tool"));
     kill(-wrapper.pid(), SIGTERM);
     BOOST_TEST_REQUIRE(tools.gets("tool", SIGTERM));
-    wrapper.signal(SIGUSR2);
-    BOOST_TEST_REQUIRE(tools.gets("tool", SIGUSR2));
+    // Its number is higher, so it comes second even if the wrapper gets the two together.
+    wrapper.signal(SIGXCPU);
+    BOOST_TEST_REQUIRE(tools.gets("tool", SIGXCPU));
     wrapper.signal(SIGTERM);
     BOOST_TEST(eventually([&] { return tools.signals("tool").size() >= 3; }, a_generous_moment));
     const Signals noted = tools.settled_signals("tool");

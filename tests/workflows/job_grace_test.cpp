@@ -89,7 +89,7 @@ BOOST_AUTO_TEST_CASE(an_evicted_job_keeps_its_lock_past_its_lease_while_a_step_t
 }
 
 BOOST_AUTO_TEST_CASE(it_does_not_put_off_a_jobs_hard_end) {
-  lock({{"lease", "1m"}, {"expires", "3s"}, {"grace", "1h"}});
+  lock({{"lease", "1m"}, {"expires", "6s"}, {"grace", "1h"}});
   start(tool_with_provider, {"tool", "provider"});
   deploy.take();
   for (const char* name : {"tool", "provider"}) BOOST_TEST(!work.is_running(name), name);

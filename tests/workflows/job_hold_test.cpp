@@ -66,7 +66,7 @@ BOOST_AUTO_TEST_CASE(the_keeper_lets_go_of_the_steps_streams_and_stays_within_th
 
 BOOST_AUTO_TEST_CASE(the_lease_is_renewed_after_main_and_its_wrapper_have_exited) {
   job.node = {"timeout", "60", "node"};
-  BOOST_TEST_REQUIRE(job.uses(root_action, deploy.with({{"lease", "2s"}})).run().exited(0));
+  BOOST_TEST_REQUIRE(job.uses(root_action, deploy.with({{"lease", "4s"}})).run().exited(0));
   BOOST_TEST(is_renewed(deploy, 4));
   BOOST_TEST(deploy.is_busy());
   BOOST_TEST(job.finish().exited(0));

@@ -72,7 +72,7 @@ BOOST_AUTO_TEST_CASE(without_execve_signals_and_the_exit_code_are_passed_on) {
 BOOST_AUTO_TEST_CASE(without_execve_the_launcher_is_not_taken_for_the_runner) {
   build();
   change_node("delete process.execve;");
-  BOOST_TEST_REQUIRE(job.uses(root_action, deploy.with({{"lease", "2s"}})).run().exited(0));
+  BOOST_TEST_REQUIRE(job.uses(root_action, deploy.with({{"lease", "4s"}})).run().exited(0));
   BOOST_TEST(is_renewed(deploy, 2));
 }
 

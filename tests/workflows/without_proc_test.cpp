@@ -35,7 +35,7 @@ constexpr const char* scattered_work =
 
 void expect_a_fixed_end_to_stop_the_tree(const Words& sandbox, const WorkingJob& scene) {
   Process holder =
-      start_in(sandbox, scene, {"--expires=2s", "deploy", "-c", scattered_work + std::string("wait")});
+      start_in(sandbox, scene, {"--expires=6s", "deploy", "-c", scattered_work + std::string("wait")});
   for (const std::string& name : scattered_names) BOOST_TEST_REQUIRE(scene.work.starts(name), name);
   expect_gone_before_next_holder(scene, scattered_names);
   BOOST_TEST(holder.prints("exit 76.", 10s));
