@@ -67,8 +67,8 @@ function(add_suites folder pattern)
       set_tests_properties(${folder}/${suite} PROPERTIES TIMEOUT 4000)
     endif()
     if(has_jobs)
-      # It plays several scenes at once, whose short leases would run out on a crowded machine.
-      set_tests_properties(${folder}/${suite} PROPERTIES PROCESSORS 3)
+      # It plays several scenes at once, whose short leases would run out beside other suites.
+      set_tests_properties(${folder}/${suite} PROPERTIES RUN_SERIAL ON)
     endif()
   endforeach()
 endfunction()
