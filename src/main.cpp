@@ -8,6 +8,7 @@
 #include "cli/dynalock.h"
 #include "os/self.h"
 #include "os/supervised.h"
+#include "stores/sql/login.h"
 
 namespace holdfast {
 namespace {
@@ -31,6 +32,7 @@ int main(int argc, char** argv) {
   holdfast::prepare_process();
   const int exit_code = holdfast::choose_job({argv, argv + argc});
   holdfast::finish_printing();
+  if (holdfast::is_a_login_left_behind()) holdfast::exit_at_once(exit_code);
   holdfast::end_by_ctrl_c_if_so(exit_code);
   return exit_code;
 }

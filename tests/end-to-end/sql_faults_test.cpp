@@ -1,5 +1,10 @@
 // Whatever happens to a server or a connection, there is one holder or none.
+#include <sys/stat.h>
+
 #include "end-to-end/sql_engines.h"
+#include "os/system.h"
+#include "stores/sql/mysql_connection.h"
+#include "support/scratch_dir.h"
 
 namespace holdfast::testing {
 
@@ -100,6 +105,41 @@ void expect_refusal_as_standby(const TestDatabase& database) {
     BOOST_TEST(refused.exited(exit_unusable));
     BOOST_TEST(mentions(refused.err, "primary"));
   }
+}
+
+// On a busy machine a reply is often there before it is waited for, so this one is made to come late.
+BOOST_FIXTURE_TEST_CASE(a_cut_tls_connection_does_not_spoil_the_next, RelayedLocks<OnMariadb>) {
+  const auto connect = [](const TestDatabase& to) {
+    return connect_to_mysql(read_mysql_settings(parse_store_url(to.url())), "the server",
+                            real_clock().now() + patience);
+  };
+  const Statement slow{"SELECT SLEEP(0.3) + 1"};
+  const Deadline deadline = real_clock().now() + patience;
+  auto cut = connect(database.through(relay.port()));
+  BOOST_TEST(cut->run({"SHOW STATUS LIKE 'Ssl_cipher'"}, deadline).row().back() != "");
+  cut->send({"SELECT SLEEP(30)"}, deadline);
+  // A request that the relay has not read yet would turn its hang-up into a reset.
+  BOOST_TEST_REQUIRE(eventually([&] {
+    return database.query("SELECT count(*) FROM information_schema.processlist WHERE state = 'User sleep'") ==
+           "1";
+  }));
+  relay.set(TcpRelay::Mode::cutting);
+  BOOST_CHECK_THROW(cut->receive(deadline), Error);
+  cut.reset();
+  BOOST_TEST(connect(database)->run(slow, deadline).is_true());
+}
+
+BOOST_FIXTURE_TEST_CASE(no_library_is_torn_down_under_a_login_that_is_stuck, SqlLocks<OnMariadb>) {
+  // OpenSSL waits to open it, in the middle of the login.
+  const ScratchDir folder;
+  const std::string authorities = folder.path() / "authorities";
+  must_succeed(mkfifo(authorities.c_str(), S_IRUSR | S_IWUSR), "mkfifo");
+  // The loader then tells of each library that it starts and ends.
+  const LockClient stuck(database.url("ssl-ca=" + authorities), {{"LD_DEBUG", "files"}});
+  const auto ended = stuck.call({"status", "deploy"});
+  BOOST_TEST(ended.exited(exit_unreachable));
+  BOOST_TEST(mentions(ended.err, "did not answer in time"));
+  BOOST_TEST(!contains(ended.err, "calling fini"));
 }
 
 BOOST_AUTO_TEST_CASE(a_standby_is_refused) {

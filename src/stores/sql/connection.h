@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -95,11 +94,6 @@ private:
   SqlResult result_;
   std::optional<Error> failure_;
 };
-
-/// Calls `connect` on a thread that is left behind at the deadline, since both client libraries block while
-/// they look up a host. So `connect` must own all that it uses.
-std::unique_ptr<SqlConnection> connect_within(const std::string& label, Deadline deadline,
-                                              std::function<std::unique_ptr<SqlConnection>()> connect);
 
 Error sql_timeout(const std::string& label);
 

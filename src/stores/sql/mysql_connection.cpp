@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <mysql.h>
 #include <mysqld_error.h>
+#include <openssl/err.h>
 
 #include <mutex>
 #include <utility>
@@ -11,6 +12,7 @@
 #include "os/socket_library.h"
 #include "os/system.h"
 #include "os/tcp_socket.h"
+#include "stores/sql/login.h"
 #include "stores/sql/mysql_tls.h"
 
 namespace holdfast {
@@ -76,10 +78,19 @@ Error mysql_failure(const std::string& label, MYSQL* handle) {
   }
 }
 
+/// OpenSSL takes any error that is left on a thread for the failure of its next read that has to wait. The
+/// library never clears those errors, so one cut connection would make every later one look lost.
+void forget_tls_errors() { ERR_clear_error(); }
+
+void close_mysql(MYSQL* handle) {
+  mysql_close(handle);
+  forget_tls_errors();
+}
+
 class MysqlConnection final : public SqlConnection {
 public:
   MysqlConnection(const MysqlSettings& settings, const std::string& url, Deadline deadline)
-      : SqlConnection(url), handle_(mysql_init(nullptr), mysql_close) {
+      : SqlConnection(url), handle_(mysql_init(nullptr), close_mysql) {
     if (!handle_) throw std::bad_alloc();
     configure(settings, deadline);
     const MysqlTlsSetup tls(handle(), settings, deadline);
@@ -130,6 +141,7 @@ private:
   void start(std::string sql) override {
     sql_ = std::move(sql);
     fetching_ = false;
+    forget_tls_errors();
     awaited_ = mysql_real_query_start(&query_failed_, handle(), sql_.data(), sql_.size());
   }
 
@@ -148,6 +160,7 @@ private:
   }
 
   void take_step() {
+    forget_tls_errors();
     if (awaited_ != 0) {
       awaited_ = fetching_ ? mysql_store_result_cont(&reply_, handle(), awaited_)
                            : mysql_real_query_cont(&query_failed_, handle(), awaited_);
@@ -180,7 +193,7 @@ private:
     note_result(std::move(result));
   }
 
-  std::unique_ptr<MYSQL, decltype(&mysql_close)> handle_;
+  std::unique_ptr<MYSQL, decltype(&close_mysql)> handle_;
   /// The library does not copy the statement, so it is kept here until it has been sent.
   std::string sql_;
   int awaited_ = 0;

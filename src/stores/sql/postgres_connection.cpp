@@ -6,6 +6,7 @@
 #include "os/socket_peek.h"
 #include "os/system.h"
 #include "os/tcp_socket.h"
+#include "stores/sql/login.h"
 
 namespace holdfast {
 namespace {
