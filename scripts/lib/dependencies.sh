@@ -12,7 +12,7 @@ test_packages+=(postgresql pgbouncer mariadb-server-core mariadb-client-core)
 # Installing these starts a service. The tests start servers of their own, so it is turned off again.
 service_packages=(postgresql pgbouncer)
 bench_packages=(time util-linux)
-lint_packages=(libboost-test-dev clang-format-19 clang-tidy-19 git shellcheck)
+lint_packages=(libboost-test-dev clang-format-19 git shellcheck)
 sanitizer_packages=(libboost-test-dev clang-19 libclang-rt-19-dev llvm-19)
 package_packages=(bzip2 cmake file git make ninja-build patch perl pkg-config qemu-user-static xz-utils)
 
@@ -24,6 +24,8 @@ test_programs=("moto_server:moto flask flask-cors" minio:minio-server garage:gar
 test_programs+=(act:act actionlint:actionlint node:nodejs=24)
 bench_programs=(etcdctl:etcd)
 lint_programs=(actionlint:actionlint node:nodejs=24)
+# Earlier versions also run every check over the system's headers, which takes several times as long.
+tidy_programs=("clang-tidy-22:clang-tools=22 clang-22")
 
 # npm packages, as NAME@VERSION.
 test_modules=(@actions/cache@6.3.0 dynalite@4.0.0)

@@ -19,6 +19,8 @@ std::optional<WallTime> parse_rfc3339(const std::string& text) {
     unsigned year, month, day, hour, minute, second, zone_hour, zone_minute;
   } read{};
   int length = 0;
+  // No field is wide enough to overflow.
+  // NOLINTBEGIN(bugprone-unchecked-string-to-number-conversion)
   if (std::sscanf(text.c_str(), "%4u-%2u-%2u%*1[Tt ]%2u:%2u:%2u%n", &read.year, &read.month, &read.day,
                   &read.hour, &read.minute, &read.second, &length) != 6)
     return std::nullopt;
@@ -27,6 +29,7 @@ std::optional<WallTime> parse_rfc3339(const std::string& text) {
   std::erase(zone, ':');
   const bool utc = zone == "Z" || zone == "z" || zone == "UTC";
   const bool has_offset = std::sscanf(zone.c_str(), "%*1[+-]%2u%2u", &read.zone_hour, &read.zone_minute) == 2;
+  // NOLINTEND(bugprone-unchecked-string-to-number-conversion)
   if (!date.ok() || (!utc && !has_offset)) return std::nullopt;
   const auto offset = (hours(read.zone_hour) + minutes(read.zone_minute)) * (zone.starts_with('-') ? -1 : 1);
   return sys_days(date) + hours(read.hour) + minutes(read.minute) + seconds(read.second) - offset;

@@ -168,7 +168,7 @@ Job::Job()
 Job::~Job() {
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator("/proc", ignored)) {
-    const pid_t id = std::atoi(entry.path().filename().c_str());
+    const pid_t id = static_cast<pid_t>(std::strtol(entry.path().filename().c_str(), nullptr, 10));
     if (id > 0 && contains(read_file(entry.path() / "environ"), "RUNNER_TRACKING_ID=" + tracking_id_))
       kill(id, SIGKILL);
   }
