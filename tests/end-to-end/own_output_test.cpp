@@ -138,9 +138,11 @@ BOOST_AUTO_TEST_CASE(a_failed_winner_says_that_it_could_not_print) {
 }
 
 BOOST_AUTO_TEST_CASE(a_winner_that_would_print_for_ever_ends_after_its_reader_has) {
-  Process pipeline(
-      concat({"sh", "-c", R"("$@" | head -n 1)", "sh"}, client.command({"once", "build", "--", "yes"})));
-  BOOST_TEST(pipeline.wait().out == "y\n");
+  // Short lines would take a minute to reach the limit on output under a sanitizer.
+  const std::string line(1000, 'y');
+  Process pipeline(concat({"sh", "-c", R"("$@" | head -n 1)", "sh"},
+                          client.command({"once", "build", "--", "yes", line})));
+  BOOST_TEST(pipeline.wait().out == line + "\n");
   BOOST_TEST(client.finds_free("build (run-once)"));
 }
 
