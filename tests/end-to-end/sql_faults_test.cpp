@@ -99,20 +99,12 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_killed_holders_session_lasts_until_its_command_i
   BOOST_TEST(next.finish().exited(0));
 }
 
-void expect_refusal_as_standby(const TestDatabase& database) {
-  for (const char* protocol : {"", "protocol=classic", "protocol=queue"}) {
-    const auto refused = LockClient(database.url(protocol)).try_lock("deploy");
-    BOOST_TEST(refused.exited(exit_unusable));
-    BOOST_TEST(mentions(refused.err, "primary"));
-  }
-}
-
-// On a busy machine a reply is often there before it is waited for, so this one is made to come late.
 BOOST_FIXTURE_TEST_CASE(a_cut_tls_connection_does_not_spoil_the_next, RelayedLocks<OnMariadb>) {
   const auto connect = [](const TestDatabase& to) {
     return connect_to_mysql(read_mysql_settings(parse_store_url(to.url())), "the server",
                             real_clock().now() + patience);
   };
+  // The fault shows only if a read has to wait, so the reply is made to come late.
   const Statement slow{"SELECT SLEEP(0.3) + 1"};
   const Deadline deadline = real_clock().now() + patience;
   auto cut = connect(database.through(relay.port()));
@@ -130,16 +122,24 @@ BOOST_FIXTURE_TEST_CASE(a_cut_tls_connection_does_not_spoil_the_next, RelayedLoc
 }
 
 BOOST_FIXTURE_TEST_CASE(no_library_is_torn_down_under_a_login_that_is_stuck, SqlLocks<OnMariadb>) {
-  // OpenSSL waits to open it, in the middle of the login.
+  // The CA file is a named pipe that nobody writes to, so the login hangs inside OpenSSL.
   const ScratchDir folder;
   const std::string authorities = folder.path() / "authorities";
   must_succeed(mkfifo(authorities.c_str(), S_IRUSR | S_IWUSR), "mkfifo");
-  // The loader then tells of each library that it starts and ends.
+  // With LD_DEBUG, the loader prints "calling fini" for each library that it shuts down.
   const LockClient stuck(database.url("ssl-ca=" + authorities), {{"LD_DEBUG", "files"}});
   const auto ended = stuck.call({"status", "deploy"});
   BOOST_TEST(ended.exited(exit_unreachable));
   BOOST_TEST(mentions(ended.err, "did not answer in time"));
   BOOST_TEST(!contains(ended.err, "calling fini"));
+}
+
+void expect_refusal_as_standby(const TestDatabase& database) {
+  for (const char* protocol : {"", "protocol=classic", "protocol=queue"}) {
+    const auto refused = LockClient(database.url(protocol)).try_lock("deploy");
+    BOOST_TEST(refused.exited(exit_unusable));
+    BOOST_TEST(mentions(refused.err, "primary"));
+  }
 }
 
 BOOST_AUTO_TEST_CASE(a_standby_is_refused) {

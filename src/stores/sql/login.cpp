@@ -59,8 +59,8 @@ public:
   }
 
 private:
-  /// A program that uses the library may have started OpenSSL itself, which `exit` then destroys. So it first
-  /// gives the attempts a moment to finish.
+  /// If a program that links Holdfast started OpenSSL first, `exit` still shuts OpenSSL down. This handler
+  /// runs before that, and gives the attempts a moment to finish.
   static void await_at_exit() {
     std::atexit([] {
       Clock& clock = real_clock();
@@ -79,7 +79,7 @@ private:
 
 std::unique_ptr<SqlConnection> connect_within(const std::string& label, Deadline deadline,
                                               std::function<std::unique_ptr<SqlConnection>()> connect) {
-  // A thread that is left behind may still be in OpenSSL when the program exits.
+  // OpenSSL must not shut down at exit, because a thread that was left behind may still be using it.
   OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
   ConnectAttempt::Work work(std::move(connect));
   auto connection = work.get_future();

@@ -13,7 +13,8 @@ namespace holdfast {
 std::unique_ptr<SqlConnection> connect_within(const std::string& label, Deadline deadline,
                                               std::function<std::unique_ptr<SqlConnection>()> connect);
 
-/// Whether such a thread is still at work. It would crash if `exit` tore its libraries down.
+/// Whether a thread that `connect_within` left behind is still running. If so, end the process without
+/// `exit`, which would shut down libraries that the thread is using.
 bool is_a_login_left_behind();
 
 }  // namespace holdfast

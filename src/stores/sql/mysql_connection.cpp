@@ -78,8 +78,8 @@ Error mysql_failure(const std::string& label, MYSQL* handle) {
   }
 }
 
-/// OpenSSL takes any error that is left on a thread for the failure of its next read that has to wait. The
-/// library never clears those errors, so one cut connection would make every later one look lost.
+/// OpenSSL keeps a list of errors for each thread, and MariaDB's client never clears it. While an old error
+/// is there, a read that only has to wait is reported as failed, so every later connection would look lost.
 void forget_tls_errors() { ERR_clear_error(); }
 
 void close_mysql(MYSQL* handle) {
