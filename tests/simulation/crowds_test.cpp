@@ -3,40 +3,13 @@
 
 #include <algorithm>
 
-#include "simulation/lock_world.h"
+#include "simulation/crowd_scene.h"
 
 namespace holdfast::testing {
 
 BOOST_AUTO_TEST_SUITE(crowds)
 
 using End = ClientFate::End;
-
-const StoreBehaviour distant_store{.least_latency = 25ms, .most_latency = 30ms};
-
-void expect_no_violation(LockWorld& world) {
-  for (const auto& violation : world.checker().violations()) BOOST_ERROR(violation);
-}
-
-std::size_t count_ends(const LockWorld& world, End end) {
-  return std::ranges::count(world.fates(), end, &ClientFate::end);
-}
-
-double writes_each_in_a_rush(int clients) {
-  LockWorld world(1, distant_store, true);
-  for (int client = 0; client < clients; ++client) world.add({.arrives = client * 1ms, .works_for = 200ms});
-  world.run();
-  expect_no_violation(world);
-  BOOST_TEST(count_ends(world, End::finished) == world.fates().size());
-  BOOST_TEST_MESSAGE(clients << " clients: " << world.store().writes() << " writes, " << world.store().reads()
-                             << " reads, " << to_milliseconds(world.now()) << " ms");
-  return static_cast<double>(world.store().writes()) / clients;
-}
-
-BOOST_AUTO_TEST_CASE(a_rush_costs_few_writes_each) {
-  const double in_a_large_rush = writes_each_in_a_rush(256);
-  BOOST_TEST(in_a_large_rush <= 12);
-  BOOST_TEST(in_a_large_rush <= 3 * writes_each_in_a_rush(25));
-}
 
 BOOST_AUTO_TEST_CASE(a_rush_does_not_starve_the_holder) {
   LockWorld world(2, distant_store, true);

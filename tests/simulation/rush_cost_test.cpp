@@ -1,0 +1,29 @@
+// Counts a rush's writes. It takes a minute of processor time, so it has a suite and a time limit to itself.
+#include <boost/test/unit_test.hpp>
+
+#include "simulation/crowd_scene.h"
+
+namespace holdfast::testing {
+
+BOOST_AUTO_TEST_SUITE(rush_cost)
+
+double writes_each_in_a_rush(int clients) {
+  LockWorld world(1, distant_store, true);
+  for (int client = 0; client < clients; ++client) world.add({.arrives = client * 1ms, .works_for = 200ms});
+  world.run();
+  expect_no_violation(world);
+  BOOST_TEST(count_ends(world, ClientFate::End::finished) == world.fates().size());
+  BOOST_TEST_MESSAGE(clients << " clients: " << world.store().writes() << " writes, " << world.store().reads()
+                             << " reads, " << to_milliseconds(world.now()) << " ms");
+  return static_cast<double>(world.store().writes()) / clients;
+}
+
+BOOST_AUTO_TEST_CASE(a_rush_costs_few_writes_each) {
+  const double in_a_large_rush = writes_each_in_a_rush(256);
+  BOOST_TEST(in_a_large_rush <= 12);
+  BOOST_TEST(in_a_large_rush <= 3 * writes_each_in_a_rush(25));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace holdfast::testing
