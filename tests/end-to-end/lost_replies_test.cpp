@@ -20,6 +20,8 @@ struct BucketWithRecord : ProxiedBucket {
 
 BOOST_FIXTURE_TEST_SUITE(lost_replies, BucketWithRecord, *needs("minio"))
 
+bool is_release(const WebRequest& request) { return contains(request.body, R"("holders":[])"); }
+
 BOOST_AUTO_TEST_CASE(an_unanswered_grant_is_held_once) {
   proxy.drop_reply(with_method("PUT"));
   const auto key = proxied.acquire({"-n", "deploy"});
@@ -83,7 +85,6 @@ BOOST_AUTO_TEST_CASE(a_renewal_that_lands_just_ahead_of_the_release_does_not_def
     holder.close_input();
     return WebReply{.status = 504};
   };
-  const auto is_release = [](const WebRequest& request) { return contains(request.body, R"("holders":[])"); };
   const auto overtaken = [&](const WebRequest& release) {
     late_status = proxy.forward(renewal).status;
     return proxy.forward(release);
@@ -117,6 +118,28 @@ BOOST_AUTO_TEST_CASE(an_unanswered_release_is_a_release) {
   BOOST_TEST(omits(ended.err, "warning"));
   BOOST_TEST(proxy.faults() == 1);
   BOOST_TEST(nobody_on_record("deploy"));
+}
+
+BOOST_AUTO_TEST_CASE(a_short_hold_whose_release_is_unanswered_is_no_loss_when_another_comes_next) {
+  const auto succeeded_unheard = [this](const WebRequest& release) {
+    proxy.forward(release);
+    direct.acquire({"-n", "deploy"});
+    return no_reply();
+  };
+  proxy.intercept(is_release, succeeded_unheard);
+  BOOST_TEST(proxied.call({"run", "deploy", "--", "true"}).exited(0));
+  BOOST_TEST(proxy.faults() == 1);
+  BOOST_TEST(direct.finds_busy("deploy"));
+}
+
+BOOST_AUTO_TEST_CASE(a_failed_release_does_not_hide_that_the_record_was_deleted_and_another_had_the_lock) {
+  Contender holder(proxied, {"deploy"});
+  BOOST_TEST_REQUIRE(holder.holds());
+  proxy.answer(is_release, {.status = 504});
+  bucket.remove("deploy@holdfast");
+  direct.acquire({"-n", "deploy"});
+  BOOST_TEST(holder.finish().exited(exit_lost));
+  BOOST_TEST(direct.finds_busy("deploy"));
 }
 
 BOOST_AUTO_TEST_CASE(a_repeated_release_does_not_free_the_next_holder) {

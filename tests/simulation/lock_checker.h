@@ -12,7 +12,8 @@
 namespace holdfast::testing {
 
 /// Checks the promises at each step, from what the clients believe and from what the store has.
-/// Each violation starts with the promise that it breaks: exclusion, fence, order, progress or leftover.
+/// Each violation starts with the promise that it breaks: exclusion, fence, order, progress, verdict or
+/// leftover.
 class LockChecker {
 public:
   /// In a `calm` world nothing fails, so no waiter may ever be taken for dead.

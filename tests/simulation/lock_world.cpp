@@ -135,7 +135,11 @@ ClientFate::End LockWorld::work(const ClientPlan& plan, SimulatedProcess& proces
     process.sleep_until(at < times.ask ? times.ask : never, {&done, &hold.changed()});
   }
   checker_.stopped(hold.keys(), worker);
-  const Verdict verdict = hold.finish({.was_stopped = was_stopped});
+  const Instant ended_at = process.now();
+  const bool was_in_time = !was_stopped && ended_at < hold.standing().times.ask;
+  const Verdict verdict = hold.finish({.at = ended_at, .was_stopped = was_stopped});
+  if (was_in_time && verdict.loss && verdict.loss->kind == Loss::Kind::lost)
+    checker_.violation("verdict", "work that ended within its lease was told that " + verdict.loss->reason);
   if (verdict.failure) throw Error(*verdict.failure);
   return verdict.loss && verdict.loss->kind != Loss::Kind::expired ? ClientFate::End::lost
                                                                    : ClientFate::End::finished;

@@ -162,6 +162,20 @@ BOOST_AUTO_TEST_CASE(no_seed_breaks_a_promise) {
   for (const auto& [end, count] : ends) BOOST_TEST_MESSAGE("end " << static_cast<int>(end) << ": " << count);
 }
 
+// A release that is repeated just as another caller takes the lock is rare among the seeds above.
+BOOST_AUTO_TEST_CASE(short_holds_that_follow_each_other_over_a_bad_link_report_no_loss) {
+  for (const auto seed : seeds(1000)) {
+    SeededRandom random(seed);
+    const StoreBehaviour bad_link{
+        .distrusted = false, .faults_until = faults_until, .fault_one_in = 2, .longest_delay = 100ms};
+    LockWorld world(random.next(), bad_link, /*calm=*/false);
+    for (int caller = 0; caller < 3; ++caller) world.add({.arrives = caller * random.between(100ms, 200ms)});
+    world.run();
+    const auto& violations = world.checker().violations();
+    if (!violations.empty()) BOOST_FAIL("seed " << seed << ": " << violations.front());
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_seed_replays_exactly) {
   const auto ending_times = [](const Findings& findings) {
     std::vector<std::int64_t> times;

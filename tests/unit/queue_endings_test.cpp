@@ -121,6 +121,58 @@ BOOST_AUTO_TEST_CASE(a_grant_with_other_slots_overtakes_whatever_slot_a_hold_had
   BOOST_TEST((release("in slot 1") == ReleaseOutcome::overtaken));
 }
 
+/// `earlier` has the hold "own", which has a minute left and which its owner watches.
+struct WatchedHold : RecordInTime {
+  WatchedHold() {
+    reserve("own", 60s, {.shared = true});
+    record.holders.at(0).watched = true;
+    earlier = record;
+  }
+
+  void evict_others(const std::string& stem, int count) {
+    for (int other = 0; other < count; ++other) {
+      const std::string id = stem + std::to_string(other);
+      BOOST_TEST_REQUIRE(reserve(id, 60s, {.shared = true}));
+      evict(record, {id}, {"bo"}, true, now());
+    }
+  }
+
+  [[nodiscard]] bool has_left() const { return left_by_own_hand("own", earlier, record, now()); }
+
+  Record earlier;
+};
+
+BOOST_FIXTURE_TEST_CASE(an_owner_has_left_by_its_own_hand_whoever_came_and_went_since, WatchedHold) {
+  evict_others("before ", 20);
+  earlier = record;
+  leave(record, "own", now());
+  evict_others("after ", 19);
+  BOOST_TEST_REQUIRE(reserve("next", 60s));
+  BOOST_TEST(has_left());
+}
+
+BOOST_FIXTURE_TEST_CASE(a_hold_that_may_have_run_out_is_not_taken_to_have_left, WatchedHold) {
+  time += 60s;
+  BOOST_TEST_REQUIRE(reserve("next", 60s));
+  BOOST_TEST(!has_left());
+}
+
+BOOST_FIXTURE_TEST_CASE(an_evicted_hold_is_not_taken_to_have_left_even_once_that_is_forgotten, WatchedHold) {
+  evict(record, {"own"}, {"bo"}, true, now());
+  BOOST_TEST(!has_left());
+  evict_others("after ", 20);
+  BOOST_TEST_REQUIRE(!eviction_of(record, "own").has_value());
+  BOOST_TEST(!has_left());
+}
+
+BOOST_FIXTURE_TEST_CASE(a_hold_whose_record_was_replaced_is_not_taken_to_have_left, WatchedHold) {
+  record = new_record("deploy", now());
+  BOOST_TEST(!has_left(), "restored from before the grant");
+  BOOST_TEST_REQUIRE(reserve("next", 60s));
+  record.first_write_id = "another";
+  BOOST_TEST(!has_left(), "made anew");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace holdfast::testing

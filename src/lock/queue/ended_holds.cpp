@@ -52,6 +52,15 @@ std::optional<Eviction> eviction_of(const Record& record, const std::string& id)
   return ended != nullptr ? ended->eviction : std::nullopt;
 }
 
+bool left_by_own_hand(const std::string& id, const Record& earlier, const Record& later, const Moment& now) {
+  const bool is_same_record = later.first_write_id == earlier.first_write_id && later.fence >= earlier.fence;
+  // The oldest are forgotten first, so while one from before is remembered, so is every end since.
+  const bool has_every_end =
+      later.ended.size() < most_ended_holds || find_entry(earlier.ended, later.ended.front().id) != nullptr;
+  return is_same_record && has_every_end && !eviction_of(later, id) &&
+         now.earliest < end_of(*find_entry(earlier.holders, id));
+}
+
 std::string describe(const Eviction& eviction) {
   if (eviction.is_release) return fmt::format("{} released its key", printable(eviction.by));
   const std::string why =

@@ -231,6 +231,7 @@ Record decode_document(const json& document, int format) {
   Record record{.format = format};
   record.name = text_at(document, "name");
   record.write_id = text_at(document, "write");
+  record.first_write_id = text_at(document, "first_write");
   record.verified = flag_at(document, "verified");
   record.fence = number_at(document, "fence", largest_fence);
   record.slots = decode_slots(document);
@@ -255,6 +256,7 @@ std::string encode_record(const Record& record) {
   json document{{"format", current_record_format}, {"name", record.name},     {"write", record.write_id},
                 {"verified", record.verified},     {"fence", record.fence},   {"slots", record.slots.count},
                 {"holders", json::array()},        {"waiters", json::array()}};
+  put_text(document, "first_write", record.first_write_id);
   if (!record.slots.pool.empty()) document["pool"] = record.slots.pool;
   for (const auto& holder : record.holders) document["holders"].push_back(encode_holder(holder));
   for (const auto& waiter : record.waiters) document["waiters"].push_back(encode_waiter(waiter));

@@ -243,42 +243,43 @@ Release QueueLock::release(Deadline deadline) {
   // After a short hold that nobody waited for, the record is most likely as it was, and a read is saved.
   bool guessing = stored_.known() && stored_.record().waiters.empty() &&
                   runtime_.clock.now() - stored_.asked_at() < trusted_without_reading;
-  bool guessed_wrong = false;
   while (involved_ && !released_by_own_work_) {
     if (!guessing) stored_.read(deadline);
     // A caller that has never seen the record cannot tell a refusal from a hold that is gone.
     if (adopted_) stored_.throw_if_denied();
-    // Unless the conflict was with a copy of that very write, the entry may have been gone before it.
-    if (guessed_wrong && !stored_.is_own_write()) removed_ = {ReleaseOutcome::not_held};
     const bool holds = own_entry() != nullptr;
     note_outcome_of_removal();
+    if (std::exchange(guessing, false) && holds) guessed_record_ = stored_.record();
     // Even without an entry a write is needed, if only a new version can stop a stray grant from landing.
     if (released_by_own_work_ || (!holds && !is_waiting() && !stored_.write_may_yet_land())) break;
 
     Record record = stored_.record();
     leave(record, applicant_.id, stored_.moment());
-    const WriteOutcome outcome = stored_.write(std::move(record), Change::ordinary, deadline);
-    if (outcome == WriteOutcome::applied) break;
-    guessed_wrong = std::exchange(guessing, false) && outcome == WriteOutcome::conflict;
+    if (stored_.write(std::move(record), Change::ordinary, deadline) == WriteOutcome::applied) break;
     // Waiters that leave in a crowd back off. A holder does not, since everyone waits for it.
     if ((!holds && ++races_lost_ % 3 == 0) || runtime_.clock.now() >= deadline) throw stored_.contention();
   }
   involved_ = arrived_ = near_the_head_ = false;
   unconfirmed_.reset();
   held_until_.reset();
+  guessed_record_.reset();
   if (released_by_own_work_) return {ReleaseOutcome::released};
   return std::exchange(removed_, {ReleaseOutcome::not_held});
 }
 
 /// An entry that is gone without a trace, after it was seen, was taken out by this caller's own last write.
+/// One that was only guessed to be there may have been gone before, and a failed write does not tell which.
 void QueueLock::note_outcome_of_removal() {
+  const auto guess = std::exchange(guessed_record_, std::nullopt);
   const auto loss = notice_loss();
   if (loss && loss->kind == Loss::Kind::evicted) {
     removed_ = {ReleaseOutcome::evicted, loss->reason};
   } else if (const Holder* entry = own_entry()) {
     removed_ = {stored_.moment().earliest >= entry->expires ? ReleaseOutcome::lapsed
                                                             : ReleaseOutcome::released};
-  } else if (!stored_.snapshot().bytes) {
+  } else if (!stored_.snapshot().bytes ||
+             (guess && !stored_.is_own_write() &&
+              !left_by_own_hand(applicant_.id, *guess, stored_.record(), stored_.moment()))) {
     removed_ = {ReleaseOutcome::not_held};
   }
 }

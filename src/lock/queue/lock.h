@@ -75,6 +75,8 @@ private:
   std::optional<Instant> held_until_;
   bool released_by_own_work_ = false;
   Release removed_{ReleaseOutcome::not_held};
+  /// What a release wrote over without reading first, until the next read has shown what became of that.
+  std::optional<Record> guessed_record_;
   bool handing_back_ = false;
   std::optional<Loss> loss_at_hand_back_;
 

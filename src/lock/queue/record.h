@@ -99,6 +99,8 @@ struct Record {
   std::vector<Waiter> waiters;
   /// The latest few, oldest first.
   std::vector<EndedHold> ended;
+  /// It never changes, and so tells this record from one that was made anew after a deletion.
+  std::string first_write_id;
 };
 
 /// Whether a process owns or borrows the hold. If none does, there is nobody to be given time to stop.

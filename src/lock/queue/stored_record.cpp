@@ -44,6 +44,7 @@ WriteOutcome StoredRecord::write(Record next, Change change, Deadline deadline) 
   }
   next.format = current_record_format;
   next.write_id = last_write_id_ = runtime().random.uuid();
+  if (next.first_write_id.empty()) next.first_write_id = next.write_id;
   next.verified = !needs_verifying();
   const std::size_t budget = store().capacity() / 4 * 3;
   std::string bytes = encode_record_within(next, budget);
