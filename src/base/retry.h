@@ -20,21 +20,46 @@ inline Duration back_off(int failures, Duration first, Duration cap, Random& ran
   return random.up_to(std::min(cap, first * (1 << std::clamp(failures - 1, 0, 20))));
 }
 
+/// Attempts that have failed one after another.
+class FailuresInARow {
+public:
+  void add(Instant started, Instant ended) {
+    if (count_++ == 0) first_started_ = started;
+    last_ended_ = ended;
+    slowest_ = std::max(slowest_, ended - started);
+  }
+
+  [[nodiscard]] int count() const { return count_; }
+
+  /// The slowest is left out of the first few seconds, or one stall and one lost reply would end the tries.
+  [[nodiscard]] bool have_lasted(Duration timeout) const {
+    return last_ended_ - first_started_ >=
+           std::max(timeout, slowest_ + std::min(timeout, first_contact_timeout));
+  }
+
+private:
+  int count_ = 0;
+  Instant first_started_;
+  Instant last_ended_;
+  Duration slowest_{};
+};
+
 /// Calls `attempt(deadline)` until it ends without a transient error, or `timeout` has run out.
 /// One request that hangs never uses it all up.
 template <typename Attempt>
 auto retry(const Runtime& runtime, Duration timeout, Attempt attempt) {
-  const Instant give_up = runtime.clock.now() + timeout;
-  for (int failures = 1;; ++failures) {
+  const Duration longest_pause = std::min<Duration>(2s, timeout / 2);
+  for (FailuresInARow failures;;) {
+    const Instant started = runtime.clock.now();
     try {
-      return attempt(runtime.clock.now() + std::min(timeout, longest_request));
+      return attempt(started + std::min(timeout, longest_request));
     } catch (const Error& error) {
-      if (!error.transient() || (failures > 1 && runtime.clock.now() >= give_up)) throw;
+      failures.add(started, runtime.clock.now());
+      if (!error.transient() || failures.have_lasted(timeout)) throw;
       runtime.log.debug(fmt::format("Trying again: {}", error.cause()));
     }
     runtime.clock.sleep_until(
-        runtime.clock.now() + back_off(failures, 100ms, std::min<Duration>(2s, timeout / 2), runtime.random),
-        {});
+        runtime.clock.now() + back_off(failures.count(), 100ms, longest_pause, runtime.random), {});
   }
 }
 

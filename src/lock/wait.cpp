@@ -48,24 +48,26 @@ private:
 
   /// If the store failed and is worth asking again, it pauses and gives nothing.
   std::optional<std::variant<Held, Busy>> take() {
-    if (failures_ == 0) failing_since_ = clock_.now();
+    const Instant started = clock_.now();
     try {
-      auto result = awaited_.take(
-          attempt_, clock_.now() + (rides_out_failures() ? longest_request : first_contact_timeout));
+      auto result =
+          awaited_.take(attempt_, started + (rides_out_failures() ? longest_request : first_contact_timeout));
       answered_ = true;
-      failures_ = 0;
+      failures_ = {};
       return result;
     } catch (const Error& error) {
       answered_ = answered_ || error.fault() == Fault::overloaded;
-      const bool tried_enough = ++failures_ > 1 && clock_.now() >= failing_since_ + first_contact_timeout;
-      if (!error.transient() || (tried_enough && !rides_out_failures())) throw;
-      if (failures_ == 5 && rides_out_failures()) {
+      failures_.add(started, clock_.now());
+      if (!error.transient() || (failures_.have_lasted(first_contact_timeout) && !rides_out_failures()))
+        throw;
+      if (failures_.count() == 5 && rides_out_failures()) {
         runtime_.log.warning(fmt::format("Still waiting, although the store fails. {}", error.what()));
       }
       runtime_.log.debug(fmt::format("Trying again: {}", error.cause()));
     }
-    clock_.sleep_until(clock_.now() + back_off(failures_, 100ms, answered_ ? 3s : 1s, runtime_.random),
-                       waiting_.cancel);
+    clock_.sleep_until(
+        clock_.now() + back_off(failures_.count(), 100ms, answered_ ? 3s : 1s, runtime_.random),
+        waiting_.cancel);
     return std::nullopt;
   }
 
@@ -86,8 +88,7 @@ private:
   Clock& clock_;
   Attempt attempt_;
   bool answered_ = false;
-  int failures_ = 0;
-  Instant failing_since_;
+  FailuresInARow failures_;
   int stale_grants_ = 0;
 };
 

@@ -38,6 +38,13 @@ BOOST_AUTO_TEST_CASE(a_grant_that_never_arrived_is_sent_again) {
   BOOST_TEST(direct.finds_busy("deploy"));
 }
 
+BOOST_AUTO_TEST_CASE(a_lost_reply_after_a_first_request_that_hung_does_not_end_the_wait) {
+  proxy.hang(any_request(), 1);
+  proxy.drop_reply(any_request());
+  BOOST_TEST(proxied.call({"run", "deploy", "--", "true"}).exited(0));
+  BOOST_TEST(proxy.faults() == 2);
+}
+
 BOOST_AUTO_TEST_CASE(a_grant_that_lands_after_its_sender_gave_up_locks_nothing) {
   std::promise<WebRequest> held_back;
   const auto hold_back = [&](const WebRequest& grant) {
@@ -140,6 +147,15 @@ BOOST_AUTO_TEST_CASE(a_failed_release_does_not_hide_that_the_record_was_deleted_
   direct.acquire({"-n", "deploy"});
   BOOST_TEST(holder.finish().exited(exit_lost));
   BOOST_TEST(direct.finds_busy("deploy"));
+}
+
+BOOST_AUTO_TEST_CASE(a_lost_reply_after_a_first_request_that_hung_does_not_end_a_release) {
+  const auto key = direct.acquire({"deploy"});
+  proxy.hang(any_request(), 1);
+  proxy.drop_reply(any_request());
+  BOOST_TEST(proxied.call({"release", key}).exited(0));
+  BOOST_TEST(proxy.faults() == 2);
+  BOOST_TEST(nobody_on_record("deploy"));
 }
 
 BOOST_AUTO_TEST_CASE(a_repeated_release_does_not_free_the_next_holder) {
