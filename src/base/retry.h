@@ -31,7 +31,8 @@ public:
 
   [[nodiscard]] int count() const { return count_; }
 
-  /// The slowest is left out of the first few seconds, or one stall and one lost reply would end the tries.
+  /// Whether it is time to give up. Besides the slowest attempt, the others must have had a few seconds.
+  /// Otherwise one request that hung would use up `timeout`, and the next lost reply would be final.
   [[nodiscard]] bool have_lasted(Duration timeout) const {
     return last_ended_ - first_started_ >=
            std::max(timeout, slowest_ + std::min(timeout, first_contact_timeout));

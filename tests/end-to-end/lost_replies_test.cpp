@@ -16,6 +16,15 @@ namespace holdfast::testing {
 /// The record exists and is verified, so that the next write to it is a grant.
 struct BucketWithRecord : ProxiedBucket {
   BucketWithRecord() { BOOST_TEST_REQUIRE(direct.finds_free("deploy")); }
+
+  /// The release is applied and another caller takes the lock, but the sender gets no reply.
+  void lose_reply_and_let_another_in(RequestFilter is_release) {
+    proxy.intercept(std::move(is_release), [this](const WebRequest& release) {
+      proxy.forward(release);
+      direct.acquire({"-n", "deploy"});
+      return no_reply();
+    });
+  }
 };
 
 BOOST_FIXTURE_TEST_SUITE(lost_replies, BucketWithRecord, *needs("minio"))
@@ -128,12 +137,7 @@ BOOST_AUTO_TEST_CASE(an_unanswered_release_is_a_release) {
 }
 
 BOOST_AUTO_TEST_CASE(a_short_hold_whose_release_is_unanswered_is_no_loss_when_another_comes_next) {
-  const auto succeeded_unheard = [this](const WebRequest& release) {
-    proxy.forward(release);
-    direct.acquire({"-n", "deploy"});
-    return no_reply();
-  };
-  proxy.intercept(is_release, succeeded_unheard);
+  lose_reply_and_let_another_in(is_release);
   BOOST_TEST(proxied.call({"run", "deploy", "--", "true"}).exited(0));
   BOOST_TEST(proxy.faults() == 1);
   BOOST_TEST(direct.finds_busy("deploy"));
@@ -160,12 +164,7 @@ BOOST_AUTO_TEST_CASE(a_lost_reply_after_a_first_request_that_hung_does_not_end_a
 
 BOOST_AUTO_TEST_CASE(a_repeated_release_does_not_free_the_next_holder) {
   const auto key = direct.acquire({"deploy"});
-  const auto succeeded_unheard = [this](const WebRequest& release) {
-    proxy.forward(release);
-    direct.acquire({"-n", "deploy"});
-    return no_reply();
-  };
-  proxy.intercept(with_method("PUT"), succeeded_unheard);
+  lose_reply_and_let_another_in(with_method("PUT"));
   BOOST_TEST(proxied.call({"release", key}).exited(0));
   BOOST_TEST(direct.finds_busy("deploy"));
 }

@@ -137,12 +137,12 @@ struct WatchedHold : RecordInTime {
     }
   }
 
-  [[nodiscard]] bool has_left() const { return left_by_own_hand("own", earlier, record, now()); }
+  [[nodiscard]] bool has_left() const { return removed_by_owner("own", earlier, record, now()); }
 
   Record earlier;
 };
 
-BOOST_FIXTURE_TEST_CASE(an_owner_has_left_by_its_own_hand_whoever_came_and_went_since, WatchedHold) {
+BOOST_FIXTURE_TEST_CASE(an_owner_is_taken_to_have_left_whoever_came_and_went_since, WatchedHold) {
   evict_others("before ", 20);
   earlier = record;
   leave(record, "own", now());

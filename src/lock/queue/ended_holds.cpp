@@ -52,9 +52,9 @@ std::optional<Eviction> eviction_of(const Record& record, const std::string& id)
   return ended != nullptr ? ended->eviction : std::nullopt;
 }
 
-bool left_by_own_hand(const std::string& id, const Record& earlier, const Record& later, const Moment& now) {
+bool removed_by_owner(const std::string& id, const Record& earlier, const Record& later, const Moment& now) {
   const bool is_same_record = later.first_write_id == earlier.first_write_id && later.fence >= earlier.fence;
-  // The oldest are forgotten first, so while one from before is remembered, so is every end since.
+  // A full list drops its oldest entries. If its oldest is also in `earlier`, no later one was dropped.
   const bool has_every_end =
       later.ended.size() < most_ended_holds || find_entry(earlier.ended, later.ended.front().id) != nullptr;
   return is_same_record && has_every_end && !eviction_of(later, id) &&

@@ -18,8 +18,8 @@ void note_successor(Record& record, const Holder& holder);
 std::optional<Eviction> eviction_of(const Record& record, const std::string& id);
 
 /// Whether the hold `id`, which `earlier` has and `later` lacks, can only have been taken out by its owner.
-/// Anyone else would have had to wait for its end, leave word of an eviction, or replace the record.
-bool left_by_own_hand(const std::string& id, const Record& earlier, const Record& later, const Moment& now);
+/// Anyone else would have had to wait for its end, record an eviction, or replace the whole record.
+bool removed_by_owner(const std::string& id, const Record& earlier, const Record& later, const Moment& now);
 
 /// A clause for a message: who gave the order, and why.
 std::string describe(const Eviction& eviction);

@@ -268,7 +268,7 @@ Release QueueLock::release(Deadline deadline) {
 }
 
 /// An entry that is gone without a trace, after it was seen, was taken out by this caller's own last write.
-/// One that was only guessed to be there may have been gone before, and a failed write does not tell which.
+/// If the release skipped its read, someone else may have removed the entry first, so that is checked.
 void QueueLock::note_outcome_of_removal() {
   const auto guess = std::exchange(guessed_record_, std::nullopt);
   const auto loss = notice_loss();
@@ -279,7 +279,7 @@ void QueueLock::note_outcome_of_removal() {
                                                             : ReleaseOutcome::released};
   } else if (!stored_.snapshot().bytes ||
              (guess && !stored_.is_own_write() &&
-              !left_by_own_hand(applicant_.id, *guess, stored_.record(), stored_.moment()))) {
+              !removed_by_owner(applicant_.id, *guess, stored_.record(), stored_.moment()))) {
     removed_ = {ReleaseOutcome::not_held};
   }
 }

@@ -75,7 +75,8 @@ private:
   std::optional<Instant> held_until_;
   bool released_by_own_work_ = false;
   Release removed_{ReleaseOutcome::not_held};
-  /// What a release wrote over without reading first, until the next read has shown what became of that.
+  /// The record that a release assumed instead of reading. If its write fails, the next read is compared
+  /// with this.
   std::optional<Record> guessed_record_;
   bool handing_back_ = false;
   std::optional<Loss> loss_at_hand_back_;
