@@ -18,7 +18,7 @@ std::optional<KeeperReply> ask_keeper(const std::string& id, const KeeperRequest
                                       const Runtime& runtime, std::optional<Duration> timeout) {
   auto keeper = Connection::to(keeper_address(id));
   if (!keeper) return std::nullopt;
-  const Deadline deadline = timeout ? runtime.clock.now() + *timeout : never;
+  const Instant deadline = timeout ? runtime.clock.now() + *timeout : never;
   keeper->send(encode_keeper_request(request), deadline);
   auto reply = decode_keeper_reply(keeper->receive_by(deadline).value_or(Message{}));
   if (!reply) return std::nullopt;

@@ -44,7 +44,7 @@ std::optional<std::string> container_token() {
 IssuedCredentials ask_container(HttpClient& http, const HttpUrl& endpoint, Clock& clock, Deadline deadline) {
   HttpRequest request{.url = endpoint, .bypass_proxy = is_container_host(endpoint)};
   if (const auto token = container_token()) request.headers.emplace_back("Authorization", *token);
-  const HttpReply reply = http.send(request, std::min(deadline, clock.now() + container_timeout));
+  const HttpReply reply = http.send(request, deadline.at_latest(clock.now() + container_timeout));
   if (reply.status != 200) {
     throw Error(reply.may_pass() ? Fault::unreachable : Fault::denied,
                 fmt::format("No credentials came from {}, {} ({}).", container_origin, endpoint.origin(),

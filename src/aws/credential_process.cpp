@@ -14,7 +14,7 @@ namespace {
 IssuedCredentials run_credential_process(const std::vector<std::string>& command, const std::string& origin,
                                          Clock& clock, Deadline deadline) {
   const auto action = fmt::format("start {}, {}", quote(command.front()), origin);
-  const auto run = run_captured(command, deadline);
+  const auto run = run_captured(command, deadline.of_request(clock.now()));
   if (!run) throw system_failure(Fault::denied, action, "Give its full path. It is run without a shell.");
   if (!run->exit_code) {
     throw Error(Fault::unreachable, fmt::format("No credentials came in time from {}.", origin),

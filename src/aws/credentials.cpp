@@ -39,7 +39,8 @@ public:
   RefreshedCredentials(CredentialIssuer issuer, const Runtime& runtime)
       : issuer_(std::move(issuer)), runtime_(runtime) {}
 
-  Credentials current(Deadline deadline) override {
+  Credentials current(Deadline of_attempt) override {
+    const Instant deadline = of_attempt.of_request(runtime_.clock.now());
     for (;;) {
       const Instant now = runtime_.clock.now();
       std::unique_lock lock(mutex_);
@@ -97,7 +98,7 @@ private:
     RefreshedCredentials& source_;
   };
 
-  Credentials fetch(Deadline deadline) {
+  Credentials fetch(Instant deadline) {
     const Instant asked_at = runtime_.clock.now();
     const auto [credentials, lifetime] = issuer_.issue(std::min(deadline, asked_at + longest_fetch));
     warned_ = false;
@@ -114,7 +115,7 @@ private:
   }
 
   /// Returns the old credentials if the fetch fails, since they are still valid.
-  Credentials fetch_early(const Held& old, Deadline deadline) {
+  Credentials fetch_early(const Held& old, Instant deadline) {
     const Instant start = runtime_.clock.now();
     try {
       // Half of the time is kept for the caller's request, which the old credentials can still sign.

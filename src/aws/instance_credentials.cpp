@@ -75,7 +75,7 @@ private:
     HttpRequest request{std::move(method), endpoint_, std::move(headers)};
     request.url.path += path;
     request.bypass_proxy = true;
-    HttpReply reply = http_.send(request, std::min(deadline, runtime_.clock.now() + timeout_));
+    HttpReply reply = http_.send(request, deadline.at_latest(runtime_.clock.now() + timeout_));
     answered_ = true;
     return reply;
   }

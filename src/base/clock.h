@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/deadline.h"
 #include "base/event.h"
 #include "base/time.h"
 

@@ -9,8 +9,11 @@
 
 namespace holdfast {
 
-/// No request is given longer, so that one that hangs is tried again while there is still time.
+/// What a small request is given at first, so that one that hangs is tried again while there is still time.
 inline constexpr Duration longest_request = 10s;
+
+/// What it is given once a try has been too short. A name lookup takes 5 s for each silent name server.
+inline constexpr Duration longest_later_request = 15s;
 
 /// How long a store that has never answered is tried before it is reported as unreachable.
 inline constexpr Duration first_contact_timeout = 5s;
@@ -30,6 +33,12 @@ public:
   }
 
   [[nodiscard]] int count() const { return count_; }
+
+  /// The next attempt's deadline. It is longer than `usual` if an attempt may have failed for want of time.
+  [[nodiscard]] Deadline next_deadline(Duration usual) const {
+    const Duration longer = std::max(usual, std::min(3 * usual, longest_later_request));
+    return Deadline::for_each_request(slowest_ >= usual * 9 / 10 ? longer : usual);
+  }
 
   /// Whether it is time to give up. Besides the slowest attempt, the others must have had a few seconds.
   /// Otherwise one request that hung would use up `timeout`, and the next lost reply would be final.
@@ -53,7 +62,7 @@ auto retry(const Runtime& runtime, Duration timeout, Attempt attempt) {
   for (FailuresInARow failures;;) {
     const Instant started = runtime.clock.now();
     try {
-      return attempt(started + std::min(timeout, longest_request));
+      return attempt(failures.next_deadline(std::min(timeout, longest_request)));
     } catch (const Error& error) {
       failures.add(started, runtime.clock.now());
       if (!error.transient() || failures.have_lasted(timeout)) throw;

@@ -6,6 +6,7 @@
 
 #include <functional>
 #include <memory>
+#include <vector>
 
 #include "base/event.h"
 
@@ -33,5 +34,9 @@ public:
 
   virtual std::unique_ptr<Flag> new_flag() = 0;
 };
+
+/// Runs the first of `works` on the caller's task and the others beside it, and returns when all have ended.
+/// If any threw, it throws what the earliest in the list did.
+void run_together(Tasks& tasks, const std::vector<std::function<void()>>& works);
 
 }  // namespace holdfast

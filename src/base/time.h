@@ -12,7 +12,6 @@ using Duration = std::chrono::microseconds;
 
 /// A time on this machine's monotonic clock. Only these decide when a holder must stop.
 using Instant = std::chrono::time_point<std::chrono::steady_clock, Duration>;
-using Deadline = Instant;
 inline constexpr Instant never = Instant::max();
 
 /// A time on this machine's calendar clock, which may be wrong.

@@ -132,7 +132,7 @@ void AllOf::release_from(std::size_t first, Deadline deadline) {
   std::exception_ptr failure;
   for (const std::size_t index : order) {
     Part& part = parts_[index];
-    const bool had_time = runtime_.clock.now() < deadline;
+    const bool had_time = runtime_.clock.now() < deadline.end();
     try {
       if (!part.released) part.released = part.lock->release(deadline);
     } catch (const Error& error) {

@@ -86,7 +86,7 @@ std::optional<Loss> BothLock::loss_from(const std::function<std::optional<Loss>(
 /// A forced unlock or a release takes the half too, and only the record says who did it and why.
 std::optional<Loss> BothLock::explained(const Loss& loss_of_half, Deadline deadline) {
   try {
-    Loss loss = entry_.check(std::min(deadline, runtime_.clock.now() + time_to_explain_a_loss))
+    Loss loss = entry_.check(deadline.at_latest(runtime_.clock.now() + time_to_explain_a_loss))
                     .value_or(loss_of_half);
     loss.still_excludes = false;
     return entry_.was_released_by_own_work() ? std::nullopt : std::optional(loss);

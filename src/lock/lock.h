@@ -36,10 +36,13 @@ struct Held {
   /// A renewal that succeeds before this proves that nobody else has held the lock. It is later than `until`
   /// for a record, since any other grant would have removed the entry.
   Instant renewable_until = until;
+  /// Where many renew one record: the shortest lease that leaves time for all of them. Otherwise zero.
+  Duration lease_for_crowd{};
 };
 
 inline Held earliest(const Held& one, const Held& other) {
-  return {std::min(one.until, other.until), std::min(one.renewable_until, other.renewable_until)};
+  return {std::min(one.until, other.until), std::min(one.renewable_until, other.renewable_until),
+          std::max(one.lease_for_crowd, other.lease_for_crowd)};
 }
 
 struct Busy {
@@ -69,11 +72,20 @@ struct Loss {
   bool still_excludes = false;
 };
 
+/// Whether the holder is going to renew, which others then make room for.
+enum class Renewing {
+  not_at_all,
+  with_given_lease,
+  /// The caller did not choose the lease, so it is lengthened to `Held::lease_for_crowd`.
+  with_default_lease,
+};
+
 struct Attempt {
   /// How long a grant stands without a renewal.
   Duration ttl;
   /// When the caller will stop waiting. If that has passed this is the only try, and it joins no queue.
   Instant give_up = never;
+  Renewing renewing = Renewing::not_at_all;
 };
 
 struct Renewal {
@@ -84,6 +96,7 @@ struct Renewal {
   bool while_stopping = false;
   /// For a borrower: how long an eviction or a release has to wait for it, if it does not renew again.
   Duration borrowers_lease{};
+  Renewing renewing = Renewing::not_at_all;
 };
 
 /// What a release found. They are in the order in which one name's outcome overrides another's.
@@ -126,6 +139,10 @@ public:
 /// should `check` at once.
 class Lock : public Awaited {
 public:
+  /// Does the reading that the next `take` would start with, so that it can overlap other requests. It
+  /// changes nothing in the store, and nothing comes of it if no `take` follows.
+  virtual void look_ahead(Deadline /*deadline*/) {}
+
   virtual std::variant<Held, Loss> renew(const Renewal& renewal, Deadline deadline) = 0;
 
   /// Asks whether the lock is still held, and changes nothing. Only a renewal extends `until`.
@@ -134,6 +151,9 @@ public:
   /// Gives up whatever the caller has: a hold, a place in the queue, or a grant whose reply was lost.
   /// `take` may be called again afterwards.
   virtual Release release(Deadline deadline) = 0;
+
+  /// False if the caller has at most a place in a queue, which keeps nobody out for long if it is left there.
+  [[nodiscard]] virtual bool may_be_granted() const { return true; }
 
   /// A borrower's last call, in place of `release`. It leaves the hold standing for `term`, unless the hold
   /// was told to end and was only waiting for this borrower.

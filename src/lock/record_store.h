@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/limits.h"
+#include "lock/store_pace.h"
 
 namespace holdfast {
 
@@ -77,6 +78,8 @@ public:
 
   /// The most bytes that a record may have.
   [[nodiscard]] virtual std::size_t capacity() const { return limits::record_bytes; }
+
+  [[nodiscard]] virtual StorePace pace() const { return {}; }
 
   /// For stores whose look-alikes may accept a write and ignore its condition: a well-formed version that no
   /// record has. Nobody holds a record there until a write on this version has been refused.

@@ -69,7 +69,7 @@ Instant Renewer::last_chance() const {
 
 /// A request that hangs must leave time for another.
 Deadline Renewer::request_deadline() const {
-  return runtime_.clock.now() + std::min(longest_request, term_.first_ttl() / 3);
+  return Deadline::for_each_request(std::min(longest_request, term_.first_ttl() / 3));
 }
 
 Loss Renewer::loss_by_time() const {
@@ -106,13 +106,13 @@ Instant Renewer::step() {
 }
 
 void Renewer::ask_store() {
-  const Deadline deadline = std::min(request_deadline(), last_chance());
+  const Deadline deadline = request_deadline().at_latest(last_chance());
   const bool renewing = runtime_.clock.now() >= renewal_due();
   try {
     if (renewing) {
       renew(deadline);
     } else {
-      check(std::min(deadline, renewal_due()));
+      check(deadline.at_latest(renewal_due()));
     }
     if (failures_ > 1 && !loss_) runtime_.log.info("The store answers again, and the lock is still held.");
     failures_ = 0;
@@ -143,7 +143,7 @@ Instant Renewer::step_after_loss() {
   const bool was_woken = excludes_others_ && failures_ == 0 && any_set(lock_.wakeups());
   if (now < std::min(renewal, look) && !was_woken) return std::min(renewal, look);
   try {
-    now >= renewal ? renew(request_deadline()) : check(std::min(request_deadline(), renewal));
+    now >= renewal ? renew(request_deadline()) : check(request_deadline().at_latest(renewal));
     failures_ = 0;
   } catch (const std::exception& failure) {
     ++failures_;
@@ -216,7 +216,7 @@ void Renewer::renew_now() {
   retry(runtime_, timeout, [&](Deadline deadline) {
     if (runtime_.clock.now() >= limit) return note_loss(loss_by_time());
     if (term_.expires) end_ = runtime_.clock.now() + *term_.expires;
-    renew(std::min(deadline, limit));
+    renew(deadline.at_latest(limit));
   });
 }
 

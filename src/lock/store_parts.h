@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -10,6 +11,12 @@
 
 namespace holdfast {
 
+/// A store's records and its classic lock, over connections that nothing else uses.
+struct StoreConnection {
+  std::unique_ptr<RecordStore> records;
+  std::unique_ptr<ClassicProtocol> classic;
+};
+
 /// What a kind of store supplies for a `LockStore` to be made of. Only `label` and `records` are required.
 struct StoreParts {
   /// The store's URL, without secrets.
@@ -19,6 +26,8 @@ struct StoreParts {
   std::unique_ptr<RecordStore> records;
   /// It is set whatever the protocol, since a key may be that of a hold with a classic half.
   std::unique_ptr<ClassicProtocol> classic;
+  /// A store that has `classic` gives both again by this, for another task. It sends nothing.
+  std::function<StoreConnection()> another_connection;
   /// The credentials are temporary, and Holdfast cannot refresh them.
   bool credentials_may_expire = false;
   /// It has a connection of its own. Null where the store cannot keep files.

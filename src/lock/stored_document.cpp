@@ -38,8 +38,9 @@ WriteOutcome StoredDocument::write_bytes(std::string bytes, Deadline deadline) {
 
 void StoredDocument::swap_until(Deadline deadline, const std::function<bool()>& try_to_write) {
   if (!known_) read(deadline);
+  const Instant give_up = deadline.of_request(runtime_.clock.now());
   while (!try_to_write()) {
-    if (runtime_.clock.now() >= deadline) throw contention();
+    if (runtime_.clock.now() >= give_up) throw contention();
     const Version seen = snapshot_.version;
     read(deadline);
     // No rival came first, so the store itself refused. The caller pauses before it tries again.

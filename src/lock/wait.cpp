@@ -50,8 +50,8 @@ private:
   std::optional<std::variant<Held, Busy>> take() {
     const Instant started = clock_.now();
     try {
-      auto result =
-          awaited_.take(attempt_, started + (rides_out_failures() ? longest_request : first_contact_timeout));
+      const Duration usual = rides_out_failures() ? longest_request : first_contact_timeout;
+      auto result = awaited_.take(attempt_, failures_.next_deadline(usual));
       answered_ = true;
       failures_ = {};
       return result;

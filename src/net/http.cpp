@@ -187,6 +187,15 @@ void set_transfer(CURL* curl, Exchange& exchange) {
   }
 }
 
+/// The size of the reply's body, even if not all of it came in time.
+std::size_t announced_size(CURL* curl, const Exchange& exchange) {
+  curl_off_t announced = 0;
+  curl_easy_getinfo(curl, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &announced);
+  const auto size =
+      std::max(static_cast<std::size_t>(std::max<curl_off_t>(announced, 0)), exchange.body_bytes);
+  return std::min(size, limits::reply_bytes);
+}
+
 Error transport_failure(CURL* curl, CURLcode code, std::string_view detail, const std::string& origin) {
   // When libcurl cannot use a proxy's URL, its message quotes that URL with the password in it.
   if (detail.empty() || detail.find('@') != detail.npos) detail = curl_easy_strerror(code);
@@ -256,17 +265,19 @@ HttpReply HttpClient::send(const HttpRequest& request, Deadline deadline) {
   Exchange exchange{curl, request.transfer};
   std::array<char, CURL_ERROR_SIZE> detail{};
   const Instant start = runtime_.clock.now();
-  set_transport(curl, std::min<Duration>(deadline - start, 24h));
+  const Instant end = deadline.of_request(start, request.body.size() + largest_reply_);
+  set_transport(curl, std::min<Duration>(end - start, 24h));
   set_request(curl, request, headers);
   set_download(curl, exchange);
   if (request.transfer) set_transfer(curl, exchange);
   curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, detail.data());
 
-  const CURLcode code = start < deadline ? curl_easy_perform(curl) : CURLE_OPERATION_TIMEDOUT;
+  const CURLcode code = start < end ? curl_easy_perform(curl) : CURLE_OPERATION_TIMEDOUT;
   curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, nullptr);
   curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 1L);
   if (exchange.thrown) std::rethrow_exception(exchange.thrown);
   exchange.reply.status = status_from(curl, CURLINFO_RESPONSE_CODE);
+  if (!request.transfer) largest_reply_ = std::max(largest_reply_, announced_size(curl, exchange));
   runtime_.log.debug(
       printable(fmt::format("{} -> {} in {}", describe_request(request),
                             code == CURLE_OK ? describe_reply(exchange.reply) : curl_easy_strerror(code),

@@ -80,6 +80,8 @@ private:
 
   Runtime runtime_;
   std::optional<std::string> ca_bundle_;
+  /// A reply's size is not known before it comes, so each request is given the time for the largest so far.
+  std::size_t largest_reply_ = 0;
   /// Both wait for the first request that needs them.
   std::optional<TrustedRoots> roots_;
   std::unique_ptr<void, void (*)(void*)> handle_{nullptr, nullptr};

@@ -167,7 +167,8 @@ void Election::conclude(Result result) {
 }
 
 void Election::act(Deadline deadline) {
-  const Duration each_request = deadline - runtime_.clock.now();
+  const Instant now = runtime_.clock.now();
+  const Duration each_request = deadline.of_request(now) - now;
   switch (round_.stage) {
     case Stage::open:
       return look_before_claiming(deadline);

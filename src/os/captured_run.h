@@ -18,6 +18,6 @@ struct CapturedRun {
 
 /// Runs a short-lived program with no input, in a process group of its own, which is killed at `deadline`.
 /// The first argument is looked up on PATH. Nothing if it could not be started, with `errno` set.
-std::optional<CapturedRun> run_captured(const std::vector<std::string>& arguments, Deadline deadline);
+std::optional<CapturedRun> run_captured(const std::vector<std::string>& arguments, Instant deadline);
 
 }  // namespace holdfast

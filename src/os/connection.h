@@ -25,13 +25,13 @@ public:
 
   /// Waits until `deadline` for a peer that does not read, and by default not at all, since it may be frozen.
   /// What is left goes with the next call. A peer that is gone is no error.
-  void send(const Message& message, Deadline deadline = {});
+  void send(const Message& message, Instant deadline = {});
 
   /// Never blocks.
   std::optional<Message> receive();
 
   /// Nothing if the peer is gone, or has said nothing by `deadline`.
-  std::optional<Message> receive_by(Deadline deadline);
+  std::optional<Message> receive_by(Instant deadline);
 
   /// Whether the peer is gone, and all that it sent has been received.
   [[nodiscard]] bool closed() { return is_set() && !next_; }

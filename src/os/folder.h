@@ -38,7 +38,7 @@ public:
   /// Replaces the file if its version is `seen`, or creates it, and the folder, if `seen` is empty. Returns
   /// the new version once that would survive a power cut, or nothing if a rival came first.
   [[nodiscard]] std::optional<std::string> replace(const std::string& name, std::string_view bytes,
-                                                   const std::string& seen, Deadline deadline) const;
+                                                   const std::string& seen, Instant deadline) const;
 
 private:
   [[nodiscard]] bool has_version(const std::string& name, const std::string& version) const;

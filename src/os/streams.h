@@ -17,7 +17,7 @@ void print(Stream stream, std::string_view bytes);
 
 /// Waits until at most `backlog` bytes are unwritten, `deadline` comes, or one of `cancel` is set. False if
 /// more are left. One task at a time waits for a stream.
-bool drain(Stream stream, const Events& cancel, Deadline deadline = never, std::size_t backlog = 0);
+bool drain(Stream stream, const Events& cancel, Instant deadline = never, std::size_t backlog = 0);
 
 /// Why a write failed, if one has. Nothing is written to the stream after that.
 std::error_code write_failure(Stream stream);

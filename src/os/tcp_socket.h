@@ -14,7 +14,7 @@ enum class SocketHandle : std::intptr_t {};
 enum class SocketReady { to_read, to_write, to_read_or_write };
 
 /// Waits until `socket` is ready or has an error. Returns false if the deadline came first.
-bool wait_for_socket(SocketHandle socket, SocketReady wanted, Deadline deadline);
+bool wait_for_socket(SocketHandle socket, SocketReady wanted, Instant deadline);
 
 /// The handle with which an `Event` wakes its sleeper when `socket` has something to read.
 WaitHandle wait_handle_of(SocketHandle socket);

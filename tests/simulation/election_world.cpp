@@ -122,7 +122,8 @@ HttpReply ElectionWorld::send(SimulatedJob& job, SimulatedProcess& process, cons
   if (mishap == late_request) {
     scheduler.at(scheduler.now() + random.between(5s, 1min),
                  [this, web] { cache.handle(web, scheduler.now()); });
-    process.block_until(std::min<Duration>(process.true_time(deadline), scheduler.now() + 30s));
+    process.block_until(
+        std::min<Duration>(process.true_time(deadline.of_request(process.now())), scheduler.now() + 30s));
   }
   process.block_until(scheduler.now() + random.between(50ms, 200ms));
   if (reply.status == 0) throw Error(Fault::unreachable, "No reply.");

@@ -15,7 +15,8 @@ struct FailingAtFirst : Awaited {
 
   std::variant<Held, Busy> take(const Attempt& attempt, Deadline deadline) override {
     if (failures.empty()) return Held{process.now() + attempt.ttl};
-    if (failures.front() == Failure::at_the_deadline) process.sleep_until(deadline, {});
+    if (failures.front() == Failure::at_the_deadline)
+      process.sleep_until(deadline.of_request(process.now()), {});
     failures.pop_front();
     throw Error(Fault::unreachable, "The store did not answer.");
   }
@@ -57,9 +58,9 @@ BOOST_AUTO_TEST_CASE(a_store_that_always_refuses_is_reported_after_five_seconds)
   BOOST_TEST((scheduler.now() >= 5s && scheduler.now() <= 6s));
 }
 
-BOOST_AUTO_TEST_CASE(a_store_that_always_hangs_is_reported_after_ten_seconds) {
+BOOST_AUTO_TEST_CASE(a_store_that_always_hangs_is_reported_after_twenty_seconds) {
   BOOST_TEST(!is_granted_after(std::deque(1000, at_the_deadline)));
-  BOOST_TEST((scheduler.now() >= 10s && scheduler.now() <= 11s));
+  BOOST_TEST((scheduler.now() >= 20s && scheduler.now() <= 21s));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -75,7 +75,8 @@ private:
     // A cut connection is noticed at once, a silent one only at the deadline.
     const bool silent = unanswered && store_.random_.one_in(2);
     const Duration answer = silent ? Duration::max() : arrival + latency(mishap == Mishap::reply_late);
-    const Duration limit = std::max(process_.true_time(deadline), scheduler.now() + 1ms);
+    const Duration limit =
+        std::max(process_.true_time(deadline.of_request(process_.now())), scheduler.now() + 1ms);
     process_.block_until(std::min(answer, limit));
     if (unanswered || answer > limit) throw Error(Fault::unreachable, "The simulated store did not answer.");
     return reply->value();

@@ -24,7 +24,7 @@ struct HourlyCredentials : Clock {
 
   IssuedCredentials issue(Deadline deadline) {
     ++asked;
-    time_given = deadline - time;
+    time_given = deadline.of_request(time) - time;
     if (failing) throw Error(Fault::unreachable, "STS is down.");
     return {{std::to_string(++issued)}, lifetime};
   }

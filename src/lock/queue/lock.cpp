@@ -47,13 +47,20 @@ QueueLock::QueueLock(RecordStore& store, const Key& key, std::optional<std::stri
       borrower_(std::move(borrower)),
       involved_(true) {}
 
+void QueueLock::look_ahead(Deadline deadline) {
+  stored_.read(deadline);
+  looked_ahead_ = true;
+}
+
 std::variant<Held, Busy> QueueLock::take(const Attempt& attempt, Deadline deadline) {
   applicant_.ttl = attempt.ttl;
   applicant_.timeout.reset();
   if (attempt.give_up != never)
     applicant_.timeout = std::max<Duration>(attempt.give_up - runtime_.clock.now(), 0s);
 
-  stored_.read(deadline);
+  const bool has_looked =
+      std::exchange(looked_ahead_, false) && runtime_.clock.now() - stored_.asked_at() < attempt.ttl / 6;
+  if (!has_looked) stored_.read(deadline);
   if (!std::exchange(arrived_, true)) applicant_.arrival = arrival_time(stored_.record(), stored_.moment());
 
   if (stored_.needs_verifying()) {
@@ -144,12 +151,13 @@ Events QueueLock::wakeups() {
 }
 
 std::variant<Held, Loss> QueueLock::renew(const Renewal& renewal, Deadline deadline) {
+  const Instant give_up = deadline.of_request(runtime_.clock.now());
   for (;;) {
     const auto loss = check(deadline);
     if (released_by_own_work_) return Held{never};
     if (loss && !(loss->still_excludes && renewal.while_stopping)) return *loss;
     if (const auto held = extend(renewal, deadline)) return *held;
-    if (runtime_.clock.now() >= deadline) throw stored_.contention();
+    if (runtime_.clock.now() >= give_up) throw stored_.contention();
   }
 }
 
@@ -243,6 +251,7 @@ Release QueueLock::release(Deadline deadline) {
   // After a short hold that nobody waited for, the record is most likely as it was, and a read is saved.
   bool guessing = stored_.known() && stored_.record().waiters.empty() &&
                   runtime_.clock.now() - stored_.asked_at() < trusted_without_reading;
+  const Instant give_up = deadline.of_request(runtime_.clock.now());
   while (involved_ && !released_by_own_work_) {
     if (!guessing) stored_.read(deadline);
     // A caller that has never seen the record cannot tell a refusal from a hold that is gone.
@@ -257,9 +266,9 @@ Release QueueLock::release(Deadline deadline) {
     leave(record, applicant_.id, stored_.moment());
     if (stored_.write(std::move(record), Change::ordinary, deadline) == WriteOutcome::applied) break;
     // Waiters that leave in a crowd back off. A holder does not, since everyone waits for it.
-    if ((!holds && ++races_lost_ % 3 == 0) || runtime_.clock.now() >= deadline) throw stored_.contention();
+    if ((!holds && ++races_lost_ % 3 == 0) || runtime_.clock.now() >= give_up) throw stored_.contention();
   }
-  involved_ = arrived_ = near_the_head_ = false;
+  involved_ = arrived_ = looked_ahead_ = near_the_head_ = false;
   unconfirmed_.reset();
   held_until_.reset();
   guessed_record_.reset();

@@ -20,6 +20,7 @@ public:
   /// The entry that another process made. Renewals note `borrower` in it, if that is given.
   QueueLock(RecordStore& store, const Key& key, std::optional<std::string> borrower, const Runtime& runtime);
 
+  void look_ahead(Deadline deadline) override;
   std::variant<Held, Busy> take(const Attempt& attempt, Deadline deadline) override;
   std::variant<Held, Loss> renew(const Renewal& renewal, Deadline deadline) override;
   std::optional<Loss> check(Deadline deadline) override;
@@ -27,6 +28,7 @@ public:
   std::optional<Loss> hand_back(Duration term, Deadline deadline) override;
   [[nodiscard]] std::vector<Grant> grants() const override { return {grant_}; }
   Events wakeups() override;
+  [[nodiscard]] bool may_be_granted() const override { return own_entry() != nullptr || unconfirmed_; }
   [[nodiscard]] bool was_released_by_own_work() const override { return released_by_own_work_; }
 
   /// After `release`: whether the hold stays in the record, because borrowers still work under it.
@@ -68,6 +70,7 @@ private:
   bool adopted_ = false;
   std::optional<std::string> borrower_;
 
+  bool looked_ahead_ = false;
   bool arrived_ = false;
   /// The record may have an entry of ours, now or later.
   bool involved_ = false;

@@ -68,7 +68,7 @@ std::optional<pid_t> spawn_in_own_group(const std::vector<std::string>& argument
 
 }  // namespace
 
-std::optional<CapturedRun> run_captured(const std::vector<std::string>& arguments, Deadline deadline) {
+std::optional<CapturedRun> run_captured(const std::vector<std::string>& arguments, Instant deadline) {
   CapturedRun run;
   CapturedStream output(run.output);
   CapturedStream errors(run.errors);

@@ -16,7 +16,7 @@ Connection::Connection(Connection&&) noexcept = default;
 Connection& Connection::operator=(Connection&&) noexcept = default;
 Connection::~Connection() = default;
 
-void Connection::send(const Message& message, Deadline deadline) {
+void Connection::send(const Message& message, Instant deadline) {
   constexpr int poll_milliseconds = 100;
   unsent_ += encode_message(message);
   while (!unsent_.empty()) {
@@ -45,7 +45,7 @@ std::optional<Message> Connection::receive() {
   return std::exchange(next_, std::nullopt);
 }
 
-std::optional<Message> Connection::receive_by(Deadline deadline) {
+std::optional<Message> Connection::receive_by(Instant deadline) {
   real_clock().sleep_until(deadline, {this});
   return receive();
 }

@@ -102,7 +102,7 @@ Descriptor open_or_create_folder(const std::string& path) {
 
 /// Locks `path` until the returned descriptor is closed, or gives up after a short wait. Safety does not rest
 /// on this lock. It only saves rival writers from flushing in vain and from deleting each other's files.
-Descriptor wait_for_other_writers(const std::string& path, Clock& clock, Deadline deadline) {
+Descriptor wait_for_other_writers(const std::string& path, Clock& clock, Instant deadline) {
   Descriptor file = open_to_read(path);
   const Instant start = clock.now();
   const Instant give_up = start + std::min(longest_write, (deadline - start) / 2);
@@ -182,7 +182,7 @@ std::optional<FileContent> Folder::read(const std::string& name) const {
 }
 
 std::optional<std::string> Folder::replace(const std::string& name, std::string_view bytes,
-                                           const std::string& seen, Deadline deadline) const {
+                                           const std::string& seen, Instant deadline) const {
   const Descriptor folder = open_or_create_folder(path_);
   const auto target = path_of(name);
   const Descriptor writers_lock =

@@ -136,7 +136,7 @@ private:
   }
 
   /// A frozen witness must hold up no timer, nor the renewal that would put that timer off.
-  [[nodiscard]] Deadline deadline_for_witness() const {
+  [[nodiscard]] Instant deadline_for_witness() const {
     const Instant now = clock_.now();
     return now + std::clamp((next_timer() - now) / 2, shortest_wait_for_witness, longest_wait_for_witness);
   }

@@ -25,7 +25,7 @@ constexpr Duration printing_after_an_interrupt = 1s;
 constexpr Duration plan_timeout = 1min;
 
 /// Says whether stdout was drained.
-bool drain_both_streams(Deadline deadline) {
+bool drain_both_streams(Instant deadline) {
   drain(Stream::errors, {}, deadline);
   return drain(Stream::output, {}, deadline);
 }

@@ -17,7 +17,7 @@ void SentSignals::add(int signal, Instant at) {
   if (std::ranges::count(waiting_, signal, &Arrival::signal) < most_repeats) waiting_.push_back({signal, at});
 }
 
-std::optional<SentSignal> SentSignals::take(Witness* witness, Deadline deadline) {
+std::optional<SentSignal> SentSignals::take(Witness* witness, Instant deadline) {
   if (waiting_.empty()) return std::nullopt;
   const Arrival arrival = waiting_.front();
   waiting_.pop_front();

@@ -21,7 +21,7 @@ public:
   void add(int signal, Instant at);
 
   /// The oldest. This waits for the witness, if there is one, until the deadline at most.
-  std::optional<SentSignal> take(Witness* witness, Deadline deadline);
+  std::optional<SentSignal> take(Witness* witness, Instant deadline);
 
   [[nodiscard]] bool empty() const { return waiting_.empty(); }
 

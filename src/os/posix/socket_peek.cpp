@@ -13,7 +13,7 @@ void set_bytes_that_wake_a_reader(int socket, int count) {
 
 }  // namespace
 
-std::string peek_at_socket(SocketHandle socket, std::size_t count, Deadline deadline) {
+std::string peek_at_socket(SocketHandle socket, std::size_t count, Instant deadline) {
   const int descriptor = static_cast<int>(socket);
   // A socket that failed to connect is left alone. Reading from it would clear its error, which the library
   // that owns it has not yet asked for.

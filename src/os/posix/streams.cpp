@@ -40,7 +40,7 @@ public:
       stalled_ = !changed_.wait_for(lock, longest_print, [&] { return unwritten_ == 0; });
   }
 
-  bool drain(const Events& cancel, Deadline deadline, std::size_t backlog) {
+  bool drain(const Events& cancel, Instant deadline, std::size_t backlog) {
     while (!is_within(backlog)) {
       if (any_set(cancel) || real_clock().now() >= deadline) return false;
       real_clock().sleep_until(deadline, cancel + Events{progress_.get()});
@@ -111,7 +111,7 @@ StreamWriter& writer_of(Stream stream) {
 
 void print(Stream stream, std::string_view bytes) { writer_of(stream).print(bytes); }
 
-bool drain(Stream stream, const Events& cancel, Deadline deadline, std::size_t backlog) {
+bool drain(Stream stream, const Events& cancel, Instant deadline, std::size_t backlog) {
   return writer_of(stream).drain(cancel, deadline, backlog);
 }
 

@@ -11,7 +11,7 @@
 
 namespace holdfast {
 
-bool wait_for_socket(SocketHandle socket, SocketReady wanted, Deadline deadline) {
+bool wait_for_socket(SocketHandle socket, SocketReady wanted, Instant deadline) {
   pollfd watched{static_cast<int>(socket), 0, 0};
   if (wanted != SocketReady::to_write) watched.events |= POLLIN;
   if (wanted != SocketReady::to_read) watched.events |= POLLOUT;

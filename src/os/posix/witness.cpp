@@ -60,7 +60,7 @@ Witness::~Witness() {
   if (id_ != 0 && kill(id_, SIGKILL) == 0) waitpid(id_, nullptr, 0);
 }
 
-bool Witness::has_had(int signal, Deadline deadline) {
+bool Witness::has_had(int signal, Instant deadline) {
   const std::string number = field(++questions_);
   connection_->send({number, field(signal)});
   // An answer to an earlier question may still come, from when it was frozen.

@@ -23,7 +23,7 @@ public:
 
   /// Whether it has had `signal` since it was last asked. It waits a moment for one that is on its way.
   /// False if it has not answered by the deadline.
-  bool has_had(int signal, Deadline deadline);
+  bool has_had(int signal, Instant deadline);
 
   /// For when its parent has reaped it.
   void note_end() { id_ = 0; }

@@ -87,7 +87,12 @@ StoreParts open_dynamodb_store(const StoreUrl& url, const StoreSettings& setting
   labelled.options["region"] = client->table().region;
   return {.label = format_store_url(labelled),
           .records = std::make_unique<DynamoRecords>(client),
-          .classic = new_dynamodb_classic(client, runtime),
+          .classic = new_dynamodb_classic(client->another_connection(), runtime),
+          .another_connection =
+              [client, runtime] {
+                return StoreConnection{std::make_unique<DynamoRecords>(client->another_connection()),
+                                       new_dynamodb_classic(client->another_connection(), runtime)};
+              },
           .credentials_may_expire = client->credentials_may_expire(),
           .diagnostics = dynamodb_diagnostics(client, runtime)};
 }

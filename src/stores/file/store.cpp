@@ -30,7 +30,8 @@ public:
 
   WriteResult write(const RecordId& id, std::string_view bytes, const Version& seen,
                     Deadline deadline) override {
-    const auto version = folder_.replace(record_file_name(id), bytes, seen, deadline);
+    const auto version =
+        folder_.replace(record_file_name(id), bytes, seen, deadline.of_request(runtime_.clock.now()));
     return {version ? WriteOutcome::applied : WriteOutcome::conflict, version.value_or("")};
   }
 
@@ -49,6 +50,8 @@ public:
   [[nodiscard]] std::string locate(const RecordId& id) const override {
     return folder_.path_of(record_file_name(id));
   }
+
+  [[nodiscard]] StorePace pace() const override { return {.is_remote = false, .connections = 1}; }
 
   std::unique_ptr<Event> watch(const RecordId& id) override {
     if (!watch_) watch_ = FolderWatch::open(folder_.path());

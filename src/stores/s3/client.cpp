@@ -155,7 +155,9 @@ S3Page S3Client::list(const std::string& key_prefix, const std::string& page, De
   const bool parsed = document.load_buffer(reply.body.data(), reply.body.size());
   const auto result = document.child("ListBucketResult");
   const bool truncated = result.child("IsTruncated").text().as_bool();
-  S3Page listed{.next = truncated ? result.child_value("NextContinuationToken") : "", .now = time_of(reply)};
+  S3Page listed{.next = truncated ? result.child_value("NextContinuationToken") : "",
+                .now = time_of(reply),
+                .resolution = clock_resolution};
   if (!parsed || !result || (truncated && (listed.next.empty() || listed.next == page))) {
     throw Error(Fault::unreachable, fmt::format("The listing of {} is incomplete.", location_.url_of("")),
                 "Try again. If it stays so, check that the endpoint is an S3 server.");

@@ -17,7 +17,9 @@ struct S3Page {
   std::vector<std::string> keys;
   /// Empty on the last page.
   std::string next;
+  /// As in a `Snapshot`.
   StoreTime now;
+  Duration resolution{};
 };
 
 /// Keys are relative to the location's prefix. Each call is one attempt. The first may also find out

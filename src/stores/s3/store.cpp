@@ -75,7 +75,12 @@ StoreParts open_s3_store(const StoreUrl& url, const StoreSettings& settings, con
   const auto s3 = std::make_shared<S3Client>(location, credentials, runtime);
   return {.label = format_store_url(url),
           .records = std::make_unique<S3Records>(s3, runtime.clock),
-          .classic = new_s3_classic(s3, runtime),
+          .classic = new_s3_classic(s3->another_connection(), runtime),
+          .another_connection =
+              [s3, runtime] {
+                return StoreConnection{std::make_unique<S3Records>(s3->another_connection(), runtime.clock),
+                                       new_s3_classic(s3->another_connection(), runtime)};
+              },
           .credentials_may_expire = credentials->may_expire(),
           .blobs = open_s3_blobs(std::make_unique<S3Client>(location, credentials, runtime), runtime.clock),
           .diagnostics = s3_diagnostics(s3, runtime)};

@@ -74,7 +74,7 @@ std::variant<Held, Busy> AdvisoryLock::go_on_waiting(const Attempt& attempt, Dea
   }
   const Instant now = runtime_.clock.now();
   if (now < std::min(next_look_, attempt.give_up)) return busy_;
-  if (look_around(std::min(deadline, now + look_timeout(attempt.ttl)))) return busy_;
+  if (look_around(deadline.at_latest(now + look_timeout(attempt.ttl)))) return busy_;
   runtime_.log.info(
       fmt::format("Joining the queue again, since {} work that waits for this wait to end.",
                   failed_looks_ == 0 ? "the server has" : "a second connection cannot check for"));
@@ -156,6 +156,7 @@ Release AdvisoryLock::release(Deadline deadline) {
     disconnect();
     return {outcome == ReleaseOutcome::lapsed ? outcome : ReleaseOutcome::released};
   }
+  const Instant give_up = deadline.of_request(runtime_.clock.now());
   try {
     if (stage_ == Stage::holding) {
       connection_->discard_reply(deadline);
@@ -164,7 +165,7 @@ Release AdvisoryLock::release(Deadline deadline) {
     }
     if (connection_->receive(deadline).is_true()) outcome = ReleaseOutcome::released;
   } catch (const Error& error) {
-    release_unanswered_ = error.transient() && runtime_.clock.now() >= deadline && !connection_->closed();
+    release_unanswered_ = error.transient() && runtime_.clock.now() >= give_up && !connection_->closed();
     if (release_unanswered_) throw;
     // The session had the lock when it was asked to give it up, so a failure after that is no loss.
     if (stage_ == Stage::unlocking && outcome != ReleaseOutcome::lapsed) outcome = ReleaseOutcome::released;
@@ -183,7 +184,7 @@ bool AdvisoryLock::end_own_session(Deadline deadline) {
 /// Most often the server has seen the connection close too, so a failure here is not the release's.
 void AdvisoryLock::try_to_end_own_session(Deadline deadline) {
   try {
-    end_own_session(std::min(deadline, runtime_.clock.now() + time_to_end_a_closed_session));
+    end_own_session(deadline.at_latest(runtime_.clock.now() + time_to_end_a_closed_session));
   } catch (const Error& error) {
     runtime_.log.debug(error.cause());
   }

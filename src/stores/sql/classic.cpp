@@ -78,7 +78,7 @@ public:
   }
 
   void while_queued(const LockRequest& request, Busy& busy, Deadline deadline) override {
-    deadline = std::min(deadline, runtime().clock.now() + longest_absence);
+    deadline = deadline.at_latest(runtime().clock.now() + longest_absence);
     try {
       if (can_hold(request)) try_pooler_once(request, deadline);
       if (!holder_lacks_a_session(busy.status, deadline)) return;

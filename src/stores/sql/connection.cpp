@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "os/system.h"
 
 namespace holdfast {
 
@@ -22,8 +23,9 @@ void SqlConnection::send(const Statement& statement, Deadline deadline) {
   result_ = {};
   failure_.reset();
   state_ = State::running;
+  const Instant end = deadline.of_request(real_clock().now(), sql.size());
   start(std::move(sql));
-  drive(/*only_writing=*/true, deadline);
+  drive(/*only_writing=*/true, end);
 }
 
 SqlResult SqlConnection::receive(Deadline deadline) {
@@ -38,7 +40,7 @@ SqlResult SqlConnection::run(const Statement& statement, Deadline deadline) {
 }
 
 void SqlConnection::discard_reply(Deadline deadline) {
-  drive(/*only_writing=*/false, deadline);
+  drive(/*only_writing=*/false, deadline.of_request(real_clock().now()));
   state_ = State::idle;
 }
 
@@ -47,7 +49,7 @@ bool SqlConnection::is_set() {
   return closed_ || state_ == State::answered;
 }
 
-void SqlConnection::drive(bool only_writing, Deadline deadline) {
+void SqlConnection::drive(bool only_writing, Instant deadline) {
   while (!closed_ && state_ == State::running) {
     const bool writing = advance();
     if (closed_ || state_ != State::running || (only_writing && !writing)) return;

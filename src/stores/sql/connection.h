@@ -86,7 +86,7 @@ protected:
 
 private:
   /// Advances until the reply is there or, with `only_writing`, until the statement has left.
-  void drive(bool only_writing, Deadline deadline);
+  void drive(bool only_writing, Instant deadline);
 
   std::string label_;
   State state_ = State::idle;

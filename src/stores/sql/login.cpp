@@ -77,7 +77,7 @@ private:
 
 }  // namespace
 
-std::unique_ptr<SqlConnection> connect_within(const std::string& label, Deadline deadline,
+std::unique_ptr<SqlConnection> connect_within(const std::string& label, Instant deadline,
                                               std::function<std::unique_ptr<SqlConnection>()> connect) {
   // OpenSSL must not shut down at exit, because a thread that was left behind may still be using it.
   OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);

@@ -89,7 +89,7 @@ void close_mysql(MYSQL* handle) {
 
 class MysqlConnection final : public SqlConnection {
 public:
-  MysqlConnection(const MysqlSettings& settings, const std::string& url, Deadline deadline)
+  MysqlConnection(const MysqlSettings& settings, const std::string& url, Instant deadline)
       : SqlConnection(url), handle_(mysql_init(nullptr), close_mysql) {
     if (!handle_) throw std::bad_alloc();
     configure(settings, deadline);
@@ -114,7 +114,7 @@ public:
   }
 
 private:
-  void configure(const MysqlSettings& settings, Deadline deadline) {
+  void configure(const MysqlSettings& settings, Instant deadline) {
     const auto set = [&](mysql_option option, auto value) { mysql_options(handle(), option, &value); };
     const auto seconds = std::chrono::floor<std::chrono::seconds>(deadline - real_clock().now());
     mysql_options(handle(), MYSQL_OPT_NONBLOCK, nullptr);
@@ -205,7 +205,7 @@ private:
 }  // namespace
 
 std::unique_ptr<SqlConnection> connect_to_mysql(const MysqlSettings& settings, const std::string& label,
-                                                Deadline deadline) {
+                                                Instant deadline) {
   static std::once_flag started;
   std::call_once(started, start_socket_library, [] { mysql_library_init(0, nullptr, nullptr); });
   return connect_within(label, deadline, [settings, label, deadline] {

@@ -29,6 +29,6 @@ inline const char* null_if_empty(const std::string& text) { return text.empty() 
 MysqlSettings read_mysql_settings(const StoreUrl& url);
 
 std::unique_ptr<SqlConnection> connect_to_mysql(const MysqlSettings& settings, const std::string& label,
-                                                Deadline deadline);
+                                                Instant deadline);
 
 }  // namespace holdfast

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "os/system.h"
 #include "stores/sql/mysql_connection.h"
 #include "stores/sql/server.h"
 
@@ -32,7 +33,7 @@ public:
         settings_(read_mysql_settings(url)) {}
 
   [[nodiscard]] std::unique_ptr<SqlConnection> connect(Deadline deadline) const override {
-    return connect_to_mysql(settings_, label, deadline);
+    return connect_to_mysql(settings_, label, deadline.of_request(real_clock().now()));
   }
 
   [[nodiscard]] Statement create_table() const override {

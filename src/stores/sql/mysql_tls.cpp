@@ -22,14 +22,14 @@ constexpr const char* logins_that_hide_the_password =
 /// The library passes no pointer of ours to the hook, so the hook finds its setup here.
 thread_local MysqlTlsSetup* setup_on_this_thread = nullptr;
 
-bool greeting_offers_tls(SocketHandle socket, Deadline deadline) {
+bool greeting_offers_tls(SocketHandle socket, Instant deadline) {
   const std::size_t length = mysql_greeting_bytes(peek_at_socket(socket, mysql_header_bytes, deadline));
   return length > 0 && mysql_greeting_offers_tls(peek_at_socket(socket, length, deadline));
 }
 
 }  // namespace
 
-MysqlTlsSetup::MysqlTlsSetup(MYSQL* handle, const MysqlSettings& settings, Deadline deadline)
+MysqlTlsSetup::MysqlTlsSetup(MYSQL* handle, const MysqlSettings& settings, Instant deadline)
     : handle_(handle), deadline_(deadline) {
   const my_bool verify = settings.tls == MysqlTls::verified ? 1 : 0;
   mysql_options(handle, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &verify);

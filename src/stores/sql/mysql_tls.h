@@ -10,7 +10,7 @@ namespace holdfast {
 /// the login methods that do not send the password itself.
 class MysqlTlsSetup {
 public:
-  MysqlTlsSetup(MYSQL* handle, const MysqlSettings& settings, Deadline deadline);
+  MysqlTlsSetup(MYSQL* handle, const MysqlSettings& settings, Instant deadline);
   MysqlTlsSetup(const MysqlTlsSetup&) = delete;
   MysqlTlsSetup& operator=(const MysqlTlsSetup&) = delete;
   ~MysqlTlsSetup();
@@ -23,7 +23,7 @@ private:
   void use_tls(bool on);
 
   MYSQL* handle_;
-  Deadline deadline_;
+  Instant deadline_;
   bool follows_offer_ = false;
 };
 

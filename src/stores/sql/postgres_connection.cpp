@@ -63,7 +63,7 @@ SqlResult postgres_rows(PGresult* reply) {
 
 class PostgresConnection final : public SqlConnection {
 public:
-  PostgresConnection(const PostgresSettings& settings, const std::string& url, Deadline deadline)
+  PostgresConnection(const PostgresSettings& settings, const std::string& url, Instant deadline)
       : SqlConnection(url), handle_(begin_connecting(settings), PQfinish) {
     if (!handle_) throw std::bad_alloc();
     PQsetNoticeProcessor(handle(), [](void*, const char*) {}, nullptr);
@@ -113,7 +113,7 @@ private:
 
   /// libpq sends a clear-text password as soon as it is asked to, so this looks at the server's request
   /// first.
-  void refuse_clear_password(const PostgresSettings& settings, Deadline deadline) const {
+  void refuse_clear_password(const PostgresSettings& settings, Instant deadline) const {
     constexpr std::string_view request_for_password("R\0\0\0\x08\0\0\0\x03", 9);
     const bool on_unix_socket = *PQhostaddr(handle()) == '\0';
     if (PQstatus(handle()) != CONNECTION_AWAITING_RESPONSE || PQsslInUse(handle()) != 0 || on_unix_socket ||
@@ -173,7 +173,7 @@ private:
 }  // namespace
 
 std::unique_ptr<SqlConnection> connect_to_postgres(const PostgresSettings& settings, const std::string& label,
-                                                   Deadline deadline) {
+                                                   Instant deadline) {
   // The thread gets a slightly earlier deadline, so that it is left behind only when it is really stuck.
   return connect_within(label, deadline, [settings, label, deadline] {
     return std::make_unique<PostgresConnection>(settings, label, deadline - 20ms);

@@ -18,6 +18,6 @@ PostgresSettings read_postgres_settings(const StoreUrl& url);
 bool has_tls_turned_off(const PostgresSettings& settings);
 
 std::unique_ptr<SqlConnection> connect_to_postgres(const PostgresSettings& settings, const std::string& label,
-                                                   Deadline deadline);
+                                                   Instant deadline);
 
 }  // namespace holdfast

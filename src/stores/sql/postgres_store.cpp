@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "os/system.h"
 #include "stores/sql/postgres_connection.h"
 #include "stores/sql/server.h"
 
@@ -43,7 +44,7 @@ public:
         settings_(read_postgres_settings(url)) {}
 
   [[nodiscard]] std::unique_ptr<SqlConnection> connect(Deadline deadline) const override {
-    return connect_to_postgres(settings_, label, deadline);
+    return connect_to_postgres(settings_, label, deadline.of_request(real_clock().now()));
   }
 
   [[nodiscard]] Statement create_table() const override {

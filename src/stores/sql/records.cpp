@@ -82,6 +82,9 @@ public:
 
   [[nodiscard]] std::size_t capacity() const override { return server_->dialect.record_bytes; }
 
+  /// A server allows few connections, and the protected work needs some of them.
+  [[nodiscard]] StorePace pace() const override { return {.connections = 4}; }
+
   std::unique_ptr<Event> watch(const RecordId& id) override {
     if (!connection_->can_listen()) return nullptr;
     return std::make_unique<Watch>(*connection_, *watched_.insert(channel_of(id)).first);

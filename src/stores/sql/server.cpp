@@ -89,10 +89,16 @@ std::string sql_table(const StoreUrl& url, const std::string& usual, char quote_
 }
 
 StoreParts sql_store_parts(const std::shared_ptr<const SqlServer>& server, const Runtime& runtime) {
-  const auto connection = std::make_shared<SharedConnection>(server);
+  const auto connect = [server, runtime] {
+    const auto connection = std::make_shared<SharedConnection>(server);
+    return StoreConnection{new_sql_records(server, connection, runtime),
+                           new_sql_classic(server, connection, runtime)};
+  };
+  StoreConnection first = connect();
   return {.label = server->label,
-          .records = new_sql_records(server, connection, runtime),
-          .classic = new_sql_classic(server, connection, runtime),
+          .records = std::move(first.records),
+          .classic = std::move(first.classic),
+          .another_connection = connect,
           .diagnostics = sql_diagnostics(server)};
 }
 
