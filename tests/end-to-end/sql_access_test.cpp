@@ -14,7 +14,7 @@ std::string with_replaced(std::string text, const std::string& part, const std::
   return text.replace(text.find(part), part.size(), replacement);
 }
 
-Deadline in_good_time() { return real_clock().now() + patience; }
+Instant in_good_time() { return real_clock().now() + patience; }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(no_outcome_shows_the_password, Engine, SqlEngines) {
   const SqlLocks<Engine> sql;
