@@ -14,10 +14,13 @@ LockWorld::LockWorld(std::uint64_t seed, const StoreBehaviour& behaviour, bool c
 
 void LockWorld::add(const ClientPlan& plan) {
   scheduler_.spawn(plan.arrives, [this, plan, index = fates_.size()] {
-    SimulatedProcess process(scheduler_, random_, plan.faults);
-    ClientFate fate = live(plan, process);
-    fate.ended_at = scheduler_.now();
-    fates_[index] = std::move(fate);
+    do {
+      SimulatedProcess process(scheduler_, random_, plan.faults);
+      ClientFate fate = live(plan, process);
+      fate.ended_at = scheduler_.now();
+      fate.warnings = process.warnings();
+      fates_[index] = std::move(fate);
+    } while (fates_[index].end == ClientFate::End::finished && scheduler_.now() < plan.comes_again_until);
   });
   fates_.emplace_back();
 }
@@ -48,18 +51,21 @@ void LockWorld::run() {
 ClientFate LockWorld::live(const ClientPlan& plan, SimulatedProcess& process) {
   using End = ClientFate::End;
   ClientFate fate;
-  LockStore store({.label = "memory", .records = store_.connect(process)}, process.runtime());
+  LockStore store({.label = "memory", .records = store_.connect(process, plan.distance)}, process.runtime());
   auto lock = store.new_lock(plan.names, plan.request);
   const std::vector<Key> keys = keys_of(lock->grants());
   Alarm cancel(scheduler_, plan.cancelled_at);
   if (plan.timeout || plan.cancelled_at != Duration::max() || plan.faults.dies_at < 1h)
     checker_.leaving(keys);
   try {
-    auto result = wait_for(std::move(lock), plan.term, {plan.timeout, {&cancel}}, process.runtime());
+    auto result = wait_for(std::move(lock), store.with_default_lease(plan.term), {plan.timeout, {&cancel}},
+                           process.runtime());
     if (auto* hold = std::get_if<Hold>(&result)) {
       fate.granted_at = scheduler_.now();
-      fate.end =
-          plan.request.watched ? work(plan, process, *hold) : lend_and_release(plan, process, store, *hold);
+      if (!plan.request.watched) lend_and_release(plan, process, store, *hold);
+      const auto loss = plan.request.watched ? work(plan, process, *hold) : std::nullopt;
+      fate.end = loss ? End::lost : End::finished;
+      if (loss) fate.message = loss->reason;
     } else {
       fate.end = std::holds_alternative<TimedOut>(result) ? End::busy : End::cancelled;
     }
@@ -78,8 +84,8 @@ ClientFate LockWorld::live(const ClientPlan& plan, SimulatedProcess& process) {
 
 /// What `acquire`, the jobs that need it and a last job with `release` do. The release does not wait for
 /// them.
-ClientFate::End LockWorld::lend_and_release(const ClientPlan& plan, SimulatedProcess& process,
-                                            LockStore& store, const Hold& hold) {
+void LockWorld::lend_and_release(const ClientPlan& plan, SimulatedProcess& process, LockStore& store,
+                                 const Hold& hold) {
   const std::vector<Key> keys = parse_keys(format_keys(hold.keys()));
   // Work that is given no key has nothing to stop it, so with borrowers there is no other.
   if (plan.borrowers.empty())
@@ -94,18 +100,17 @@ ClientFate::End LockWorld::lend_and_release(const ClientPlan& plan, SimulatedPro
     const Release release = store.release(key, {.by = "a last job", .give_up = process.now() + 90s});
     if (release.outcome == ReleaseOutcome::in_use) checker_.violation("progress", "a release waited in vain");
   }
-  return ClientFate::End::finished;
 }
 
 void LockWorld::borrow(const ClientPlan& plan, const std::vector<Key>& keys, const std::string& id) {
   ProcessFaults faults = plan.faults;
   if (faults.dies_at < 1h) faults.dies_at += scheduler_.now();
   SimulatedProcess process(scheduler_, random_, faults);
-  LockStore store({.label = "memory", .records = store_.connect(process)}, process.runtime());
+  LockStore store({.label = "memory", .records = store_.connect(process, plan.distance)}, process.runtime());
   try {
     auto borrowed = store.borrow(keys, id, plan.term.lease);
     auto* hold = std::get_if<Hold>(&borrowed);
-    if (hold != nullptr && work(plan, process, *hold) == ClientFate::End::lost) ++stopped_borrowers_;
+    if (hold != nullptr && work(plan, process, *hold)) ++stopped_borrowers_;
   } catch (const Error& error) {
     if (!error.transient()) checker_.violation("progress", error.cause());
   } catch (const Crash&) {
@@ -115,7 +120,7 @@ void LockWorld::borrow(const ClientPlan& plan, const std::vector<Key>& keys, con
 
 /// This fiber stands for the process that tells the guard of each renewal. The guard ends the work at the
 /// last times that it was told, even while the client is frozen or dead.
-ClientFate::End LockWorld::work(const ClientPlan& plan, SimulatedProcess& process, Hold& hold) {
+std::optional<Loss> LockWorld::work(const ClientPlan& plan, SimulatedProcess& process, Hold& hold) {
   hold.keep({plan.grace, plan.outlasts_lapse});
   const std::string worker = hold.borrower().value_or("");
   Duration ends = scheduler_.now() + plan.works_for;
@@ -141,8 +146,7 @@ ClientFate::End LockWorld::work(const ClientPlan& plan, SimulatedProcess& proces
   if (was_in_time && verdict.loss && verdict.loss->kind == Loss::Kind::lost)
     checker_.violation("verdict", "work that ended within its lease was told that " + verdict.loss->reason);
   if (verdict.failure) throw Error(*verdict.failure);
-  return verdict.loss && verdict.loss->kind != Loss::Kind::expired ? ClientFate::End::lost
-                                                                   : ClientFate::End::finished;
+  return verdict.loss && verdict.loss->kind != Loss::Kind::expired ? verdict.loss : std::nullopt;
 }
 
 }  // namespace holdfast::testing

@@ -15,6 +15,7 @@ struct ClientPlan {
   Duration arrives{};
   std::vector<std::string> names{"a"};
   LockRequest request;
+  /// An empty one stands for the default lease.
   Term term{.lease = 60s};
   std::optional<Duration> timeout;
   Duration cancelled_at = Duration::max();
@@ -27,6 +28,9 @@ struct ClientPlan {
   /// For a hold that nobody watches: the jobs that are given its key. Each arrives that long after the grant.
   std::vector<ClientPlan> borrowers;
   ProcessFaults faults;
+  Distance distance;
+  /// Until then, a new caller with this plan starts each time that one has finished.
+  Duration comes_again_until{};
 };
 
 struct ClientFate {
@@ -34,7 +38,9 @@ struct ClientFate {
   End end = End::crashed;
   std::optional<Duration> granted_at;
   Duration ended_at{};
+  /// Why it failed, or why it lost the lock.
   std::string message;
+  std::vector<std::string> warnings;
 };
 
 /// The production lock code, run by several clients over one simulated store.
@@ -63,9 +69,10 @@ public:
 private:
   ClientFate live(const ClientPlan& plan, SimulatedProcess& process);
   void borrow(const ClientPlan& plan, const std::vector<Key>& keys, const std::string& id);
-  ClientFate::End lend_and_release(const ClientPlan& plan, SimulatedProcess& process, LockStore& store,
-                                   const Hold& hold);
-  ClientFate::End work(const ClientPlan& plan, SimulatedProcess& process, Hold& hold);
+  void lend_and_release(const ClientPlan& plan, SimulatedProcess& process, LockStore& store,
+                        const Hold& hold);
+  /// Gives the loss, if there was one.
+  std::optional<Loss> work(const ClientPlan& plan, SimulatedProcess& process, Hold& hold);
 
   Scheduler scheduler_;
   SeededRandom random_;

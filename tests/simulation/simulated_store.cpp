@@ -8,21 +8,33 @@ namespace holdfast::testing {
 
 class SimulatedStore::Connection final : public RecordStore {
 public:
-  Connection(SimulatedStore& store, SimulatedProcess& process) : store_(store), process_(process) {}
+  /// What all connections of one caller have in common.
+  struct Caller {
+    SimulatedProcess& process;
+    Distance distance;
+    int reads = 0;
+  };
+
+  Connection(SimulatedStore& store, std::shared_ptr<Caller> caller)
+      : store_(store), caller_(std::move(caller)), process_(caller_->process) {}
 
   [[nodiscard]] std::unique_ptr<RecordStore> another_connection() const override {
-    return store_.connect(process_);
+    return std::make_unique<Connection>(store_, caller_);
   }
 
   Snapshot read(const RecordId& id, const Snapshot& /*known*/, Deadline deadline) override {
-    return exchange<Snapshot>([&store = store_, id] { return store.serve_read(id); }, deadline);
+    // Nothing protects a caller that has met only one of two clocks, so each meets both before it acts.
+    while (store_.behaviour_.second_clock_ahead > 0s && caller_->reads < 2) read_once(id, deadline);
+    return read_once(id, deadline);
   }
 
   WriteResult write(const RecordId& id, std::string_view bytes, const Version& seen,
                     Deadline deadline) override {
-    return exchange<WriteResult>(
+    const auto result = exchange<std::optional<WriteResult>>(
         [&store = store_, id, body = std::string(bytes), seen] { return store.serve_write(id, body, seen); },
         deadline);
+    if (!result) throw Error(Fault::overloaded, "The simulated store is getting too many writes.");
+    return *result;
   }
 
   void for_each(RecordKind kind, Duration /*each_request*/,
@@ -44,6 +56,12 @@ public:
 private:
   enum class Mishap { request_lost, request_late, sent_twice, reply_lost, reply_late, none };
 
+  Snapshot read_once(const RecordId& id, Deadline deadline) {
+    auto snapshot = exchange<Snapshot>([&store = store_, id] { return store.serve_read(id); }, deadline);
+    if (caller_->reads++ % 2 == 1) snapshot.now += store_.behaviour_.second_clock_ahead;
+    return snapshot;
+  }
+
   Mishap draw_mishap() {
     const StoreBehaviour& behaviour = store_.behaviour_;
     const Duration now = store_.scheduler_.now();
@@ -54,8 +72,12 @@ private:
 
   Duration latency(bool late) {
     const StoreBehaviour& behaviour = store_.behaviour_;
-    return store_.random_.between(behaviour.least_latency,
-                                  late ? behaviour.longest_delay : behaviour.most_latency);
+    const Distance& distance = caller_->distance;
+    const Duration of_link = store_.scheduler_.now() < distance.from
+                                 ? 0s
+                                 : (distance.round_trip + store_.random_.up_to(distance.jitter)) / 2;
+    return of_link + store_.random_.between(behaviour.least_latency,
+                                            late ? behaviour.longest_delay : behaviour.most_latency);
   }
 
   /// A request is served when it arrives, even if its sender has long given up or died.
@@ -83,11 +105,12 @@ private:
   }
 
   SimulatedStore& store_;
+  std::shared_ptr<Caller> caller_;
   SimulatedProcess& process_;
 };
 
-std::unique_ptr<RecordStore> SimulatedStore::connect(SimulatedProcess& process) {
-  return std::make_unique<Connection>(*this, process);
+std::unique_ptr<RecordStore> SimulatedStore::connect(SimulatedProcess& process, const Distance& distance) {
+  return std::make_unique<Connection>(*this, std::make_shared<Connection::Caller>(process, distance));
 }
 
 Snapshot SimulatedStore::serve_read(const RecordId& id) {
@@ -102,11 +125,16 @@ Snapshot SimulatedStore::serve_read(const RecordId& id) {
   return snapshot;
 }
 
-WriteResult SimulatedStore::serve_write(const RecordId& id, const std::string& bytes, const Version& seen) {
+std::optional<WriteResult> SimulatedStore::serve_write(const RecordId& id, const std::string& bytes,
+                                                       const Version& seen) {
   ++writes_;
   const auto found = objects_.find({id.kind, id.name});
   const bool unchanged = seen == (found == objects_.end() ? Version() : found->second.version);
-  if (!unchanged && behaviour_.compare_and_swap != CompareAndSwap::ignored) return {WriteOutcome::conflict};
+  const bool applies = unchanged || behaviour_.compare_and_swap == CompareAndSwap::ignored;
+  Duration& allowed = next_write_allowed_[{id.kind, id.name}];
+  if (scheduler_.now() < allowed) return std::nullopt;
+  if (applies || behaviour_.counts_failed_conditions) allowed = scheduler_.now() + behaviour_.between_writes;
+  if (!applies) return WriteResult{WriteOutcome::conflict};
 
   // As with an ETag, equal bytes have an equal version.
   const Object object{bytes, std::to_string(std::hash<std::string>()(bytes))};
@@ -115,7 +143,7 @@ WriteResult SimulatedStore::serve_write(const RecordId& id, const std::string& b
   } else {
     put(id, object);
   }
-  return {WriteOutcome::applied, object.version};
+  return WriteResult{WriteOutcome::applied, object.version};
 }
 
 void SimulatedStore::put(const RecordId& id, const Object& object) {

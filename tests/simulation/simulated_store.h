@@ -17,6 +17,15 @@ enum class CompareAndSwap {
   ignored,
 };
 
+/// One caller's link, which adds to the store's own latency.
+struct Distance {
+  Duration round_trip{};
+  /// Each round trip takes up to this much longer.
+  Duration jitter{};
+  /// Until then the caller is next to the store.
+  Duration from{};
+};
+
 struct StoreBehaviour {
   /// Each way.
   Duration least_latency = 5ms;
@@ -28,6 +37,12 @@ struct StoreBehaviour {
   CompareAndSwap compare_and_swap = CompareAndSwap::atomic;
 
   std::size_t capacity = limits::record_bytes;
+  /// It refuses a write that comes sooner than this after the last one to that record, and does not say so
+  /// beforehand.
+  Duration between_writes{};
+  bool counts_failed_conditions = false;
+  /// Every other request of a caller goes to a second front end, whose clock is this far ahead.
+  Duration second_clock_ahead{};
 
   /// No fault starts after this.
   Duration faults_until{};
@@ -45,7 +60,7 @@ public:
   SimulatedStore(Scheduler& scheduler, SeededRandom& random, const StoreBehaviour& behaviour)
       : scheduler_(scheduler), random_(random), behaviour_(behaviour) {}
 
-  std::unique_ptr<RecordStore> connect(SimulatedProcess& process);
+  std::unique_ptr<RecordStore> connect(SimulatedProcess& process, const Distance& distance = {});
 
   /// As a lifecycle rule would.
   void erase(const RecordId& id) { objects_.erase({id.kind, id.name}); }
@@ -64,13 +79,15 @@ private:
   };
 
   Snapshot serve_read(const RecordId& id);
-  WriteResult serve_write(const RecordId& id, const std::string& bytes, const Version& seen);
+  /// Nothing if the write came too soon.
+  std::optional<WriteResult> serve_write(const RecordId& id, const std::string& bytes, const Version& seen);
   void put(const RecordId& id, const Object& object);
 
   Scheduler& scheduler_;
   SeededRandom& random_;
   StoreBehaviour behaviour_;
   std::map<std::pair<RecordKind, std::string>, Object> objects_;
+  std::map<std::pair<RecordKind, std::string>, Duration> next_write_allowed_;
   int reads_ = 0;
   int writes_ = 0;
 };

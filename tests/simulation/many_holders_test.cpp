@@ -1,0 +1,33 @@
+// Many holders renew one record, which takes about one write in each round trip.
+#include <boost/test/unit_test.hpp>
+
+#include "simulation/crowd_scene.h"
+#include "support/text.h"
+
+namespace holdfast::testing {
+
+BOOST_AUTO_TEST_SUITE(many_holders)
+
+BOOST_AUTO_TEST_CASE(the_default_lease_fits_thirty_holders_where_a_key_takes_one_write_a_second) {
+  StoreBehaviour limited = instant_store;
+  limited.between_writes = 1s;
+  LockWorld world(1, limited, false);
+  for (int holder = 0; holder < 30; ++holder)
+    world.add({.request = {.slots = {30}}, .term = {}, .works_for = 10min, .distance = link_of(50ms)});
+  world.run();
+  expect_no_violation(world);
+  expect_all_to_finish(world);
+}
+
+BOOST_AUTO_TEST_CASE(the_default_lease_fits_two_hundred_holders_at_150_ms) {
+  LockWorld world(2, instant_store, true);
+  for (int holder = 0; holder < 200; ++holder)
+    world.add({.request = {.shared = true}, .term = {}, .works_for = 3min, .distance = link_of(150ms)});
+  world.run();
+  expect_no_violation(world);
+  expect_all_to_finish(world);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace holdfast::testing
