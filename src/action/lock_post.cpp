@@ -22,9 +22,12 @@ void take_back_leftovers(const StepState& state, const Runtime& runtime) {
     LockStore store = open_store(state.store, runtime);
     // The keeper is gone and the work is over, so the step's own holds need not be waited for.
     const KeyRelease how = release_as_caller(ids_of(state.keys), runtime);
-    for (const Key& key : state.keys) {
-      if (store.release(key, how).outcome != ReleaseOutcome::released) continue;
-      runtime.log.info(fmt::format("Gave up {}, which the step had left behind.", quote_names({key})));
+    const auto outcomes = store.release(state.keys, how);
+    for (std::size_t index = 0; index < outcomes.size(); ++index) {
+      if (const auto* error = std::get_if<Error>(&outcomes[index])) throw Error(*error);
+      if (std::get<Release>(outcomes[index]).outcome != ReleaseOutcome::released) continue;
+      runtime.log.info(
+          fmt::format("Gave up {}, which the step had left behind.", quote_names({state.keys[index]})));
     }
   } catch (const Error& error) {
     runtime.log.warning(fmt::format(

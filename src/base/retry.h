@@ -55,21 +55,22 @@ private:
 };
 
 /// Calls `attempt(deadline)` until it ends without a transient error, or `timeout` has run out.
-/// One request that hangs never uses it all up.
+/// One request that hangs never uses it all up. Only `end` is a time that nothing goes on past.
 template <typename Attempt>
-auto retry(const Runtime& runtime, Duration timeout, Attempt attempt) {
+auto retry(const Runtime& runtime, Duration timeout, Attempt attempt, Instant end = never) {
   const Duration longest_pause = std::min<Duration>(2s, timeout / 2);
   for (FailuresInARow failures;;) {
     const Instant started = runtime.clock.now();
+    Instant next_try;
     try {
-      return attempt(failures.next_deadline(std::min(timeout, longest_request)));
+      return attempt(failures.next_deadline(std::min(timeout, longest_request)).at_latest(end));
     } catch (const Error& error) {
       failures.add(started, runtime.clock.now());
-      if (!error.transient() || failures.have_lasted(timeout)) throw;
+      next_try = runtime.clock.now() + back_off(failures.count(), 100ms, longest_pause, runtime.random);
+      if (!error.transient() || failures.have_lasted(timeout) || next_try >= end) throw;
       runtime.log.debug(fmt::format("Trying again: {}", error.cause()));
     }
-    runtime.clock.sleep_until(
-        runtime.clock.now() + back_off(failures.count(), 100ms, longest_pause, runtime.random), {});
+    runtime.clock.sleep_until(next_try, {});
   }
 }
 

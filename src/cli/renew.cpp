@@ -18,8 +18,10 @@ int renew_command(const Invocation& invocation) {
   }
   LockStore store = open_store(invocation);
   int code = 0;
-  for (const Key& key : keys) {
-    if (const auto loss = store.move_end(key, *expires)) {
+  const auto losses = store.move_ends(keys, *expires);
+  for (std::size_t index = 0; index < keys.size(); ++index) {
+    const Key& key = keys[index];
+    if (const auto& loss = losses[index]) {
       invocation.log.error(fmt::format("This key no longer holds {} on {}: {}.\n  Acquire the lock again.",
                                        quote_names({key}), store.label(), loss->reason));
       code = exit_code::lost;

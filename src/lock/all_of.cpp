@@ -1,65 +1,118 @@
 #include "lock/all_of.h"
 
-#include <exception>
-#include <numeric>
+#include <atomic>
+#include <set>
 #include <utility>
 
 #include "base/error.h"
+#include "lock/overlap.h"
 
 namespace holdfast {
 namespace {
 
-// If the caller dies while it waits for a later part, the earlier ones must not stand for a long `expires`.
-constexpr Duration longest_interim_lease = 60s;
+// If the caller dies while it waits for a later name, the earlier ones must not stand for a long `expires`.
+constexpr Duration longest_lease_between_names = 60s;
+
+/// All names end together, give or take this and a tenth of their term.
+constexpr Duration most_time_between_ends = 2s;
 
 }  // namespace
 
-AllOf::AllOf(std::vector<std::unique_ptr<Lock>> locks, std::vector<std::string> names, const Runtime& runtime)
-    : names_(std::move(names)), runtime_(runtime) {
+AllOf::AllOf(std::vector<std::unique_ptr<Lock>> locks, std::size_t connections,
+             std::vector<std::string> names, const Runtime& runtime)
+    : connections_(connections), names_(std::move(names)), runtime_(runtime) {
   for (auto& lock : locks) parts_.push_back({std::move(lock)});
 }
 
+void AllOf::for_parts(std::size_t first, std::size_t end, const Choice& chosen, Deadline deadline,
+                      const Work& work) {
+  std::vector<std::size_t> order = first_numbers(end);
+  std::erase_if(order, [&](std::size_t index) { return index < first || !chosen(parts_[index]); });
+  // What ends soonest goes first. But a part that keeps failing may use up all the time, so it goes last.
+  std::ranges::stable_sort(order, {}, [&](std::size_t index) {
+    return std::pair(parts_[index].failures, parts_[index].held.until);
+  });
+  const auto work_on = [&](std::size_t index) {
+    ++parts_[index].failures;
+    work(parts_[index]);
+    parts_[index].failures = 0;
+  };
+  overlap(runtime_, connections_, order, work_on, deadline.of_request(runtime_.clock.now()));
+}
+
+/// It takes one name at a time, so that the wait loop can notice a cancellation in between.
 std::variant<Held, Busy> AllOf::take(const Attempt& attempt, Deadline deadline) {
-  const Instant started = runtime_.clock.now();
-  const Duration interim = std::min(attempt.ttl, longest_interim_lease);
   waiting_ = true;
   if (unwinding_) release_from(taken_, deadline);
   unwinding_ = false;
-
-  if (taken_ < parts_.size() && !renew_taken(interim, started - interim / 3, deadline)) return start_again();
-  for (; taken_ < parts_.size(); ++taken_) {
-    Part& part = parts_[taken_];
-    part.released.reset();
-    part.failed_releases = 0;
-    part.ttl = &part == &parts_.back() ? attempt.ttl : interim;
-    auto result = part.lock->take({part.ttl, attempt.give_up}, deadline);
-    if (auto* busy = std::get_if<Busy>(&result)) {
-      if (taken_ > 0) busy->pause = std::min(busy->pause, interim / 4);
-      return result;
-    }
-    part.held = std::get<Held>(result);
+  if (taken_ < parts_.size()) {
+    if (auto busy = take_next(attempt, deadline)) return std::move(*busy);
   }
 
-  // All parts end together, counted from the last grant.
-  if (!renew_taken(attempt.ttl, started, deadline)) return start_again();
+  // The term is counted from the last grant. After a failure, those that have been renewed are left alone.
+  const Duration shortfall =
+      renewal_is_unfinished_ ? attempt.ttl / 3 : std::min(attempt.ttl / 10, most_time_between_ends);
+  const Instant end = runtime_.clock.now() + attempt.ttl - shortfall;
+  const auto ends_early = [&](const Part& part) { return part.ttl < attempt.ttl || part.held.until < end; };
+  renewal_is_unfinished_ = true;
+  const bool has_all = renew_taken({.ttl = attempt.ttl, .renewing = attempt.renewing}, ends_early, deadline);
+  renewal_is_unfinished_ = false;
+  if (!has_all) return undecided();
   waiting_ = false;
   return earliest_end();
 }
 
-bool AllOf::renew_taken(Duration ttl, Instant granted_before, Deadline deadline) {
-  for (std::size_t index = 0; index < taken_; ++index) {
-    Part& part = parts_[index];
-    if (part.ttl >= ttl && part.held.until - part.ttl >= granted_before) continue;
-    if (renew_part(part, {ttl}, deadline)) {
-      taken_ = index;
-      unwinding_ = true;
-      return false;
-    }
+/// Nothing once the last name is held.
+std::optional<Busy> AllOf::take_next(const Attempt& attempt, Deadline deadline) {
+  const Duration interim = std::min(attempt.ttl, longest_lease_between_names);
+  const auto has_less_than = [&, now = runtime_.clock.now()](Duration left) {
+    return [=](const Part& part) { return part.held.until < now + left; };
+  };
+  // Those that are nearly due are renewed along with one that is, since their requests overlap.
+  if (std::any_of(parts_.begin(), parts_.begin() + static_cast<std::ptrdiff_t>(taken_),
+                  has_less_than(interim * 2 / 3)) &&
+      !renew_taken({.ttl = interim, .renewing = attempt.renewing}, has_less_than(interim * 9 / 10), deadline))
+    return undecided();
+
+  if (taken_ >= looked_at_) {
+    const std::size_t end = std::min(taken_ + connections_, parts_.size());
+    for_parts(
+        taken_, end, [&](const Part&) { return end - taken_ > 1; }, deadline,
+        [&](Part& part) { part.lock->look_ahead(deadline); });
+    looked_at_ = end;
   }
-  return true;
+
+  Part& part = parts_[taken_];
+  part.released.reset();
+  part.ttl = &part == &parts_.back() ? attempt.ttl : interim;
+  auto result = part.lock->take({part.ttl, attempt.give_up, attempt.renewing}, deadline);
+  if (auto* busy = std::get_if<Busy>(&result)) {
+    if (taken_ > 0) busy->pause = std::min(busy->pause, interim / 4);
+    // What was seen of the later names will be out of date by the time that this one is granted.
+    if (!busy->undecided) looked_at_ = taken_ + 1;
+    return std::move(*busy);
+  }
+  part.held = std::get<Held>(result);
+  if (++taken_ == parts_.size()) return std::nullopt;
+  Busy part_way = undecided();
+  part_way.made_progress = true;
+  return part_way;
 }
 
-Busy AllOf::start_again() const {
+/// False if one of them is lost. The names from that one on are then to be taken again.
+bool AllOf::renew_taken(const Renewal& renewal, const Choice& chosen, Deadline deadline) {
+  const auto is_lost = [](const Part& part) { return part.loss.has_value(); };
+  ask_parts([&](const Part& part) { return &part < parts_.data() + taken_ && chosen(part); }, deadline,
+            [&](Part& part) { return renew_part(part, renewal, deadline); }, is_lost);
+  const auto lost = std::ranges::find_if(parts_, is_lost);
+  if (lost == parts_.end()) return true;
+  taken_ = looked_at_ = lost - parts_.begin();
+  unwinding_ = true;
+  for (Part& part : parts_) part.loss.reset();
+  return false;
+}
+
+Busy AllOf::undecided() const {
   return {.status = {.name = parts_[taken_].lock->grants().front().key.name}, .undecided = true};
 }
 
@@ -72,31 +125,63 @@ std::optional<Loss> AllOf::renew_part(Part& part, const Renewal& renewal, Deadli
   return std::nullopt;
 }
 
-std::variant<Held, Loss> AllOf::renew(const Renewal& renewal, Deadline deadline) {
-  // The loss of one name is no reason to let the others lapse under work that may still be going on.
-  for (Part* part : woken_first()) {
-    if (part->loss && !part->loss->still_excludes) continue;
-    part->loss = renew_part(*part, renewal, deadline);
-    // The work has to hear of a new loss now. The next renewal comes at once, and reaches the other names.
-    if (part->loss && !std::exchange(part->was_reported, true)) return *part->loss;
+void AllOf::ask_parts(const Choice& chosen, Deadline deadline,
+                      const std::function<std::optional<Loss>(Part&)>& ask, const Choice& is_news) {
+  // What closed one name's connection may make the others' requests hang, and that must not hide the loss.
+  std::set<const Part*> woken;
+  for (Part& part : parts_) {
+    if (any_set(part.lock->wakeups())) woken.insert(&part);
   }
+  std::atomic<bool> has_news = false;
+  const auto ask_one = [&](Part& part) {
+    if (has_news) return;
+    part.loss = ask(part);
+    if (is_news(part)) has_news = true;
+  };
+  try {
+    for (const bool was_woken : {true, false}) {
+      const auto is_next = [&](const Part& part) {
+        return woken.contains(&part) == was_woken && chosen(part);
+      };
+      if (!has_news) for_parts(0, parts_.size(), is_next, deadline, ask_one);
+    }
+  } catch (const Error&) {
+    if (!has_news) throw;
+  }
+}
+
+std::variant<Held, Loss> AllOf::renew(const Renewal& renewal, Deadline deadline) {
+  const Duration lease = renewal.borrowers_lease > 0s ? renewal.borrowers_lease : renewal.ttl;
+  const Instant due =
+      std::exchange(renewal_is_unfinished_, true) ? runtime_.clock.now() + lease * 5 / 6 : never;
+  // The loss of one name is no reason to let the others lapse under work that may still be going on.
+  const auto needs_renewing = [&](const Part& part) {
+    return part.loss ? part.loss->still_excludes : part.held.until <= due || part.ttl == Duration::zero();
+  };
+  // The work has to hear of a new loss now. The next renewal comes at once, and reaches the other names.
+  const auto is_news = [](const Part& part) { return part.loss && !part.was_reported; };
+  ask_parts(
+      needs_renewing, deadline, [&](Part& part) { return renew_part(part, renewal, deadline); }, is_news);
+  renewal_is_unfinished_ = std::ranges::any_of(parts_, is_news);
+  for (Part& part : parts_) part.was_reported = part.was_reported || part.loss;
   if (const auto loss = worst_loss()) return *loss;
   return earliest_end();
 }
 
 std::optional<Loss> AllOf::check(Deadline deadline) {
   // A name that was only told to stop must not hide one that another may hold by now.
-  std::optional<Loss> told_to_stop;
+  const auto is_gone = [](const Part& part) { return part.loss && !part.loss->still_excludes; };
   try {
-    for (Part* part : woken_first()) {
-      auto loss = part->lock->check(deadline);
-      if (loss && !loss->still_excludes) return loss;
-      if (!told_to_stop) told_to_stop = loss;
-    }
+    ask_parts(
+        std::not_fn(is_gone), deadline, [&](Part& part) { return part.lock->check(deadline); }, is_gone);
   } catch (const Error&) {
-    if (!told_to_stop) throw;
+    if (!worst_loss()) throw;
   }
-  return told_to_stop;
+  return worst_loss();
+}
+
+bool AllOf::may_be_granted() const {
+  return std::ranges::any_of(parts_, [](const Part& part) { return part.lock->may_be_granted(); });
 }
 
 bool AllOf::was_released_by_own_work() const {
@@ -104,54 +189,31 @@ bool AllOf::was_released_by_own_work() const {
 }
 
 std::optional<Loss> AllOf::hand_back(Duration term, Deadline deadline) {
-  for (Part& part : parts_) part.loss = part.lock->hand_back(term, deadline);
+  for_parts(
+      0, parts_.size(), [](const Part& part) { return !part.released; }, deadline,
+      [&](Part& part) {
+        part.loss = part.lock->hand_back(term, deadline);
+        part.released = {ReleaseOutcome::released};
+      });
   return worst_loss();
-}
-
-/// What closed one name's connection may make the others' requests hang, and that must not hide the loss.
-std::vector<AllOf::Part*> AllOf::woken_first() {
-  std::vector<Part*> order;
-  for (Part& part : parts_) order.insert(any_set(part.lock->wakeups()) ? order.begin() : order.end(), &part);
-  return order;
 }
 
 std::optional<Loss> AllOf::worst_loss() const {
   std::optional<Loss> worst;
   for (const Part& part : parts_) {
-    if (part.loss && (!worst || worst->still_excludes)) worst = part.loss;
+    if (part.loss && (!worst || (worst->still_excludes && !part.loss->still_excludes))) worst = part.loss;
   }
   return worst;
 }
 
 void AllOf::release_from(std::size_t first, Deadline deadline) {
-  // One part that cannot be released must not strand the others. It may use up the whole deadline, so at the
-  // next attempt it goes last.
-  std::vector<std::size_t> order(parts_.size() - first);
-  std::iota(order.rbegin(), order.rend(), first);
-  std::ranges::stable_sort(order, {}, [&](std::size_t index) { return parts_[index].failed_releases; });
-  std::exception_ptr failure;
-  for (const std::size_t index : order) {
-    Part& part = parts_[index];
-    const bool had_time = runtime_.clock.now() < deadline.end();
-    try {
-      if (!part.released) part.released = part.lock->release(deadline);
-    } catch (const Error& error) {
-      if (had_time) ++part.failed_releases;
-      if (!failure || error.transient()) failure = std::current_exception();
-    }
-  }
-  if (failure) std::rethrow_exception(failure);
-}
-
-Release AllOf::release_first(Deadline deadline) {
-  taken_ = 0;
-  Part& first = parts_.front();
-  if (!first.released) first.released = first.lock->release(deadline);
-  return *first.released;
+  for_parts(
+      first, parts_.size(), [](const Part& part) { return !part.released; }, deadline,
+      [&](Part& part) { part.released = part.lock->release(deadline); });
 }
 
 Release AllOf::release(Deadline deadline) {
-  taken_ = 0;
+  taken_ = looked_at_ = 0;
   release_from(0, deadline);
   Release worst{ReleaseOutcome::released};
   for (const Part& part : parts_) {

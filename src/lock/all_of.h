@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -9,12 +10,14 @@
 
 namespace holdfast {
 
-/// Several locks as one. They are taken in the order given, which must be the same for every caller, or two
-/// could each wait for the other.
+/// Several names as one lock. They are taken in the order given, which must be the same for every caller, or
+/// two could each wait for the other. All other requests overlap, and keep their progress across errors.
 class AllOf final : public Lock {
 public:
-  /// `names` gives the order of `grants`.
-  AllOf(std::vector<std::unique_ptr<Lock>> locks, std::vector<std::string> names, const Runtime& runtime);
+  /// The locks use `connections` connections, as `connection_of` deals them out. `names` gives the order of
+  /// `grants`.
+  AllOf(std::vector<std::unique_ptr<Lock>> locks, std::size_t connections, std::vector<std::string> names,
+        const Runtime& runtime);
 
   std::variant<Held, Busy> take(const Attempt& attempt, Deadline deadline) override;
   std::variant<Held, Loss> renew(const Renewal& renewal, Deadline deadline) override;
@@ -23,10 +26,8 @@ public:
   std::optional<Loss> hand_back(Duration term, Deadline deadline) override;
   [[nodiscard]] std::vector<Grant> grants() const override;
   Events wakeups() override;
+  [[nodiscard]] bool may_be_granted() const override;
   [[nodiscard]] bool was_released_by_own_work() const override;
-
-  /// Releases the first part ahead of the others, which `release` then sees to.
-  Release release_first(Deadline deadline);
 
 private:
   struct Part {
@@ -37,26 +38,39 @@ private:
     std::optional<Loss> loss;
     bool was_reported = false;
     std::optional<Release> released;
-    /// How often its release has failed although there was time for it.
-    int failed_releases = 0;
+    /// How many calls for it have failed in a row.
+    int failures = 0;
   };
+  using Choice = std::function<bool(const Part&)>;
+  using Work = std::function<void(Part&)>;
 
+  /// Does `work` for the parts from `first` to before `end` that are `chosen`, most urgent first.
+  void for_parts(std::size_t first, std::size_t end, const Choice& chosen, Deadline deadline,
+                 const Work& work);
+  /// Sets the `loss` of each chosen part to what `ask` gives, until one has a loss that `is_news`.
+  void ask_parts(const Choice& chosen, Deadline deadline,
+                 const std::function<std::optional<Loss>(Part&)>& ask, const Choice& is_news);
+
+  std::optional<Busy> take_next(const Attempt& attempt, Deadline deadline);
+  bool renew_taken(const Renewal& renewal, const Choice& chosen, Deadline deadline);
   std::optional<Loss> renew_part(Part& part, const Renewal& renewal, Deadline deadline);
-  bool renew_taken(Duration ttl, Instant granted_before, Deadline deadline);
   void release_from(std::size_t first, Deadline deadline);
-  std::vector<Part*> woken_first();
   [[nodiscard]] std::optional<Loss> worst_loss() const;
   [[nodiscard]] Held earliest_end() const;
-  [[nodiscard]] Busy start_again() const;
+  [[nodiscard]] Busy undecided() const;
 
   std::vector<Part> parts_;
+  std::size_t connections_;
   std::vector<std::string> names_;
   Runtime runtime_;
-  /// How many parts, from the first, are held.
+  /// How many parts, from the first, are held, and how many have been looked at for the next grants.
   std::size_t taken_ = 0;
-  /// The part after those was lost, so it and all later ones have to be given back before going on.
+  std::size_t looked_at_ = 0;
+  /// The part after those that are held was lost, so it and all later ones have to be given back.
   bool unwinding_ = false;
   bool waiting_ = false;
+  /// The last renewal did not reach every part.
+  bool renewal_is_unfinished_ = false;
 };
 
 }  // namespace holdfast

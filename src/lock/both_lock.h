@@ -1,6 +1,5 @@
 #pragma once
 
-#include "lock/all_of.h"
 #include "lock/classic_protocol.h"
 #include "lock/queue/lock.h"
 
@@ -13,6 +12,7 @@ public:
   BothLock(std::unique_ptr<QueueLock> entry, std::unique_ptr<Lock> half, ClassicProtocol& classic,
            LockRequest request, const Runtime& runtime);
 
+  void look_ahead(Deadline deadline) override;
   std::variant<Held, Busy> take(const Attempt& attempt, Deadline deadline) override;
   std::variant<Held, Loss> renew(const Renewal& renewal, Deadline deadline) override;
   std::optional<Loss> check(Deadline deadline) override;
@@ -20,23 +20,57 @@ public:
   std::optional<Loss> hand_back(Duration term, Deadline deadline) override;
   [[nodiscard]] std::vector<Grant> grants() const override;
   Events wakeups() override;
-  [[nodiscard]] bool was_released_by_own_work() const override { return entry_.was_released_by_own_work(); }
+  [[nodiscard]] bool may_be_granted() const override;
+  [[nodiscard]] bool was_released_by_own_work() const override { return entry_->was_released_by_own_work(); }
 
 private:
+  /// The entry or the half.
+  struct Side {
+    /// What its last grant or renewal gave, while it is held.
+    std::optional<Held> held;
+    std::optional<Release> released;
+    /// How often its release has failed although there was time for it.
+    int failed_releases = 0;
+    bool was_handed_back = false;
+    std::optional<Loss> loss_at_hand_back;
+  };
+
+  /// A renewal of the entry whose half has not been renewed yet.
+  struct HalfDoneRenewal {
+    Held held;
+    Instant good_until;
+  };
+
+  std::optional<Busy> take_entry(const Attempt& attempt, Deadline deadline);
+  std::optional<Busy> take_half(const Attempt& attempt, Deadline deadline);
+  void note_entry(const Held& held, Duration ttl);
+  bool renew_entry(Duration ttl, Renewing renewing, Deadline deadline);
+  [[nodiscard]] Busy try_again() const;
   bool remove_leftover_halves(const LockStatus& classic, Deadline deadline);
+
   std::optional<Loss> loss_from(const std::function<std::optional<Loss>()>& ask_entry,
                                 const std::function<std::optional<Loss>()>& ask_half, Deadline deadline);
   std::optional<Loss> explained(const Loss& loss_of_half, Deadline deadline);
 
-  QueueLock& entry_;
-  Lock& half_;
-  /// It owns the two, and takes and releases them in order.
-  AllOf halves_;
+  void release_each(Deadline deadline);
+
+  std::unique_ptr<QueueLock> entry_;
+  std::unique_ptr<Lock> half_;
   ClassicProtocol& classic_;
   LockRequest request_;
   Runtime runtime_;
-  bool half_was_handed_back_ = false;
-  std::optional<Loss> loss_of_half_at_hand_back_;
+
+  Side of_entry_;
+  Side of_half_;
+  /// What the entry's last grant or renewal asked for, while the half is awaited.
+  Duration entry_ttl_{};
+  Instant entry_is_due_;
+  bool waiting_ = false;
+  /// False while the caller has got no further than the record's queue.
+  bool half_was_asked_ = false;
+  /// The entry was lost during the wait, so both have to be given back before going on.
+  bool starts_again_ = false;
+  std::optional<HalfDoneRenewal> half_done_;
 };
 
 }  // namespace holdfast

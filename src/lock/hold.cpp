@@ -9,6 +9,7 @@ namespace holdfast {
 namespace {
 
 constexpr Duration shortest_release_timeout = 2s;
+/// A crowd that finishes at once is given longer, since its releases go one after another.
 constexpr Duration longest_release_timeout = 30s;
 
 }  // namespace
@@ -21,7 +22,9 @@ Hold::Hold(std::unique_ptr<Lock> lock, const Term& term, Held held, const Runtim
       borrower_(std::move(borrower)),
       grants_(lock_->grants()),
       connections_(handles_of(lock_->wakeups())),
-      renewer_(std::make_unique<Renewer>(*lock_, term, held, runtime)) {}
+      renewer_(std::make_unique<Renewer>(*lock_, term, held, runtime)) {
+  term_ = renewer_->term();
+}
 
 Hold Hold::inherit(std::unique_ptr<Lock> lock, const Runtime& runtime) {
   Hold hold(std::move(lock), {}, Held{never}, runtime);
@@ -79,8 +82,9 @@ std::optional<Loss> Hold::end_work(const WorkEnd& work) {
 
 void Hold::give_up() {
   // There is little point in trying for longer than the lock would stand anyway.
-  const Duration timeout = std::clamp<Duration>(renewer_->held_until() - runtime_.clock.now(),
-                                                shortest_release_timeout, longest_release_timeout);
+  const Duration longest = std::max(longest_release_timeout, renewer_->lease_for_crowd() / 2);
+  const Duration timeout =
+      std::clamp<Duration>(renewer_->held_until() - runtime_.clock.now(), shortest_release_timeout, longest);
   const auto loss = retry(runtime_, timeout, [&](Deadline deadline) {
     if (term_.borrowed_for) return lock_->hand_back(*term_.borrowed_for, deadline);
     return loss_shown_by(lock_->release(deadline));

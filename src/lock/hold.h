@@ -49,6 +49,7 @@ public:
   /// They are in the order in which the caller listed the names.
   [[nodiscard]] const std::vector<Grant>& grants() const { return grants_; }
   [[nodiscard]] std::vector<Key> keys() const { return keys_of(grants_); }
+  /// It has the lease as it was at the grant.
   [[nodiscard]] const Term& term() const { return term_; }
 
   /// The caller's own id, if the hold came as a key.

@@ -9,6 +9,7 @@
 
 #include "base/clock.h"
 #include "lock/key.h"
+#include "lock/request.h"
 #include "lock/status.h"
 
 namespace holdfast {
@@ -52,8 +53,10 @@ struct Busy {
   std::optional<std::size_t> place;
   /// How long to wait before the next attempt.
   Duration pause{};
-  /// The attempt only lost a race for the record, and says nothing about whether the lock is free.
+  /// The attempt says nothing about whether the lock is free, as when it only lost a race for the record.
   bool undecided = false;
+  /// An undecided attempt has done one more of the steps that a grant takes, so it is no reason to give up.
+  bool made_progress = false;
 };
 
 struct Loss {
@@ -70,14 +73,6 @@ struct Loss {
   std::string reason;
   /// The holder was only told to stop. Until it has, it still excludes others, and may renew.
   bool still_excludes = false;
-};
-
-/// Whether the holder is going to renew, which others then make room for.
-enum class Renewing {
-  not_at_all,
-  with_given_lease,
-  /// The caller did not choose the lease, so it is lengthened to `Held::lease_for_crowd`.
-  with_default_lease,
 };
 
 struct Attempt {

@@ -2,12 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <atomic>
 #include <set>
 
 #include "base/retry.h"
 #include "base/text.h"
 #include "lock/all_of.h"
-#include "lock/both_protocol.h"
+#include "lock/overlap.h"
+#include "lock/protocols.h"
 #include "lock/refusals.h"
 
 namespace holdfast {
@@ -17,101 +19,124 @@ namespace {
 constexpr Duration quickest_release_poll = 100ms;
 constexpr Duration slowest_release_poll = 1s;
 
-std::unique_ptr<Lock> as_one_lock(std::vector<std::unique_ptr<Lock>> parts,
-                                  const std::vector<std::string>& names, const Runtime& runtime) {
+}  // namespace
+
+LockStore::LockStore(StoreParts parts, const Runtime& runtime) : parts_(std::move(parts)), runtime_(runtime) {
+  protocols_.push_back(std::make_unique<Protocols>(parts_, *parts_.records, parts_.classic.get(), runtime));
+}
+
+LockStore::LockStore(LockStore&&) noexcept = default;
+LockStore::~LockStore() = default;
+
+std::size_t LockStore::connections_for(std::size_t count) const {
+  return std::clamp<std::size_t>(count, 1, records().pace().connections);
+}
+
+Protocols& LockStore::protocols_for(std::size_t name, std::size_t count) {
+  while (protocols_.size() < connections_for(count)) {
+    const StoreConnection& connection = more_connections_.emplace_back(
+        parts_.classic ? parts_.another_connection() : StoreConnection{records().another_connection()});
+    protocols_.push_back(
+        std::make_unique<Protocols>(parts_, *connection.records, connection.classic.get(), runtime_));
+  }
+  return *protocols_[connection_of(name, connections_for(count))];
+}
+
+void LockStore::for_each_key(const std::vector<Key>& keys,
+                             const std::function<void(std::size_t, Protocols&)>& work) {
+  std::vector<Protocols*> protocols;
+  for (std::size_t index = 0; index < keys.size(); ++index)
+    protocols.push_back(&protocols_for(index, keys.size()));
+  overlap(
+      runtime_, connections_for(keys.size()), first_numbers(keys.size()),
+      [&](std::size_t index) { work(index, *protocols[index]); }, /*give_up=*/Instant::min());
+}
+
+std::unique_ptr<Lock> LockStore::as_one_lock(std::vector<std::unique_ptr<Lock>> parts,
+                                             const std::vector<std::string>& names) {
   if (parts.size() == 1) return std::move(parts.front());
   std::vector<std::string> distinct;
   for (const auto& name : names) {
     if (std::ranges::find(distinct, name) == distinct.end()) distinct.push_back(name);
   }
-  return std::make_unique<AllOf>(std::move(parts), std::move(distinct), runtime);
-}
-
-}  // namespace
-
-LockStore::LockStore(StoreParts parts, const Runtime& runtime)
-    : parts_(std::move(parts)),
-      runtime_(runtime),
-      queue_(std::make_unique<QueueProtocol>(*parts_.records, parts_.label, uses_records(), runtime)),
-      both_(parts_.classic ? std::make_unique<BothProtocol>(*queue_, *parts_.classic, runtime) : nullptr) {}
-
-LockStore::LockStore(LockStore&&) noexcept = default;
-LockStore::~LockStore() = default;
-
-Protocol& LockStore::protocol(ProtocolName name) {
-  if (name == ProtocolName::queue || !both_) return *queue_;
-  if (name == ProtocolName::both) return *both_;
-  return *parts_.classic;
-}
-
-/// Someone who asks about a classic lock also sees the record's entries, since `both` callers share that
-/// lock.
-Protocol& LockStore::overview() {
-  return protocol(uses_classic_lock() ? ProtocolName::both : ProtocolName::queue);
-}
-
-/// The record says how a hold is kept, since it may have been taken through another URL. A hold that the
-/// record has never heard of can only be a classic one.
-FoundHold LockStore::find(const Key& key) {
-  return queue_->find(key).value_or(
-      FoundHold{key, uses_classic_lock() ? ProtocolName::classic : ProtocolName::queue});
+  const std::size_t connections = connections_for(parts.size());
+  return std::make_unique<AllOf>(std::move(parts), connections, std::move(distinct), runtime_);
 }
 
 std::unique_ptr<Lock> LockStore::new_lock(const std::vector<std::string>& names, const LockRequest& request) {
   refuse_bad_names(names);
   refuse_bad_request(request);
-  Protocol& chosen = protocol(parts_.protocol);
+  const Protocol& chosen = protocols_.front()->of_url();
   chosen.refuse(label(), names, request);
   const std::vector<std::string> taken = chosen.names_for(names, request);
-  std::vector<std::unique_ptr<Lock>> parts;
   // They are sorted, so that callers who list the same names in other orders cannot deadlock.
-  for (const auto& name : std::set(taken.begin(), taken.end()))
-    parts.push_back(chosen.new_lock(name, runtime_.random.uuid(), request));
-  return as_one_lock(std::move(parts), taken, runtime_);
+  const std::set sorted(taken.begin(), taken.end());
+  std::vector<std::unique_ptr<Lock>> parts;
+  for (const auto& name : sorted) {
+    Protocol& protocol = protocols_for(parts.size(), sorted.size()).of_url();
+    parts.push_back(protocol.new_lock(name, runtime_.random.uuid(), request));
+  }
+  return as_one_lock(std::move(parts), taken);
 }
 
 Term LockStore::with_default_lease(const Term& term) const {
   if (term.lease || term.expires) return term;
-  if (!parts_.credentials_may_expire) return {.lease = 60s};
+  if (!parts_.credentials_may_expire)
+    return {.lease = records().pace().default_lease, .lease_is_default = true};
   runtime_.log.info(
       "The lease is 15m, not 60s: the AWS credentials are temporary and cannot be refreshed, so renewal ends "
       "when they expire. With role-to-assume, Holdfast refreshes them itself.");
-  return {.lease = 15min};
+  return {.lease = 15min, .lease_is_default = true};
 }
 
 std::variant<Hold, Loss> LockStore::borrow(const std::vector<Key>& keys, const std::string& borrower,
                                            std::optional<Duration> lease) {
-  std::vector<std::unique_ptr<Lock>> parts;
-  bool is_recorded = false;
-  for (const Key& key : keys) {
-    const FoundHold found = find(key);
-    parts.push_back(protocol(found.protocol).adopt(key, borrower));
-    is_recorded = is_recorded || found.protocol != ProtocolName::classic;
-  }
-  auto lock = as_one_lock(std::move(parts), names_of(keys), runtime_);
+  std::vector<std::unique_ptr<Lock>> parts(keys.size());
+  std::atomic<bool> is_recorded = false;
+  for_each_key(keys, [&](std::size_t index, Protocols& protocols) {
+    const FoundHold found = protocols.find(keys[index]);
+    parts[index] = protocols.named(found.protocol).adopt(keys[index], borrower);
+    if (found.protocol != ProtocolName::classic) is_recorded = true;
+  });
+  auto lock = as_one_lock(std::move(parts), names_of(keys));
   const auto with_retries = [&](auto attempt) { return retry(runtime_, operation_timeout, attempt); };
   if (const auto loss = with_retries([&](Deadline end) { return lock->check(end); })) return *loss;
 
   const Duration term = std::ranges::min(lock->grants(), {}, &Grant::term).term;
   // Only a record notes a borrower's lease. Elsewhere a short one would stop work in an outage for nothing.
-  const Duration own = is_recorded ? std::min(term, with_default_lease({lease}).first_ttl()) : term;
-  const auto result =
-      with_retries([&](Deadline end) { return lock->renew({.ttl = term, .borrowers_lease = own}, end); });
+  Term own = is_recorded ? with_default_lease({lease}) : Term{term};
+  own.lease = std::min(term, own.first_ttl());
+  own.borrowed_for = term;
+  const Renewal renewal{.ttl = term, .borrowers_lease = *own.lease, .renewing = own.renewing()};
+  const auto result = with_retries([&](Deadline end) { return lock->renew(renewal, end); });
   if (const auto* loss = std::get_if<Loss>(&result)) return *loss;
-  return Hold(std::move(lock), {.lease = own, .borrowed_for = term}, std::get<Held>(result), runtime_,
-              borrower);
+  return Hold(std::move(lock), own, std::get<Held>(result), runtime_, borrower);
 }
 
 Hold LockStore::inherit(const std::vector<Key>& keys) {
   std::vector<std::unique_ptr<Lock>> parts;
-  for (const Key& key : keys) parts.push_back(protocol(parts_.protocol).adopt(key, std::nullopt));
-  return Hold::inherit(as_one_lock(std::move(parts), names_of(keys), runtime_), runtime_);
+  for (const Key& key : keys)
+    parts.push_back(protocols_for(parts.size(), keys.size()).of_url().adopt(key, std::nullopt));
+  return Hold::inherit(as_one_lock(std::move(parts), names_of(keys)), runtime_);
 }
 
-Release LockStore::release(const Key& key, const KeyRelease& how) {
-  const FoundHold found = find(key);
+std::vector<std::variant<Release, Error>> LockStore::release(const std::vector<Key>& keys,
+                                                             const KeyRelease& how) {
+  std::vector<std::variant<Release, Error>> outcomes(keys.size());
+  for_each_key(keys, [&](std::size_t index, Protocols& protocols) {
+    try {
+      outcomes[index] = release_one(protocols, keys[index], how);
+    } catch (const Error& error) {
+      outcomes[index] = error;
+    }
+  });
+  return outcomes;
+}
+
+Release LockStore::release_one(Protocols& protocols, const Key& key, const KeyRelease& how) {
+  const FoundHold found = protocols.find(key);
   const Eviction order{.by = how.by, .is_release = true, .spared = how.own_watchers};
-  const auto try_to_free = [&] { return protocol(found.protocol).release(found, order, how.at_once); };
+  const auto try_to_free = [&] { return protocols.named(found.protocol).release(found, order, how.at_once); };
   Release result = try_to_free();
   if (result.outcome != ReleaseOutcome::in_use) return result;
 
@@ -128,15 +153,19 @@ Release LockStore::release(const Key& key, const KeyRelease& how) {
   return result.outcome < ReleaseOutcome::evicted ? Release{ReleaseOutcome::released} : result;
 }
 
-std::optional<Loss> LockStore::move_end(const Key& key, Duration expires) {
+std::vector<std::optional<Loss>> LockStore::move_ends(const std::vector<Key>& keys, Duration expires) {
   refuse_bad_term({.expires = expires});
-  queue_->refuse_to_move_end(key, expires);
-  const auto lock = protocol(find(key).protocol).adopt(key, std::nullopt);
-  const auto result = retry(runtime_, operation_timeout, [&](Deadline deadline) {
-    return lock->renew({.ttl = expires, .may_shorten = true}, deadline);
+  std::vector<std::optional<Loss>> losses(keys.size());
+  for_each_key(keys, [&](std::size_t index, Protocols& protocols) {
+    const Key& key = keys[index];
+    protocols.queue().refuse_to_move_end(key, expires);
+    const auto lock = protocols.named(protocols.find(key).protocol).adopt(key, std::nullopt);
+    const auto result = retry(runtime_, operation_timeout, [&](Deadline deadline) {
+      return lock->renew({.ttl = expires, .may_shorten = true}, deadline);
+    });
+    if (const auto* loss = std::get_if<Loss>(&result)) losses[index] = *loss;
   });
-  if (const auto* loss = std::get_if<Loss>(&result)) return *loss;
-  return std::nullopt;
+  return losses;
 }
 
 Unlocked LockStore::unlock(const std::string& name, const Eviction& eviction, bool at_once) {
@@ -147,7 +176,8 @@ Unlocked LockStore::unlock(const std::string& name, const Eviction& eviction, bo
     std::vector<Party> holders = before.holders;
     std::erase_if(holders, [&](const Party& holder) { return holder.protocol != kept_in; });
     if (holders.empty()) continue;
-    const std::vector<Party> stopping = protocol(kept_in).evict(name, holders, eviction, at_once);
+    const std::vector<Party> stopping =
+        protocols_.front()->named(kept_in).evict(name, holders, eviction, at_once);
     for (const Party& holder : holders) {
       const Party* told = find_entry(stopping, holder.id);
       (told != nullptr ? unlocked.told_to_stop : unlocked.freed).push_back(told != nullptr ? *told : holder);
@@ -158,11 +188,15 @@ Unlocked LockStore::unlock(const std::string& name, const Eviction& eviction, bo
 
 LockStatus LockStore::inspect(const std::string& name) {
   refuse_bad_names({name});
-  return overview().inspect(name);
+  return protocols_.front()->overview().inspect(name);
+}
+
+StoreTime LockStore::read_clock(const std::string& name) {
+  return protocols_.front()->of_url().inspect(name).now;
 }
 
 Survey LockStore::survey() {
-  Survey survey = overview().survey();
+  Survey survey = protocols_.front()->overview().survey();
   std::erase_if(survey.locks,
                 [](const LockStatus& status) { return status.holders.empty() && status.waiters.empty(); });
   return survey;

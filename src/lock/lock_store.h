@@ -11,8 +11,7 @@
 
 namespace holdfast {
 
-class BothProtocol;
-class QueueProtocol;
+class Protocols;
 
 struct KeyRelease {
   /// Who releases, for those who have to stop.
@@ -34,8 +33,9 @@ struct Unlocked {
   bool never_used = false;
 };
 
-/// An opened store, and all that can be done to its locks. Opening sends nothing. It has one connection, so
-/// only one task uses it at a time, and while one of its holds is kept that is the hold's task.
+/// An opened store, and all that can be done to its locks. Opening sends nothing. Only one task uses
+/// it at a time, and while one of its holds is kept that is the hold's task. For several names it opens a few
+/// more connections, and overlaps their requests.
 class LockStore {
 public:
   LockStore(StoreParts parts, const Runtime& runtime);
@@ -69,12 +69,12 @@ public:
   /// The hold that a process which has died took through this same URL. It sends nothing.
   Hold inherit(const std::vector<Key>& keys);
 
-  /// Gives up the hold, or the place in the queue, that `key` stands for. Others who work under the hold are
-  /// told to stop, and it waits until they have.
-  Release release(const Key& key, const KeyRelease& how);
+  /// Gives up the holds, or the places in queues, that `keys` stand for. Others who work under a hold are
+  /// told to stop, and it waits until they have. It gives an outcome or an error for each key.
+  std::vector<std::variant<Release, Error>> release(const std::vector<Key>& keys, const KeyRelease& how);
 
-  /// Moves the end of a hold that no process owns to `expires` from now.
-  std::optional<Loss> move_end(const Key& key, Duration expires);
+  /// Moves the ends of holds that no process owns to `expires` from now. It gives each key's loss, if any.
+  std::vector<std::optional<Loss>> move_ends(const std::vector<Key>& keys, Duration expires);
 
   /// Evicts whoever holds the lock at the first look, and never a successor. Waiters keep their places.
   Unlocked unlock(const std::string& name, const Eviction& eviction, bool at_once);
@@ -85,18 +85,22 @@ public:
   Survey survey();
 
   /// The store's time, as the protocol of its URL sees it.
-  StoreTime read_clock(const std::string& name) { return protocol(parts_.protocol).inspect(name).now; }
+  StoreTime read_clock(const std::string& name);
 
 private:
-  Protocol& protocol(ProtocolName name);
-  Protocol& overview();
-  FoundHold find(const Key& key);
+  /// The protocols for the name with this number among `count` names, over that name's connection.
+  Protocols& protocols_for(std::size_t name, std::size_t count);
+  [[nodiscard]] std::size_t connections_for(std::size_t count) const;
+  void for_each_key(const std::vector<Key>& keys, const std::function<void(std::size_t, Protocols&)>& work);
+  std::unique_ptr<Lock> as_one_lock(std::vector<std::unique_ptr<Lock>> parts,
+                                    const std::vector<std::string>& names);
+  Release release_one(Protocols& protocols, const Key& key, const KeyRelease& how);
 
   StoreParts parts_;
   Runtime runtime_;
-  std::unique_ptr<QueueProtocol> queue_;
-  /// Null where the store has no classic lock.
-  std::unique_ptr<BothProtocol> both_;
+  std::vector<StoreConnection> more_connections_;
+  /// The first is over the connection in `parts_`.
+  std::vector<std::unique_ptr<Protocols>> protocols_;
 };
 
 }  // namespace holdfast

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "base/duration.h"
 #include "base/retry.h"
 
@@ -20,9 +22,11 @@ Renewer::Renewer(Lock& lock, const Term& term, const Held& held, const Runtime& 
       held_(held),
       end_(term.expires ? held.until - term.first_ttl() + *term.expires : never),
       next_check_(runtime.clock.now() + check_interval(term)),
-      published_{times_by_lease()},
       changed_(runtime.tasks.new_flag()),
-      stop_(runtime.tasks.new_flag()) {}
+      stop_(runtime.tasks.new_flag()) {
+  fit_lease_to_crowd();
+  published_ = {times_by_lease()};
+}
 
 void Renewer::start(const Keeping& keeping) {
   keeping_ = keeping;
@@ -79,8 +83,9 @@ Loss Renewer::loss_by_time() const {
   }
   const std::string lease = format_duration(term_.first_ttl());
   if (failures_ > 0) {
-    return {Loss::Kind::lost,
-            fmt::format("its {} lease could not be renewed in time ({})", lease, last_failure_)};
+    const char* fix = ". Give it a longer lease, or let fewer callers hold it at once";
+    return {Loss::Kind::lost, fmt::format("its {} lease could not be renewed in time ({}){}", lease,
+                                          last_failure_, last_failure_was_contention_ ? fix : "")};
   }
   return {Loss::Kind::lost, fmt::format("this process stood still while its {} lease ran out", lease)};
 }
@@ -114,7 +119,8 @@ void Renewer::ask_store() {
     } else {
       check(deadline.at_latest(renewal_due()));
     }
-    if (failures_ > 1 && !loss_) runtime_.log.info("The store answers again, and the lock is still held.");
+    if (std::exchange(warned_of_failures_, false) && !loss_)
+      runtime_.log.info("The store answers again, and the lock is still held.");
     failures_ = 0;
   } catch (const std::exception& failure) {
     note_failure(failure, renewing);
@@ -126,7 +132,11 @@ void Renewer::note_failure(const std::exception& failure, bool renewing) {
   const auto* error = dynamic_cast<const Error*>(&failure);
   last_failure_ = error != nullptr ? error->cause() : failure.what();
   if (last_failure_.ends_with('.')) last_failure_.pop_back();
-  if (++failures_ == 2) {
+  last_failure_was_contention_ = error != nullptr && error->fault() == Fault::overloaded;
+  // In a crowd a few lost tries are normal, so they are mentioned only once half of the lease has gone.
+  const bool is_normal =
+      last_failure_was_contention_ && held_.until - runtime_.clock.now() > term_.first_ttl() / 2;
+  if (++failures_ >= 2 && !is_normal && !std::exchange(warned_of_failures_, true)) {
     runtime_.log.warning(fmt::format("Could not {} the lock, and will keep trying. {}",
                                      renewing ? "renew" : "check", failure.what()));
   }
@@ -174,15 +184,39 @@ void Renewer::check(Deadline deadline) {
 void Renewer::note_held(const Held& held) {
   if (lock_.was_released_by_own_work()) end_ = never;
   held_ = earliest(held, {end_});
+  fit_lease_to_crowd();
   publish();
+}
+
+/// A lease that has been lengthened stays so, since the crowd may come back.
+void Renewer::fit_lease_to_crowd() {
+  const Duration needed = held_.lease_for_crowd;
+  if (term_.renewing() == Renewing::not_at_all || needed <= term_.first_ttl()) return;
+  const std::string before = format_duration(term_.first_ttl());
+  const bool fits = term_.lease_is_default && needed <= term_.borrowed_for.value_or(needed);
+  if (term_.lease_is_default) term_.lease = std::min(needed, term_.borrowed_for.value_or(needed));
+  if (std::exchange(told_of_crowd_, true)) return;
+  const std::string reason = "Many callers renew this lock, and its record takes one write at a time";
+  if (fits) {
+    runtime_.log.info(fmt::format("{}. So the lease is {}, not {}, and grows if more come.", reason,
+                                  format_duration(needed), before));
+    return;
+  }
+  runtime_.log.warning(
+      fmt::format("{}. With a lease of {}, it may be lost to contention.\n  Give a lease of {} or more, or "
+                  "none, or let fewer callers hold it at once.",
+                  reason, before, format_duration(needed)));
 }
 
 void Renewer::renew(Deadline deadline) {
   const Duration ttl = std::min(term_.first_ttl(), end_ - runtime_.clock.now());
   if (ttl <= 0s) return note_loss(loss_by_time());
-  const auto result = lock_.renew(
-      {.ttl = term_.borrowed_for.value_or(ttl), .while_stopping = is_stopping(), .borrowers_lease = ttl},
-      deadline);
+  const auto result =
+      lock_.renew({.ttl = term_.borrowed_for.value_or(ttl),
+                   .while_stopping = is_stopping(),
+                   .borrowers_lease = ttl,
+                   .renewing = ttl < term_.first_ttl() ? Renewing::not_at_all : term_.renewing()},
+                  deadline);
   if (const auto* loss = std::get_if<Loss>(&result)) return note_loss(*loss);
   if (runtime_.clock.now() >= held_.renewable_until) return note_loss(loss_by_time());
   note_held(std::get<Held>(result));

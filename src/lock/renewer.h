@@ -54,6 +54,9 @@ public:
   /// Whether the loss came only when the lease was about to end, so that work which ended before is whole.
   [[nodiscard]] bool lost_by_time() const { return lost_by_time_; }
 
+  /// Its lease is the one in force, which may have been lengthened.
+  [[nodiscard]] const Term& term() const { return term_; }
+  [[nodiscard]] Duration lease_for_crowd() const { return held_.lease_for_crowd; }
   [[nodiscard]] const Keeping& keeping() const { return keeping_; }
   [[nodiscard]] Instant held_until() const { return held_.until; }
 
@@ -72,6 +75,7 @@ private:
   void renew(Deadline deadline);
   void check(Deadline deadline);
   void note_held(const Held& held);
+  void fit_lease_to_crowd();
   void note_loss(const Loss& loss);
   void publish();
 
@@ -93,6 +97,9 @@ private:
   Instant next_try_;
   int failures_ = 0;
   std::string last_failure_;
+  bool last_failure_was_contention_ = false;
+  bool warned_of_failures_ = false;
+  bool told_of_crowd_ = false;
 
   std::optional<Loss> loss_;
   bool lost_by_time_ = false;

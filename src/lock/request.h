@@ -45,6 +45,14 @@ struct LockRequest {
 std::string name_of_advisory_key(std::int64_t key);
 std::optional<std::int64_t> advisory_key_named_by(std::string_view name);
 
+/// Whether a holder is going to renew, which others then make room for.
+enum class Renewing {
+  not_at_all,
+  with_given_lease,
+  /// The caller did not choose the lease, so it is lengthened to what a crowd needs.
+  with_default_lease,
+};
+
 /// How long a hold lasts. At least one part is set.
 struct Term {
   /// It is renewed while the holder lives.
@@ -53,6 +61,12 @@ struct Term {
   std::optional<Duration> expires;
   /// For a borrowed key: how far ahead each renewal keeps the hold itself. The lease is then the borrower's.
   std::optional<Duration> borrowed_for;
+  bool lease_is_default = false;
+
+  [[nodiscard]] Renewing renewing() const {
+    if (!lease || (expires && *expires <= *lease)) return Renewing::not_at_all;
+    return lease_is_default ? Renewing::with_default_lease : Renewing::with_given_lease;
+  }
 
   /// How long the grant stands without a renewal.
   [[nodiscard]] Duration first_ttl() const {

@@ -7,14 +7,54 @@
 #include "base/text.h"
 
 namespace holdfast {
+namespace {
+
+/// The stores that limit the writes to one key take about one in this time.
+constexpr Duration time_between_throttled_writes = 1s;
+
+// A rival's write may take a moment to show, so a few refusals prove nothing.
+constexpr int most_refusals_without_a_rival = 3;
+constexpr Duration longest_refusal_without_a_rival = 3s;
+
+constexpr Duration memory_of_a_lost_race = 3s;
+
+}  // namespace
 
 void StoredDocument::read(Deadline deadline) {
   const Instant asked_at = runtime_.clock.now();
   Snapshot snapshot = store_->read(id_, snapshot_, deadline);
+  const Instant answered_at = runtime_.clock.now();
   decode(snapshot);
+  if (snapshot.version != snapshot_.version && std::exchange(refusals_, {}).count > 0)
+    last_lost_race_ = answered_at;
   snapshot_ = std::move(snapshot);
   asked_at_ = asked_at;
+  answered_at_ = answered_at;
   known_ = true;
+  requests_.add(answered_at - asked_at);
+  throw_if_refused_for_no_reason();
+}
+
+/// Such refusals must not pass for lost races, or a free lock would be reported as busy.
+void StoredDocument::throw_if_refused_for_no_reason() {
+  if (refusals_.count <= most_refusals_without_a_rival ||
+      answered_at_ - refusals_.since < longest_refusal_without_a_rival)
+    return;
+  const auto outcome = std::exchange(refusals_.last, std::nullopt);
+  if (!outcome) return;
+  const std::string where = printable(location());
+  if (outcome == WriteOutcome::unknown || !store_->pace().is_remote) {
+    throw Error(Fault::overloaded,
+                fmt::format("Could not write {}, although nobody else has changed it.", where),
+                "Try again later.");
+  }
+  throw Error(
+      Fault::unusable,
+      fmt::format("The store contradicts itself about {}: reads say that it {}, and writes are refused "
+                  "because it {}.",
+                  where, snapshot_.bytes ? "is unchanged" : "does not exist",
+                  snapshot_.bytes ? "has changed" : "does"),
+      "Check that the endpoint is the store itself, with no cache or replica that answers the reads.");
 }
 
 WriteOutcome StoredDocument::write_bytes(std::string bytes, Deadline deadline) {
@@ -22,18 +62,70 @@ WriteOutcome StoredDocument::write_bytes(std::string bytes, Deadline deadline) {
   const auto unanswered_before = std::exchange(unanswered_, snapshot_.version);
   WriteResult result{};
   try {
-    result = store_->write(id_, bytes, snapshot_.version, deadline);
+    result = send(bytes, snapshot_.version, deadline);
   } catch (const Error& error) {
     if (!error.transient()) unanswered_ = unanswered_before;
     throw;
   }
-  if (result.outcome == WriteOutcome::applied) {
-    snapshot_.bytes = std::move(bytes);
-    snapshot_.version = result.version;
-    snapshot_.denial.reset();
-    known_ = true;
+  if (result.outcome != WriteOutcome::applied) {
+    note_refusal(result.outcome);
+    return result.outcome;
   }
+  snapshot_.bytes = std::move(bytes);
+  snapshot_.version = result.version;
+  snapshot_.denial.reset();
+  known_ = true;
+  refusals_ = {};
   return result.outcome;
+}
+
+WriteOutcome StoredDocument::write_on_false_condition(std::string_view bytes, const Version& condition,
+                                                      Deadline deadline) {
+  known_ = false;
+  const WriteOutcome outcome = send(bytes, condition, deadline).outcome;
+  if (outcome == WriteOutcome::unknown) {
+    note_refusal(outcome);
+  } else {
+    refusals_ = {};
+  }
+  return outcome;
+}
+
+WriteResult StoredDocument::send(std::string_view bytes, const Version& condition, Deadline deadline) {
+  const Instant sent_at = runtime_.clock.now();
+  try {
+    WriteResult result = store_->write(id_, bytes, condition, deadline);
+    const Duration took = runtime_.clock.now() - sent_at;
+    requests_.add(took);
+    if (result.outcome == WriteOutcome::applied) writes_.add(took);
+    return result;
+  } catch (const Error& error) {
+    if (error.fault() != Fault::overloaded) throw;
+    was_throttled_ = true;
+    note_refusal(std::nullopt);
+    throw;
+  }
+}
+
+void StoredDocument::note_refusal(std::optional<WriteOutcome> outcome) {
+  if (refusals_.count++ == 0) refusals_.since = runtime_.clock.now();
+  refusals_.last = outcome;
+}
+
+StorePace StoredDocument::pace() const {
+  StorePace pace = store_->pace();
+  if (was_throttled_) pace.between_writes = std::max(pace.between_writes, time_between_throttled_writes);
+  return pace;
+}
+
+Duration StoredDocument::write_time() const {
+  const StorePace stated = pace();
+  const Duration measured = std::max(round_trip(), writes_.count() > 1 ? writes_.quickest() : 0s);
+  return std::max(std::min(measured, stated.time_to_write), stated.between_writes);
+}
+
+bool StoredDocument::is_contended() const {
+  return last_lost_race_ && runtime_.clock.now() - *last_lost_race_ < memory_of_a_lost_race;
 }
 
 void StoredDocument::swap_until(Deadline deadline, const std::function<bool()>& try_to_write) {
@@ -52,7 +144,8 @@ void StoredDocument::swap_until(Deadline deadline, const std::function<bool()>& 
 }
 
 Error StoredDocument::contention() const {
-  return {Fault::overloaded, fmt::format("Other writers kept changing {} first.", location()),
+  return {Fault::overloaded,
+          fmt::format("There is too much contention: other callers kept changing {} first.", location()),
           "Try again, or start fewer jobs at once."};
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/runtime.h"
 #include "lock/record_store.h"
+#include "lock/request_times.h"
 
 namespace holdfast {
 
@@ -19,6 +20,7 @@ public:
   /// Goes on over another connection to the same store.
   void use(RecordStore& connection) { store_ = &connection; }
 
+  /// Throws if it shows that the store keeps refusing writes although nobody else has written.
   void read(Deadline deadline);
 
   /// False before the first read, and after a write that is not known to have been applied.
@@ -29,6 +31,21 @@ public:
 
   /// A local time from before the last read left.
   [[nodiscard]] Instant asked_at() const { return asked_at_; }
+  [[nodiscard]] Instant answered_at() const { return answered_at_; }
+
+  /// These three follow the latest requests. The pace is the store's, and slower once it has throttled a
+  /// write.
+  [[nodiscard]] StorePace pace() const;
+  [[nodiscard]] Duration round_trip() const { return requests_.quickest(); }
+  /// How long the record is taken up by one write, during which no other can succeed.
+  [[nodiscard]] Duration write_time() const;
+  /// False while the only request has been the first, which also had to connect.
+  [[nodiscard]] bool has_timed_the_link() const { return requests_.count() > 1; }
+
+  /// How many writes in a row were refused or throttled, with no change of the record in between.
+  [[nodiscard]] int refusals() const { return refusals_.count; }
+  /// Whether another caller's write has just come ahead of one of ours.
+  [[nodiscard]] bool is_contended() const;
 
   [[nodiscard]] const Snapshot& snapshot() const { return snapshot_; }
   [[nodiscard]] std::string location() const { return store_->locate(id_); }
@@ -44,23 +61,43 @@ protected:
   /// Replaces the document, if it is unchanged since it was last seen. The caller keeps its decoded form.
   WriteOutcome write_bytes(std::string bytes, Deadline deadline);
 
+  /// Makes a write that is expected to fail, and that therefore changes nothing here.
+  WriteOutcome write_on_false_condition(std::string_view bytes, const Version& condition, Deadline deadline);
+
   /// Calls `try_to_write` on the latest version, again and again, until it returns true. It is to return
   /// that if its write was applied, or if none is needed, as when an earlier copy of it has landed.
   void swap_until(Deadline deadline, const std::function<bool()>& try_to_write);
 
-  void forget_version() { known_ = false; }
   [[nodiscard]] RecordStore& store() const { return *store_; }
   [[nodiscard]] const RecordId& id() const { return id_; }
   [[nodiscard]] const Runtime& runtime() const { return runtime_; }
 
 private:
+  struct Refusals {
+    int count = 0;
+    Instant since;
+    /// Nothing if the last one was throttled, which its own error says.
+    std::optional<WriteOutcome> last;
+  };
+
+  WriteResult send(std::string_view bytes, const Version& condition, Deadline deadline);
+  void note_refusal(std::optional<WriteOutcome> outcome);
+  void throw_if_refused_for_no_reason();
+
   RecordStore* store_;
   RecordId id_;
   Runtime runtime_;
   Snapshot snapshot_;
   Instant asked_at_;
+  Instant answered_at_;
   bool known_ = false;
   std::optional<Version> unanswered_;
+
+  RequestTimes requests_;
+  RequestTimes writes_;
+  bool was_throttled_ = false;
+  Refusals refusals_;
+  std::optional<Instant> last_lost_race_;
 };
 
 }  // namespace holdfast

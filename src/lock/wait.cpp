@@ -11,19 +11,23 @@ namespace {
 // How long past the timeout a try goes on while it only loses races, which say nothing of the lock.
 constexpr Duration longest_overtime = 30s;
 constexpr Duration withdrawal_timeout = 10s;
+/// A runner kills a cancelled step after 7.5 s.
+constexpr Duration longest_time_to_leave_a_queue = 5s;
 constexpr int most_stale_grants = 5;
 
 class WaitLoop {
 public:
-  WaitLoop(Awaited& awaited, Duration ttl, const Waiting& waiting, const Runtime& runtime)
+  WaitLoop(Awaited& awaited, const Term& term, const Waiting& waiting, const Runtime& runtime)
       : awaited_(awaited),
         waiting_(waiting),
         runtime_(runtime),
         clock_(runtime.clock),
-        attempt_{ttl, waiting.timeout ? clock_.now() + *waiting.timeout : never} {}
+        attempt_{term.first_ttl(), waiting.timeout ? clock_.now() + *waiting.timeout : never,
+                 term.renewing()},
+        overtime_starts_(attempt_.give_up) {}
 
   WaitOutcome run() {
-    while (!any_set(waiting_.cancel)) {
+    while (!is_needless_ && !any_set(waiting_.cancel)) {
       const Instant started = clock_.now();
       const auto result = take();
       if (!result) continue;
@@ -34,7 +38,9 @@ public:
 
       const auto& busy = std::get<Busy>(*result);
       if (!busy.undecided && waiting_.on_busy) waiting_.on_busy(busy);
-      if (started - (busy.undecided ? longest_overtime : 0s) >= attempt_.give_up) return TimedOut{busy};
+      if (busy.made_progress) overtime_starts_ = std::max(overtime_starts_, started);
+      if (busy.undecided ? started - longest_overtime >= overtime_starts_ : started >= attempt_.give_up)
+        return TimedOut{busy};
       Instant wake = clock_.now() + busy.pause;
       if (started < attempt_.give_up) wake = std::min(wake, attempt_.give_up);
       clock_.sleep_until(wake, waiting_.cancel + awaited_.wakeups());
@@ -51,7 +57,10 @@ private:
     const Instant started = clock_.now();
     try {
       const Duration usual = rides_out_failures() ? longest_request : first_contact_timeout;
-      auto result = awaited_.take(attempt_, failures_.next_deadline(usual));
+      const Deadline deadline = failures_.next_deadline(usual);
+      is_needless_ = answered_ && waiting_.is_needless && waiting_.is_needless(deadline);
+      if (is_needless_) return std::nullopt;
+      auto result = awaited_.take(attempt_, deadline);
       answered_ = true;
       failures_ = {};
       return result;
@@ -87,15 +96,23 @@ private:
   const Runtime& runtime_;
   Clock& clock_;
   Attempt attempt_;
+  Instant overtime_starts_;
   bool answered_ = false;
+  bool is_needless_ = false;
   FailuresInARow failures_;
   int stale_grants_ = 0;
 };
 
 void withdraw(Lock& lock, const Runtime& runtime) {
+  const Instant end = lock.may_be_granted() ? never : runtime.clock.now() + longest_time_to_leave_a_queue;
   try {
-    retry(runtime, withdrawal_timeout, [&](Deadline deadline) { return lock.release(deadline); });
+    retry(runtime, withdrawal_timeout, [&](Deadline deadline) { return lock.release(deadline); }, end);
   } catch (const Error& error) {
+    if (!lock.may_be_granted()) {
+      runtime.log.info(fmt::format(
+          "Could not leave the queue. Others will skip this caller's place there. {}", error.cause()));
+      return;
+    }
     runtime.log.warning(fmt::format(
         "Could not take back the request for the lock, so it may have been granted. {}\n  "
         "If so it frees itself when its time is up. `holdfast release --now` can free it with this key: {}",
@@ -105,16 +122,16 @@ void withdraw(Lock& lock, const Runtime& runtime) {
 
 }  // namespace
 
-WaitOutcome wait_until_granted(Awaited& awaited, Duration ttl, const Waiting& waiting,
+WaitOutcome wait_until_granted(Awaited& awaited, const Term& term, const Waiting& waiting,
                                const Runtime& runtime) {
-  return WaitLoop(awaited, ttl, waiting, runtime).run();
+  return WaitLoop(awaited, term, waiting, runtime).run();
 }
 
 WaitResult wait_for(std::unique_ptr<Lock> lock, const Term& term, const Waiting& waiting,
                     const Runtime& runtime) {
   WaitOutcome result;
   try {
-    result = wait_until_granted(*lock, term.first_ttl(), waiting, runtime);
+    result = wait_until_granted(*lock, term, waiting, runtime);
   } catch (...) {
     withdraw(*lock, runtime);
     throw;

@@ -25,7 +25,7 @@ Election::Election(CacheEntries& entries, JobApi& jobs, Candidate candidate, con
 
 WaitOutcome Election::wait_or_withdraw(const Waiting& waiting) {
   try {
-    WaitOutcome outcome = wait_until_granted(*this, longest_win, waiting, runtime_);
+    WaitOutcome outcome = wait_until_granted(*this, {.expires = longest_win}, waiting, runtime_);
     withdraw();
     return outcome;
   } catch (const Error&) {

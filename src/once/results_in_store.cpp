@@ -3,6 +3,8 @@
 
 #include "base/retry.h"
 #include "base/text.h"
+#include "lock/queue/endings.h"
+#include "lock/queue/stored_record.h"
 #include "lock/refusals.h"
 #include "net/digest.h"
 #include "once/result_record.h"
@@ -37,6 +39,11 @@ public:
     if (auto result = answer()) return std::move(*result);
 
     hooks_.cancel = cancel;
+    hooks_.is_needless = [this](const std::vector<Key>& keys, Deadline deadline) {
+      record_.read(deadline);
+      if (answer()) empty_the_queue(keys.front(), deadline);
+      return answer().has_value();
+    };
     LockSettings lock{.names = {once_lock_name(candidate_.key)},
                       .request = {.identity = candidate_.caller.identity},
                       .term = {.lease = settings_.lease},
@@ -130,8 +137,20 @@ private:
     return earlier && is_answer(*earlier, true, candidate_.on_abandon) ? earlier : std::nullopt;
   }
 
-  /// Those in the way may have been only other waiters, each taking the lock to look.
+  /// The other waiters are about to find the result too, and could only leave the queue one at a time.
+  void empty_the_queue(const Key& own, Deadline deadline) {
+    StoredRecord lock(store_.records(), own.name, runtime_);
+    const auto rule = [&](Record& record) { leave_with_all_waiters(record, own.id, lock.moment()); };
+    try {
+      lock.update(rule, StoredRecord::Change::ordinary, deadline);
+    } catch (const Error& error) {
+      runtime_.log.debug(error.cause());
+    }
+  }
+
+  /// The result may have been stored since the last look of a wait that timed out.
   Decision look_once_more(NotAcquired missed) {
+    if (auto result = answer()) return std::move(*result);
     if (missed.cancelled) return missed;
     record_.read_with_retries(first_contact_timeout);
     if (auto result = answer()) return std::move(*result);

@@ -24,8 +24,13 @@ bool would_wait_for_itself(const LockStatus& status, const AcquisitionHooks& hoo
 
 std::string timeout_message(const Busy& busy, Duration timeout, const std::string& store) {
   const std::string name = fmt::format("{} on {}", quote(busy.status.name), store);
-  const std::string who =
-      busy.undecided ? "Others kept changing its record first." : describe_holders(busy.status);
+  if (busy.undecided) {
+    return fmt::format(
+        "Gave up on {} because of contention: other callers kept changing its record first.\n  "
+        "Allow a longer timeout, or start fewer callers at once.",
+        name);
+  }
+  const std::string who = describe_holders(busy.status);
   if (timeout == 0s) return fmt::format("The lock {} is busy. {}", name, who);
   return fmt::format(
       "Timed out after {} waiting for {}. {}\n  Allow a longer timeout, or see who is in the way with "
@@ -74,7 +79,11 @@ std::variant<Acquired, NotAcquired> acquire(LockStore& store, const LockSettings
     }
     waiting_log.note(busy);
   };
-  auto result = wait_for(std::move(lock), term, {settings.timeout, hooks.cancel, on_busy}, runtime);
+  const auto is_needless = [&](Deadline deadline) {
+    return hooks.is_needless && hooks.is_needless(keys, deadline);
+  };
+  auto result =
+      wait_for(std::move(lock), term, {settings.timeout, hooks.cancel, on_busy, is_needless}, runtime);
 
   if (auto* hold = std::get_if<Hold>(&result)) {
     Acquired acquired{std::move(*hold), runtime.clock.wall(), waiting_log.waited(), waiting_log.waited_for()};

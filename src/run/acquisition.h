@@ -36,6 +36,8 @@ struct AcquisitionHooks {
   /// If set, it says whether this job's own hold with that id will end, so that waiting for it makes sense.
   /// It is asked at each look.
   std::function<bool(const std::string&)> will_run_out;
+  /// As in `Waiting`. It is also given the keys that `on_start` was.
+  std::function<bool(const std::vector<Key>&, Deadline)> is_needless;
 };
 
 /// Waits for the lock, and tells the log how that goes. If the job's own hold is in the way and will not run

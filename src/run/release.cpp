@@ -62,15 +62,15 @@ KeyRelease release_as_caller(std::vector<std::string> own_watchers, const Runtim
 
 ReleasedKeys release_keys(LockStore& store, const std::vector<Key>& keys, const KeyRelease& how) {
   ReleasedKeys result;
-  for (const Key& key : keys) {
+  const auto outcomes = store.release(keys, how);
+  for (std::size_t index = 0; index < keys.size(); ++index) {
+    const Key& key = keys[index];
     const int code = exit_code_of(store.runtime().log, [&] {
-      try {
-        const Release release = store.release(key, how);
-        result.any_was_held = result.any_was_held || release.outcome == ReleaseOutcome::released;
-        return log_release(store, key, release);
-      } catch (const Error& error) {
-        throw Error(error.fault(), fmt::format("Could not release {}. {}", quote(key.name), error.what()));
-      }
+      if (const auto* error = std::get_if<Error>(&outcomes[index]))
+        throw Error(error->fault(), fmt::format("Could not release {}. {}", quote(key.name), error->what()));
+      const auto& release = std::get<Release>(outcomes[index]);
+      result.any_was_held = result.any_was_held || release.outcome == ReleaseOutcome::released;
+      return log_release(store, key, release);
     });
     if (result.exit_code == 0) result.exit_code = code;
   }

@@ -86,6 +86,16 @@ BOOST_AUTO_TEST_CASE(near_callers_do_not_keep_a_far_caller_out_of_the_queue) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_new_lock_is_granted_where_failed_conditions_count_toward_a_write_limit) {
+  StoreBehaviour strict = instant_store;
+  strict.between_writes = 1s;
+  strict.counts_failed_conditions = true;
+  LockWorld world(1, strict, true);
+  world.add({.timeout = 0s, .distance = link_of(80ms)});
+  world.run();
+  expect_all_to_finish(world);
+}
+
 BOOST_AUTO_TEST_CASE(a_dead_holder_makes_a_caller_give_way_for_seconds_at_most) {
   LockWorld world(3, instant_store, false);
   world.add({.request = {.shared = true}, .works_for = 1h, .faults = {.dies_at = 1s}});

@@ -26,7 +26,8 @@ struct FailingAtFirst : Awaited {
     bool granted = false;
     scheduler.spawn(0s, [&] {
       try {
-        granted = std::holds_alternative<Held>(wait_until_granted(*this, 60s, {}, process.runtime()));
+        granted =
+            std::holds_alternative<Held>(wait_until_granted(*this, {.lease = 60s}, {}, process.runtime()));
       } catch (const Error& error) {
         BOOST_TEST(error.transient());
       }

@@ -13,6 +13,7 @@ LockWorld::LockWorld(std::uint64_t seed, const StoreBehaviour& behaviour, bool c
 }
 
 void LockWorld::add(const ClientPlan& plan) {
+  if (plan.comes_again_until == 0s) ++single_callers_left_;
   scheduler_.spawn(plan.arrives, [this, plan, index = fates_.size()] {
     do {
       SimulatedProcess process(scheduler_, random_, plan.faults);
@@ -20,7 +21,9 @@ void LockWorld::add(const ClientPlan& plan) {
       fate.ended_at = scheduler_.now();
       fate.warnings = process.warnings();
       fates_[index] = std::move(fate);
-    } while (fates_[index].end == ClientFate::End::finished && scheduler_.now() < plan.comes_again_until);
+    } while (fates_[index].end == ClientFate::End::finished && scheduler_.now() < plan.comes_again_until &&
+             single_callers_left_ > 0);
+    if (plan.comes_again_until == 0s) --single_callers_left_;
   });
   fates_.emplace_back();
 }
@@ -96,9 +99,10 @@ void LockWorld::lend_and_release(const ClientPlan& plan, SimulatedProcess& proce
   }
   process.block_until(scheduler_.now() + plan.works_for);
   checker_.stopped(keys, {});
-  for (const Key& key : keys) {
-    const Release release = store.release(key, {.by = "a last job", .give_up = process.now() + 90s});
-    if (release.outcome == ReleaseOutcome::in_use) checker_.violation("progress", "a release waited in vain");
+  for (const auto& outcome : store.release(keys, {.by = "a last job", .give_up = process.now() + 90s})) {
+    if (const auto* error = std::get_if<Error>(&outcome)) throw Error(*error);
+    if (std::get<Release>(outcome).outcome == ReleaseOutcome::in_use)
+      checker_.violation("progress", "a release waited in vain");
   }
 }
 

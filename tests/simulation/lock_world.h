@@ -29,7 +29,7 @@ struct ClientPlan {
   std::vector<ClientPlan> borrowers;
   ProcessFaults faults;
   Distance distance;
-  /// Until then, a new caller with this plan starts each time that one has finished.
+  /// Until then, or until only such callers are left, a new one starts each time that this one has finished.
   Duration comes_again_until{};
 };
 
@@ -79,6 +79,7 @@ private:
   SimulatedStore store_;
   LockChecker checker_;
   std::vector<ClientFate> fates_;
+  int single_callers_left_ = 0;
   int borrowers_ = 0;
   int stopped_borrowers_ = 0;
 };

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "base/error.h"
+#include "lock/store_clock.h"
 
 namespace holdfast::testing {
 
@@ -13,6 +14,7 @@ public:
     SimulatedProcess& process;
     Distance distance;
     int reads = 0;
+    StoreClockWatch clocks;
   };
 
   Connection(SimulatedStore& store, std::shared_ptr<Caller> caller)
@@ -57,8 +59,12 @@ private:
   enum class Mishap { request_lost, request_late, sent_twice, reply_lost, reply_late, none };
 
   Snapshot read_once(const RecordId& id, Deadline deadline) {
+    const Instant asked = process_.now();
     auto snapshot = exchange<Snapshot>([&store = store_, id] { return store.serve_read(id); }, deadline);
     if (caller_->reads++ % 2 == 1) snapshot.now += store_.behaviour_.second_clock_ahead;
+    const auto believed = caller_->clocks.believe({snapshot.now, snapshot.resolution}, asked, process_.now());
+    if (!store_.behaviour_.believes_every_clock)
+      std::tie(snapshot.now, snapshot.resolution) = std::tie(believed.now, believed.resolution);
     return snapshot;
   }
 

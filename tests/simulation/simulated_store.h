@@ -43,6 +43,8 @@ struct StoreBehaviour {
   bool counts_failed_conditions = false;
   /// Every other request of a caller goes to a second front end, whose clock is this far ahead.
   Duration second_clock_ahead{};
+  /// A fault to be caught: callers take each reply's time as it is.
+  bool believes_every_clock = false;
 
   /// No fault starts after this.
   Duration faults_until{};

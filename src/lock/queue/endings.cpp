@@ -92,6 +92,12 @@ void leave(Record& record, const std::string& id, const Moment& now) {
     holder->eviction = Eviction{.by = describe(holder->identity), .is_release = true, .spared = {id}};
 }
 
+void leave_with_all_waiters(Record& record, const std::string& id, const Moment& now) {
+  if (!place_of(record, id)) return;
+  record.waiters.clear();
+  advance_to(record, now);
+}
+
 void hand_back(Record& record, const std::string& id, const std::string& borrower,
                std::optional<Duration> extension, const Moment& now) {
   advance_to(record, now);

@@ -18,6 +18,10 @@ Release release_by_key(Record& record, const std::string& id, const Eviction& or
 /// The owner of a hold, or a waiter, leaves. A hold that still has borrowers stays until they have stopped.
 void leave(Record& record, const std::string& id, const Moment& now);
 
+/// The waiter `id` leaves, and takes all the others out too, since what ended its wait will end theirs. One
+/// write then does for all. Any that still wants the lock returns to its place.
+void leave_with_all_waiters(Record& record, const std::string& id, const Moment& now);
+
 /// A borrower leaves the hold `id`, and moves its end to `extension` from now, never earlier.
 void hand_back(Record& record, const std::string& id, const std::string& borrower,
                std::optional<Duration> extension, const Moment& now);

@@ -16,6 +16,7 @@ namespace {
 using nlohmann::json;
 
 constexpr std::int64_t largest_fence = (std::int64_t{1} << 53) - 2;
+constexpr std::int64_t most_recent_writes = 1'000'000;
 // About the year 9999, so that no sum of stored times can overflow.
 constexpr std::int64_t largest_milliseconds = 253'400'000'000'000;
 
@@ -57,8 +58,12 @@ json encode_holder(const Holder& holder) {
   object["fence"] = holder.fence;
   object["slot"] = holder.slot;
   put_flag(object, "watched", holder.watched);
-  for (const Borrower& borrower : holder.borrowers)
-    put_time(object["borrowers"].emplace_back(json{{"id", borrower.id}}), "expires", borrower.expires);
+  put_time(object, "late_at", holder.late_at);
+  for (const Borrower& borrower : holder.borrowers) {
+    json& entry = object["borrowers"].emplace_back(json{{"id", borrower.id}});
+    put_time(entry, "expires", borrower.expires);
+    put_time(entry, "late_at", borrower.late_at);
+  }
   put_text(object, "job", holder.job);
   put_flag(object, "classic", holder.classic);
   if (holder.eviction) object["evicted"] = encode_eviction(*holder.eviction);
@@ -70,6 +75,8 @@ json encode_waiter(const Waiter& waiter) {
   object["poll"] = to_milliseconds(waiter.poll);
   put_time(object, "gives_up", waiter.gives_up);
   put_time(object, "due_since", waiter.due_since);
+  if (waiter.time_to_write != Waiter{}.time_to_write)
+    object["time_to_write"] = to_milliseconds(waiter.time_to_write);
   return object;
 }
 
@@ -131,6 +138,10 @@ Duration duration_at(const json& object, const char* field) {
 
 StoreTime time_at(const json& object, const char* field) { return StoreTime(duration_at(object, field)); }
 
+std::optional<StoreTime> time_if_at(const json& object, const char* field) {
+  return object.contains(field) ? std::optional(time_at(object, field)) : std::nullopt;
+}
+
 std::string id_in(const json& object) {
   std::string id = text_at(object, "id");
   require_field(!id.empty(), "id");
@@ -163,7 +174,7 @@ std::vector<Borrower> decode_borrowers(const json& holder, int format) {
     return borrowers;
   }
   for (const auto& borrower : list_at(holder, "borrowers"))
-    borrowers.push_back({id_in(borrower), time_at(borrower, "expires")});
+    borrowers.push_back({id_in(borrower), time_at(borrower, "expires"), time_if_at(borrower, "late_at")});
   return borrowers;
 }
 
@@ -177,6 +188,7 @@ Holder decode_holder(const json& object, const Record& record) {
   if (object.contains("borrowers")) holder.borrowers = decode_borrowers(object, record.format);
   holder.job = text_at(object, "job");
   holder.classic = flag_at(object, "classic");
+  holder.late_at = time_if_at(object, "late_at");
   if (object.contains("evicted")) holder.eviction = decode_eviction(object["evicted"]);
   return holder;
 }
@@ -184,8 +196,9 @@ Holder decode_holder(const json& object, const Record& record) {
 Waiter decode_waiter(const json& object) {
   auto waiter = decode_entry<Waiter>(object);
   waiter.poll = duration_at(object, "poll");
-  if (object.contains("gives_up")) waiter.gives_up = time_at(object, "gives_up");
-  if (object.contains("due_since")) waiter.due_since = time_at(object, "due_since");
+  waiter.gives_up = time_if_at(object, "gives_up");
+  waiter.due_since = time_if_at(object, "due_since");
+  if (object.contains("time_to_write")) waiter.time_to_write = duration_at(object, "time_to_write");
   return waiter;
 }
 
@@ -239,6 +252,10 @@ Record decode_document(const json& document, int format) {
     record.holders.push_back(decode_holder(holder, record));
   for (const auto& waiter : list_at(document, "waiters")) record.waiters.push_back(decode_waiter(waiter));
   record.ended = decode_ended_holds(document, format);
+  if (document.contains("written")) {
+    record.written = time_at(document, "written");
+    record.recent_writes = number_at(document, "recent_writes", most_recent_writes);
+  }
   return record;
 }
 
@@ -257,6 +274,10 @@ std::string encode_record(const Record& record) {
                 {"verified", record.verified},     {"fence", record.fence},   {"slots", record.slots.count},
                 {"holders", json::array()},        {"waiters", json::array()}};
   put_text(document, "first_write", record.first_write_id);
+  if (record.recent_writes > 0) {
+    put_time(document, "written", record.written);
+    document["recent_writes"] = std::min<std::uint64_t>(record.recent_writes, most_recent_writes);
+  }
   if (!record.slots.pool.empty()) document["pool"] = record.slots.pool;
   for (const auto& holder : record.holders) document["holders"].push_back(encode_holder(holder));
   for (const auto& waiter : record.waiters) document["waiters"].push_back(encode_waiter(waiter));

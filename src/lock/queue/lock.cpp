@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "lock/queue/crowds.h"
 #include "lock/queue/ended_holds.h"
 #include "lock/queue/endings.h"
 
@@ -15,13 +16,12 @@ namespace {
 // Every write wakes each watcher, so a long queue must not all watch.
 constexpr std::size_t watching_places = 8;
 constexpr Duration trusted_without_reading = 1s;
-/// A caller that others may be waiting for backs off no longer, or they would skip it as dead.
-constexpr Duration longest_queued_back_off = 1s;
+/// A waiter allows itself this many writes' time to take its turn, since it may lose a race or two.
+constexpr int writes_to_take_a_turn = 4;
+/// A waiter that leaves backs off after this many lost races. A holder does not, since everyone waits for it.
+constexpr int most_races_of_a_leaving_waiter = 3;
 
 using Change = StoredRecord::Change;
-
-/// A grant by anyone else removes a lapsed entry, so a renewal that finds it proves that there was none.
-Held held_in_record(Instant until) { return {until, never}; }
 
 std::string describe_slots(const Slots& slots) {
   if (!slots.pool.empty()) return "the pool " + quote(join(slots.pool, ", "));
@@ -52,43 +52,91 @@ void QueueLock::look_ahead(Deadline deadline) {
   looked_ahead_ = true;
 }
 
+void QueueLock::read(Deadline deadline) {
+  stored_.read(deadline);
+  if (own_entry() == nullptr && !stored_.write_may_yet_land()) unconfirmed_.reset();
+}
+
+/// A look that was made ahead is as good as a new one if nothing came between. An older one still serves for
+/// a grant, whose write fails if the record has changed.
+bool QueueLock::can_go_by_last_look(const Attempt& attempt) {
+  if (!std::exchange(looked_ahead_, false)) return false;
+  const Duration age = runtime_.clock.now() - stored_.answered_at();
+  return age <= stored_.round_trip() ||
+         (age < attempt.ttl / 6 && stored_.record().holders.empty() && stored_.record().waiters.empty());
+}
+
 std::variant<Held, Busy> QueueLock::take(const Attempt& attempt, Deadline deadline) {
-  applicant_.ttl = attempt.ttl;
-  applicant_.timeout.reset();
-  if (attempt.give_up != never)
-    applicant_.timeout = std::max<Duration>(attempt.give_up - runtime_.clock.now(), 0s);
-
-  const bool has_looked =
-      std::exchange(looked_ahead_, false) && runtime_.clock.now() - stored_.asked_at() < attempt.ttl / 6;
-  if (!has_looked) stored_.read(deadline);
+  if (!can_go_by_last_look(attempt)) read(deadline);
+  // The first request also had to connect, so it must not be the reason to find a lease too short.
+  if (!stored_.has_timed_the_link() && lease_for_crowd_in(stored_.record()) > attempt.ttl) read(deadline);
   if (!std::exchange(arrived_, true)) applicant_.arrival = arrival_time(stored_.record(), stored_.moment());
+  try {
+    return act(attempt, deadline);
+  } catch (const Error& error) {
+    // A store that limits writes throttles whoever comes second. If the record then stands still, nobody came
+    // first, and the store's own error is the one to report.
+    if (error.fault() != Fault::overloaded || stored_.refusals() != 1) throw;
+    runtime_.log.debug(error.cause());
+    return lost_race();
+  }
+}
 
+std::variant<Held, Busy> QueueLock::act(const Attempt& attempt, Deadline deadline) {
   if (stored_.needs_verifying()) {
     if (!stored_.verify_conditions(deadline)) return lost_race();
-    return Busy{.status = {.name = grant_.key.name}, .undecided = true};
+    races_.note_won();
+    Busy verified = undecided(0s);
+    verified.made_progress = true;
+    return verified;
   }
-  if (own_entry() == nullptr) return act_on(decide(stored_.record(), applicant_, stored_.moment()), deadline);
+  if (own_entry() == nullptr) return act_on(decide_now(attempt), deadline);
 
   // An earlier grant of ours landed, though we never heard so.
   if (own_entry()->eviction) {
     release(deadline);
     return lost_race();
   }
-  if (const auto held = extend({attempt.ttl}, deadline)) return *held;
+  if (const auto held = extend({.ttl = attempt.ttl, .renewing = attempt.renewing}, deadline)) return *held;
   return lost_race();
+}
+
+Decision QueueLock::decide_now(const Attempt& attempt) {
+  applicant_.ttl = attempt.ttl;
+  applicant_.will_renew = attempt.renewing != Renewing::not_at_all;
+  applicant_.timeout.reset();
+  if (attempt.give_up != never)
+    applicant_.timeout = std::max<Duration>(attempt.give_up - runtime_.clock.now(), 0s);
+  StorePace& pace = applicant_.pace = stored_.pace();
+  pace.time_to_write = std::max(pace.time_to_write, writes_to_take_a_turn * stored_.write_time());
+  if (stored_.has_timed_the_link()) pace.quickest_poll = std::max(pace.quickest_poll, stored_.round_trip());
+
+  Decision decision = decide(stored_.record(), applicant_, stored_.moment());
+  const auto* grant = std::get_if<decision::Grant>(&decision);
+  if (grant == nullptr || attempt.renewing != Renewing::with_default_lease) return decision;
+  const Duration for_crowd = lease_for_crowd_in(grant->record);
+  if (for_crowd <= applicant_.ttl) return decision;
+  applicant_.ttl = for_crowd;
+  return decide(stored_.record(), applicant_, stored_.moment());
+}
+
+Duration QueueLock::lease_for_crowd_in(const Record& record) const {
+  return lease_for_crowd(record, stored_.write_time());
 }
 
 std::variant<Held, Busy> QueueLock::act_on(Decision decision, Deadline deadline) {
   if (auto* grant = std::get_if<decision::Grant>(&decision)) {
+    near_the_head_ = false;
+    if (const auto pause = races_.hold_back(/*is_grant=*/true)) return undecided(*pause);
     if (const auto held = write_hold(std::move(grant->record), applicant_.ttl, deadline)) return *held;
     return lost_race();
   }
   if (auto* queue = std::get_if<decision::Queue>(&decision)) {
     const bool joins = !is_waiting();
-    if (joins && runtime_.clock.now() < join_not_before_) {
+    if (const auto pause = joins ? races_.hold_back(/*is_grant=*/false) : std::nullopt) {
       Busy result = busy(queue->record);
       result.place.reset();
-      result.pause = std::min(join_not_before_ - runtime_.clock.now(), applicant_.request.longest_poll);
+      result.pause = std::min(*pause, applicant_.request.longest_poll);
       near_the_head_ = false;
       return result;
     }
@@ -96,7 +144,7 @@ std::variant<Held, Busy> QueueLock::act_on(Decision decision, Deadline deadline)
     if (stored_.write(std::move(queue->record), joins ? Change::adds_entry : Change::ordinary, deadline) !=
         WriteOutcome::applied)
       return lost_race();
-    races_lost_ = 0;
+    races_.note_won();
     return busy(stored_.record());
   }
   if (const auto* wait = std::get_if<decision::Wait>(&decision)) return busy(wait->record);
@@ -114,8 +162,9 @@ std::variant<Held, Busy> QueueLock::act_on(Decision decision, Deadline deadline)
 }
 
 Busy QueueLock::busy(const Record& record) {
+  const Instant next_look = stored_.asked_at() + pause_before_next_look(record, applicant_, stored_.moment());
   Busy result{.status = status_of(record, stored_.moment()),
-              .pause = pause_before_next_look(record, applicant_, stored_.moment())};
+              .pause = std::max<Duration>(next_look - runtime_.clock.now(), 0s)};
   result.status.waiters.clear();
   const auto place = place_of(record, applicant_.id);
   if (place) result.place = *place + 1;
@@ -124,21 +173,11 @@ Busy QueueLock::busy(const Record& record) {
 }
 
 Busy QueueLock::lost_race() {
-  // A record takes about one write in each round trip, so the window has to grow to that times the crowd.
-  const Instant now = runtime_.clock.now();
-  const Duration round_trip = std::max<Duration>(now - stored_.asked_at(), 2ms);
-  races_lost_ = std::min(races_lost_ + 1, 4);
-  const Duration window = std::min<Duration>(round_trip * (1 << (2 * races_lost_)), 30s);
-  Duration pause = runtime_.random.up_to(window);
-  join_not_before_ = now + pause;
-
-  const auto place = place_of(stored_.record(), applicant_.id);
-  if (place == 0U || own_entry() != nullptr) {
-    pause = 0s;
-  } else if (place || unconfirmed_ || applicant_.timeout == Duration::zero()) {
-    pause = runtime_.random.up_to(std::min(window, longest_queued_back_off));
-  }
   near_the_head_ = false;
+  return undecided(races_.note_lost(may_be_granted()));
+}
+
+Busy QueueLock::undecided(Duration pause) const {
   return {.status = {.name = grant_.key.name},
           .pause = std::min(pause, applicant_.request.longest_poll),
           .undecided = true};
@@ -152,13 +191,19 @@ Events QueueLock::wakeups() {
 
 std::variant<Held, Loss> QueueLock::renew(const Renewal& renewal, Deadline deadline) {
   const Instant give_up = deadline.of_request(runtime_.clock.now());
-  for (;;) {
-    const auto loss = check(deadline);
-    if (released_by_own_work_) return Held{never};
-    if (loss && !(loss->still_excludes && renewal.while_stopping)) return *loss;
-    if (const auto held = extend(renewal, deadline)) return *held;
-    if (runtime_.clock.now() >= give_up) throw stored_.contention();
+  try {
+    do {
+      const auto loss = check(deadline);
+      if (released_by_own_work_) return Held{never};
+      if (loss && !(loss->still_excludes && renewal.while_stopping)) return *loss;
+      if (const auto held = extend(renewal, deadline)) return *held;
+    } while (runtime_.clock.now() < give_up);
+  } catch (const Error& error) {
+    // After lost races, the request that happened to be under way when the time ran out is not to blame.
+    if (!error.transient() || !stored_.is_contended()) throw;
+    runtime_.log.debug(error.cause());
   }
+  throw stored_.contention();
 }
 
 /// The time up to which others have to allow for this caller's work.
@@ -170,16 +215,20 @@ std::optional<StoreTime> QueueLock::own_end(const Holder& entry) const {
 
 std::optional<Held> QueueLock::extend(const Renewal& renewal, Deadline deadline) {
   const Moment& now = stored_.moment();
-  const Duration ttl = borrower_ ? renewal.borrowers_lease : renewal.ttl;
-  if (unconfirmed_ && unconfirmed_->ttl == ttl && unconfirmed_->expires == own_end(*own_entry()) &&
-      unconfirmed_->until - runtime_.clock.now() > ttl / 2) {
+  Duration ttl = borrower_ ? renewal.borrowers_lease : renewal.ttl;
+  if (unconfirmed_ && unconfirmed_->ttl >= ttl && unconfirmed_->expires == own_end(*own_entry()) &&
+      unconfirmed_->until - runtime_.clock.now() > unconfirmed_->ttl / 2) {
     return note_held(unconfirmed_->until);
   }
+  if (renewal.renewing == Renewing::with_default_lease)
+    ttl = std::max(ttl, lease_for_crowd_in(stored_.record()));
+  // A borrower's lease is no longer than the hold that it keeps alive.
+  if (borrower_) ttl = std::min(ttl, renewal.ttl);
 
   Record record = stored_.record();
   advance_to(record, now, applicant_.id);
   Holder& entry = *find_entry(record.holders, applicant_.id);
-  const StoreTime wanted = expiry(now, renewal.ttl);
+  const StoreTime wanted = expiry(now, borrower_ ? renewal.ttl : ttl);
   // Whoever watches the hold counts on the end that it was promised.
   entry.expires = renewal.may_shorten && !has_watchers(entry) ? wanted : std::max(wanted, entry.expires);
   if (borrower_) {
@@ -189,6 +238,10 @@ std::optional<Held> QueueLock::extend(const Renewal& renewal, Deadline deadline)
   }
   if (!adopted_ && !entry.watched) entry.term = renewal.ttl;
   if (entry == *own_entry()) return note_held(stored_.asked_at() + ttl);
+  const auto late_at =
+      renewal.renewing == Renewing::not_at_all ? std::nullopt : std::optional(renewal_is_late_at(now, ttl));
+  if (borrower_) find_entry(entry.borrowers, *borrower_)->late_at = late_at;
+  if (!adopted_) entry.late_at = late_at;
   return write_hold(std::move(record), ttl, deadline);
 }
 
@@ -208,9 +261,10 @@ Held QueueLock::note_held(Instant until) {
   grant_ = {grant_.key, entry.fence, stored_.record().slots.label(entry.slot), entry.term};
   unconfirmed_.reset();
   held_until_ = until;
-  races_lost_ = 0;
+  races_.note_won();
   near_the_head_ = false;
-  return held_in_record(until);
+  // A grant by anyone else removes a lapsed entry, so a renewal that finds it proves that there was none.
+  return {.until = until, .renewable_until = never, .lease_for_crowd = lease_for_crowd_in(stored_.record())};
 }
 
 std::optional<Loss> QueueLock::check(Deadline deadline) {
@@ -247,13 +301,21 @@ bool QueueLock::saw_eviction_end(const std::string& id) const {
   return find_entry(stored_.record().holders, id) == nullptr && eviction_of(stored_.record(), id);
 }
 
+/// If so, a release writes without reading first, which saves a round trip.
+bool QueueLock::is_likely_unchanged() const {
+  if (!stored_.known()) return false;
+  const Record& record = stored_.record();
+  const Instant now = runtime_.clock.now();
+  // Waiters only read, so the record of a lock's one holder changes only when somebody comes or goes.
+  if (record.holders.size() == 1 && !adopted_ && held_until_ > now) return true;
+  return record.waiters.empty() && now - stored_.asked_at() < trusted_without_reading;
+}
+
 Release QueueLock::release(Deadline deadline) {
-  // After a short hold that nobody waited for, the record is most likely as it was, and a read is saved.
-  bool guessing = stored_.known() && stored_.record().waiters.empty() &&
-                  runtime_.clock.now() - stored_.asked_at() < trusted_without_reading;
+  bool guessing = is_likely_unchanged();
   const Instant give_up = deadline.of_request(runtime_.clock.now());
-  while (involved_ && !released_by_own_work_) {
-    if (!guessing) stored_.read(deadline);
+  for (int races = 1; involved_ && !released_by_own_work_; ++races) {
+    if (!guessing) read(deadline);
     // A caller that has never seen the record cannot tell a refusal from a hold that is gone.
     if (adopted_) stored_.throw_if_denied();
     const bool holds = own_entry() != nullptr;
@@ -263,10 +325,10 @@ Release QueueLock::release(Deadline deadline) {
     if (released_by_own_work_ || (!holds && !is_waiting() && !stored_.write_may_yet_land())) break;
 
     Record record = stored_.record();
-    leave(record, applicant_.id, stored_.moment());
+    leave(record, applicant_.id, stored_.moment_without_reading());
     if (stored_.write(std::move(record), Change::ordinary, deadline) == WriteOutcome::applied) break;
-    // Waiters that leave in a crowd back off. A holder does not, since everyone waits for it.
-    if ((!holds && ++races_lost_ % 3 == 0) || runtime_.clock.now() >= give_up) throw stored_.contention();
+    if ((!holds && races >= most_races_of_a_leaving_waiter) || runtime_.clock.now() >= give_up)
+      throw stored_.contention();
   }
   involved_ = arrived_ = looked_ahead_ = near_the_head_ = false;
   unconfirmed_.reset();

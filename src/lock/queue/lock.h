@@ -7,6 +7,7 @@
 
 #include "lock/lock.h"
 #include "lock/queue/stored_record.h"
+#include "lock/queue/write_races.h"
 
 namespace holdfast {
 
@@ -55,12 +56,19 @@ private:
   [[nodiscard]] std::optional<StoreTime> own_end(const Holder& entry) const;
   std::optional<Loss> notice_loss();
 
+  void read(Deadline deadline);
+  bool can_go_by_last_look(const Attempt& attempt);
+  Decision decide_now(const Attempt& attempt);
+  std::variant<Held, Busy> act(const Attempt& attempt, Deadline deadline);
   std::variant<Held, Busy> act_on(Decision decision, Deadline deadline);
+  [[nodiscard]] Duration lease_for_crowd_in(const Record& record) const;
+  [[nodiscard]] Busy undecided(Duration pause) const;
   std::optional<Held> extend(const Renewal& renewal, Deadline deadline);
   std::optional<Held> write_hold(Record record, Duration ttl, Deadline deadline);
   Held note_held(Instant until);
   Busy busy(const Record& record);
   Busy lost_race();
+  [[nodiscard]] bool is_likely_unchanged() const;
   void note_outcome_of_removal();
 
   Runtime runtime_;
@@ -84,8 +92,7 @@ private:
   bool handing_back_ = false;
   std::optional<Loss> loss_at_hand_back_;
 
-  int races_lost_ = 0;
-  Instant join_not_before_;
+  WriteRaces races_{stored_, applicant_, runtime_};
   bool near_the_head_ = false;
   std::unique_ptr<Event> watch_;
 };

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "lock/status.h"
+#include "lock/store_pace.h"
 
 namespace holdfast {
 
@@ -21,6 +22,8 @@ struct Borrower {
   std::string id;
   /// Its work has stopped by then, unless it renews.
   StoreTime expires;
+  /// As for a holder.
+  std::optional<StoreTime> late_at;
 
   bool operator==(const Borrower&) const = default;
 };
@@ -43,6 +46,8 @@ struct Holder {
   std::optional<Eviction> eviction;
   /// The token of the workflow job that took the hold, or nothing outside workflows.
   std::string job;
+  /// If its owner has not renewed it by then, others make room. Nothing if it is not going to be renewed.
+  std::optional<StoreTime> late_at;
 
   bool operator==(const Holder&) const = default;
 };
@@ -59,6 +64,8 @@ struct Waiter {
   std::optional<StoreTime> gives_up;
   /// Since when it could have taken the lock.
   std::optional<StoreTime> due_since;
+  /// The time that it needs to read that its turn has come, and to write its grant.
+  Duration time_to_write = StorePace{}.time_to_write;
 
   bool operator==(const Waiter&) const = default;
 };
@@ -101,6 +108,9 @@ struct Record {
   std::vector<EndedHold> ended;
   /// It never changes, and so tells this record from one that was made anew after a deletion.
   std::string first_write_id;
+  /// When it was last written, and how many writes it has had in that period of ten seconds.
+  StoreTime written;
+  std::uint64_t recent_writes = 0;
 };
 
 /// Whether a process owns or borrows the hold. If none does, there is nobody to be given time to stop.

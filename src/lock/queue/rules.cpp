@@ -3,15 +3,13 @@
 #include <algorithm>
 
 #include "base/limits.h"
+#include "lock/queue/crowds.h"
 #include "lock/queue/ended_holds.h"
 
 namespace holdfast {
 namespace {
 
-constexpr Duration quickest_poll = 20ms;
 constexpr Duration slowest_poll_at_head = 1s;
-// This much is added for a waiter's requests to get through, and for the rounding of the store's clock.
-constexpr Duration allowance = 2s;
 
 // Waiters skip the dead one after another, so that a slow live one ahead gets its chance first. The first few
 // are given the most time. Further back the spacing is narrow, so that a hundred dead cost only seconds.
@@ -54,27 +52,31 @@ std::size_t place_on_arrival(const Record& record, StoreTime arrival) {
 /// them has looked by then, and any that was alive has had an earlier chance to do the same.
 std::optional<StoreTime> skipping_time(const Record& record, std::size_t place) {
   std::optional<StoreTime> unclaimed_since;
-  Duration slowest{};
+  Duration slowest_poll{};
+  Duration slowest_write{};
+  int due = 0;
   int rank = 0;
   for (std::size_t ahead = 0; ahead < place; ++ahead) {
     const Waiter& waiter = record.waiters[ahead];
-    slowest = std::max(slowest, waiter.poll);
-    if (waiter.due_since) {
+    slowest_poll = std::max(slowest_poll, waiter.poll);
+    slowest_write = std::max(slowest_write, time_to_take_its_turn(record, waiter));
+    if (waiter.due_since)
       unclaimed_since = std::min(unclaimed_since.value_or(*waiter.due_since), *waiter.due_since);
-    } else {
-      ++rank;
-    }
+    ++(waiter.due_since ? due : rank);
   }
   if (!unclaimed_since) return std::nullopt;
-  return *unclaimed_since + slowest + allowance + std::min(rank, widely_spaced_ranks) * wide_spacing +
-         rank * narrow_spacing;
+  // When many are due at once, they can only write one after another.
+  const Duration for_others_writes = std::min<Duration>(slowest_write, 1min) / 2 * (due - 1);
+  return std::clamp(record.written, *unclaimed_since, *unclaimed_since + for_others_writes) + slowest_poll +
+         slowest_write + std::min(rank, widely_spaced_ranks) * wide_spacing + rank * narrow_spacing;
 }
 
 bool skip_the_dead(Record& record, std::size_t place, const Moment& now) {
   const auto skipping = skipping_time(record, place);
   if (!skipping || now.guess < *skipping) return false;
   const auto taken_for_dead = [&](const Waiter& waiter) {
-    return !waiter.due_since || now.guess >= *waiter.due_since + waiter.poll + allowance;
+    return !waiter.due_since ||
+           now.guess >= *waiter.due_since + waiter.poll + time_to_take_its_turn(record, waiter);
   };
   const auto end = record.waiters.begin() + static_cast<std::ptrdiff_t>(place);
   record.waiters.erase(std::remove_if(record.waiters.begin(), end, taken_for_dead), end);
@@ -87,8 +89,10 @@ void join_queue(Record& record, const Applicant& applicant, const Moment& now) {
                 .identity = applicant.request.identity,
                 .since = applicant.arrival,
                 .poll = poll_at(slowest_poll_at_head, place, record, applicant.request),
-                .shared = applicant.request.shared};
-  if (applicant.timeout) waiter.gives_up = expiry(now, *applicant.timeout + allowance);
+                .shared = applicant.request.shared,
+                .time_to_write = std::chrono::ceil<std::chrono::seconds>(applicant.pace.time_to_write)};
+  if (applicant.timeout)
+    waiter.gives_up = expiry(now, *applicant.timeout + time_to_take_its_turn(record, waiter));
   record.waiters.insert(record.waiters.begin() + static_cast<std::ptrdiff_t>(place), std::move(waiter));
 }
 
@@ -113,6 +117,7 @@ void grant(Record& record, const Applicant& applicant, const Moment& now) {
                             .watched = request.watched,
                             .classic = applicant.classic,
                             .job = request.job});
+  if (applicant.will_renew) record.holders.back().late_at = renewal_is_late_at(now, applicant.ttl);
   note_successor(record, record.holders.back());
   std::erase_if(record.waiters, [&](const Waiter& waiter) { return waiter.id == applicant.id; });
 }
@@ -236,7 +241,9 @@ Duration pause_before_next_look(const Record& record, const Applicant& applicant
   if (!record.waiters.empty()) {
     last_change = std::max(last_change, record.waiters.front().due_since.value_or(last_change));
   }
-  const Duration at_head = std::clamp((now.guess - last_change) / 50, quickest_poll, slowest_poll_at_head);
+  const Duration quickest_poll = applicant.pace.quickest_poll;
+  const Duration at_head =
+      std::max(std::min((now.guess - last_change) / 50, slowest_poll_at_head), quickest_poll);
 
   const auto queued_at = place_of(record, applicant.id);
   const std::size_t place = queued_at.value_or(place_on_arrival(record, applicant.arrival));

@@ -20,6 +20,9 @@ struct Applicant {
   StoreTime arrival;
   /// How much longer the caller will wait. None is for ever; with zero it joins no queue.
   std::optional<Duration> timeout;
+  bool will_renew = false;
+  /// The store's, slowed to what this caller's link allows.
+  StorePace pace;
 };
 
 namespace decision {
@@ -69,7 +72,8 @@ const Holder* holder_awaiting_migration(const Record& record, const Moment& now)
 /// The waiter's place in the queue, from 0.
 std::optional<std::size_t> place_of(const Record& record, const std::string& id);
 
-/// How long the caller, who is or would be a waiter in the advanced `record`, pauses before its next look.
+/// The time from the start of one look to the start of the next, for a caller who is or would be a waiter in
+/// the advanced `record`.
 Duration pause_before_next_look(const Record& record, const Applicant& applicant, const Moment& now);
 
 }  // namespace holdfast

@@ -6,14 +6,31 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "lock/queue/crowds.h"
 #include "lock/queue/ended_holds.h"
 #include "lock/queue/format.h"
 
 namespace holdfast {
+namespace {
+
+/// One is a second create, and one a write on a version that no record has.
+constexpr std::size_t probes_of_conditions = 2;
+
+/// No clock is coarser. A longer resolution covers clocks that disagree, and all guess by the slowest of
+/// them.
+constexpr Duration coarsest_clock = 1s;
+
+}  // namespace
 
 Moment moment_of(const Snapshot& snapshot, WallTime local) {
-  const StoreTime latest = snapshot.now + snapshot.resolution;
-  return {snapshot.now, latest, std::clamp(as_store_time(local), snapshot.now, latest)};
+  const StoreTime latest_guess = snapshot.now + std::min(snapshot.resolution, coarsest_clock);
+  return {snapshot.now, snapshot.now + snapshot.resolution,
+          std::clamp(as_store_time(local), snapshot.now, latest_guess)};
+}
+
+Moment StoredRecord::moment_without_reading() const {
+  const Duration elapsed = runtime().clock.now() - answered_at();
+  return {moment_.earliest, moment_.latest + elapsed, moment_.guess + elapsed};
 }
 
 void StoredRecord::decode(const Snapshot& read) {
@@ -46,6 +63,7 @@ WriteOutcome StoredRecord::write(Record next, Change change, Deadline deadline) 
   next.write_id = last_write_id_ = runtime().random.uuid();
   if (next.first_write_id.empty()) next.first_write_id = next.write_id;
   next.verified = !needs_verifying();
+  count_write(next, moment_.earliest + (runtime().clock.now() - answered_at()));
   const std::size_t budget = store().capacity() / 4 * 3;
   std::string bytes = encode_record_within(next, budget);
   if (change == Change::adds_entry && bytes.size() > budget) {
@@ -71,14 +89,20 @@ void StoredRecord::update(const std::function<void(Record&)>& rule, Change chang
 }
 
 bool StoredRecord::needs_verifying() const {
-  return !record_.verified && !conditions_verified_ && store().impossible_version().has_value();
+  return !record_.verified && probes_passed_ < probes_of_conditions &&
+         store().impossible_version().has_value();
 }
 
 bool StoredRecord::verify_conditions(Deadline deadline) {
-  forget_version();
-  if (!snapshot().bytes && write_unverified({}, deadline).outcome != WriteOutcome::applied) return false;
-  for (const Version& false_condition : {Version(), store().impossible_version().value_or("")}) {
-    const WriteOutcome outcome = write_unverified(false_condition, deadline).outcome;
+  if (!snapshot().bytes) {
+    Record blank = with_new_write_id();
+    if (write_bytes(encode_record(blank), deadline) != WriteOutcome::applied) return false;
+    record_ = std::move(blank);
+  }
+  for (; probes_passed_ < probes_of_conditions; ++probes_passed_) {
+    const Version false_condition = probes_passed_ == 0 ? "" : store().impossible_version().value_or("");
+    const WriteOutcome outcome =
+        write_on_false_condition(encode_record(with_new_write_id()), false_condition, deadline);
     if (outcome == WriteOutcome::unknown) return false;
     if (outcome == WriteOutcome::applied) {
       throw Error(
@@ -89,14 +113,13 @@ bool StoredRecord::verify_conditions(Deadline deadline) {
           "conditions, or use another store. Run-once always needs them.");
     }
   }
-  conditions_verified_ = true;
   return true;
 }
 
-WriteResult StoredRecord::write_unverified(const Version& condition, Deadline deadline) {
-  Record blank = record_;
-  blank.write_id = runtime().random.uuid();
-  return store().write(id(), encode_record(blank), condition, deadline);
+Record StoredRecord::with_new_write_id() const {
+  Record same = record_;
+  same.write_id = runtime().random.uuid();
+  return same;
 }
 
 LockStatus status_of(const Record& record, const Moment& now) {

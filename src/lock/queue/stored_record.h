@@ -38,7 +38,8 @@ public:
   void update(const std::function<void(Record&)>& rule, Change change, Deadline deadline);
 
   /// Makes sure that the store refuses writes whose condition fails, and throws if it does not. The record
-  /// must be read again afterwards. False if a race left the question open.
+  /// must be read again afterwards. False if a race left the question open. After that or an error, the next
+  /// call goes on with the probe that did not get through.
   bool verify_conditions(Deadline deadline);
 
   /// Whether `verify_conditions` has to pass before anyone may be entered in the record.
@@ -53,14 +54,17 @@ public:
   /// The store's time at the last read.
   [[nodiscard]] const Moment& moment() const { return moment_; }
 
+  /// The same with its guess brought up to now, for a change that is made without reading first.
+  [[nodiscard]] Moment moment_without_reading() const;
+
 private:
   void decode(const Snapshot& read) override;
-  WriteResult write_unverified(const Version& condition, Deadline deadline);
+  Record with_new_write_id() const;
 
   Record record_;
   Moment moment_;
   std::string last_write_id_;
-  bool conditions_verified_ = false;
+  std::size_t probes_passed_ = 0;
 };
 
 /// The holders and waiters of a record that has been advanced to `now`, as others see them.
