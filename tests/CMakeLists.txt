@@ -30,7 +30,8 @@ function(add_test_executable folder)
     return()
   endif()
   add_executable(${folder}-tests ${sources})
-  target_link_libraries(${folder}-tests PRIVATE test_support ${ARGN})
+  # The linker keeps the first copy of each template, and the product's copies are the optimised ones.
+  target_link_libraries(${folder}-tests PRIVATE ${ARGN} test_support)
   batch_by_folder(${folder}-tests)
   if(folder STREQUAL "simulation")
     target_compile_options(${folder}-tests PRIVATE -O2)
@@ -74,7 +75,7 @@ function(add_suites folder pattern)
 endfunction()
 
 foreach(folder unit simulation stores end-to-end workflows chaos fuzz)
-  add_test_executable(${folder} holdfast_program)
+  add_test_executable(${folder} holdfast_program holdfast_core)
 endforeach()
 
 target_link_libraries(stores-tests PRIVATE holdfast::holdfast)

@@ -48,8 +48,8 @@ void LockChecker::leaving(const std::vector<Key>& keys) {
   for (const Key& key : keys) leaving_.insert(key.id);
 }
 
-void LockChecker::left_cleanly(const std::vector<Key>& keys) {
-  left_cleanly_.insert(left_cleanly_.end(), keys.begin(), keys.end());
+void LockChecker::left_cleanly(const std::vector<Key>& keys, bool may_have_a_place) {
+  for (const Key& key : keys) left_cleanly_.emplace_back(key, may_have_a_place);
 }
 
 void LockChecker::record_changed(const std::string& name, const std::string& bytes) {
@@ -96,9 +96,10 @@ void LockChecker::check_removed_waiter(const Record& before, const Waiter& waite
 }
 
 void LockChecker::check_for_leftovers() {
-  for (const Key& key : left_cleanly_) {
+  for (const auto& [key, may_have_a_place] : left_cleanly_) {
     const Record& record = records_[key.name];
-    if (find_entry(record.holders, key.id) != nullptr || find_entry(record.waiters, key.id) != nullptr) {
+    if (find_entry(record.holders, key.id) != nullptr ||
+        (!may_have_a_place && find_entry(record.waiters, key.id) != nullptr)) {
       violation("leftover", "a client that ended without a warning is still in " + key.name);
     }
   }

@@ -27,8 +27,8 @@ public:
   /// The client will take these entries out itself.
   void leaving(const std::vector<Key>& keys);
 
-  /// The client has ended, and believes that it left nothing behind.
-  void left_cleanly(const std::vector<Key>& keys);
+  /// The client has ended, and believes that it left nothing behind, or at most a place in a queue.
+  void left_cleanly(const std::vector<Key>& keys, bool may_have_a_place);
 
   void record_changed(const std::string& name, const std::string& bytes);
   void check_for_leftovers();
@@ -58,7 +58,8 @@ private:
   std::map<std::string, std::uint64_t> last_fence_granted_;
   std::map<std::string, Record> records_;
   std::set<std::string> leaving_;
-  std::vector<Key> left_cleanly_;
+  /// With each, whether it may still have a place.
+  std::vector<std::pair<Key, bool>> left_cleanly_;
   std::vector<std::string> violations_;
 };
 

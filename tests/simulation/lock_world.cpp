@@ -77,11 +77,9 @@ ClientFate LockWorld::live(const ClientPlan& plan, SimulatedProcess& process) {
   } catch (const Crash&) {
     return fate;
   }
-  const bool told_of_leftover = (fate.granted_at && fate.end == End::failed) ||
-                                std::ranges::any_of(process.warnings(), [&](const std::string& warning) {
-                                  return warning.find(keys.front().id) != std::string::npos;
-                                });
-  if (!told_of_leftover) checker_.left_cleanly(keys);
+  const bool told_of_leftover =
+      (fate.granted_at && fate.end == End::failed) || process.has_said(keys.front().id);
+  if (!told_of_leftover) checker_.left_cleanly(keys, process.has_said("Could not leave the queue"));
   return fate;
 }
 

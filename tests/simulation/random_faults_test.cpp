@@ -88,7 +88,7 @@ BOOST_AUTO_TEST_CASE(short_holds_that_follow_each_other_over_a_bad_link_report_n
     for (int caller = 0; caller < 3; ++caller) world.add({.arrives = caller * random.between(100ms, 200ms)});
     world.run();
     const auto& violations = world.checker().violations();
-    if (!violations.empty()) BOOST_FAIL("seed " << seed << ": " << violations.front());
+    BOOST_TEST_REQUIRE(violations.empty(), "seed " << seed << ": " << join(violations, "; "));
   }
 }
 

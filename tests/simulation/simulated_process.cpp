@@ -60,6 +60,7 @@ void SimulatedProcess::maybe_freeze(int rarity) {
 }
 
 void SimulatedProcess::write(Level level, std::string_view message) {
+  said_ += message;
   if (level >= Level::warning) warnings_.emplace_back(message);
 }
 

@@ -61,6 +61,8 @@ public:
   void write(Level level, std::string_view message) override;
   [[nodiscard]] bool verbose() const override { return false; }
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+  /// Whether a line of any level has had this text.
+  [[nodiscard]] bool has_said(std::string_view text) const { return said_.find(text) != std::string::npos; }
 
   /// The true time at which this process's clock shows `instant`.
   [[nodiscard]] Duration true_time(Instant instant) const;
@@ -78,6 +80,7 @@ private:
   Duration skew_;
   double rate_;
   std::vector<std::string> warnings_;
+  std::string said_;
 };
 
 }  // namespace holdfast::testing
