@@ -54,7 +54,23 @@ void FaultProxy::intercept(RequestFilter filter, StandIn::Handler handler, int t
   rules_.push_back({std::move(filter), std::move(handler), times});
 }
 
-WebReply FaultProxy::forward(WebRequest request) const {
+void FaultProxy::limit_writes_per_key(std::chrono::milliseconds between, RefusedWrites refused) {
+  const std::lock_guard guard(mutex_);
+  write_limit_ = std::make_shared<WriteLimit>(between, refused);
+}
+
+WebReply FaultProxy::forward(const WebRequest& request) const {
+  std::unique_lock guard(mutex_);
+  const auto limit = write_limit_;
+  guard.unlock();
+  if (!limit || request.method != "PUT") return send_upstream(request);
+  if (auto reply = limit->pass(request.path(), [&] { return send_upstream(request); })) return *reply;
+  guard.lock();
+  ++faults_;
+  return WriteLimit::too_many_requests();
+}
+
+WebReply FaultProxy::send_upstream(WebRequest request) const {
   request.headers.erase("expect");
   request.headers.erase("transfer-encoding");
   auto reply = send_web_request(upstream_url_, request);
@@ -67,6 +83,7 @@ void FaultProxy::recover() {
   {
     const std::lock_guard guard(mutex_);
     rules_.clear();
+    write_limit_.reset();
   }
   server_.start();
 }

@@ -4,8 +4,10 @@
 #pragma once
 
 #include <limits>
+#include <memory>
 
 #include "support/stand_in.h"
+#include "support/write_limit.h"
 
 namespace holdfast::testing {
 
@@ -20,6 +22,7 @@ public:
   explicit FaultProxy(std::string upstream_url);
 
   std::string url() const { return server_.url(); }
+  int port() const { return server_.port(); }
   std::vector<WebRequest> requests() const { return server_.requests(); }
   int count(const RequestFilter& filter) const;
   int connections() const { return server_.connections(); }
@@ -38,7 +41,11 @@ public:
   void hang(RequestFilter filter, int times = always);
   /// Any other fault. The handler may call `forward`.
   void intercept(RequestFilter filter, StandIn::Handler handler, int times = 1);
-  WebReply forward(WebRequest request) const;
+  WebReply forward(const WebRequest& request) const;
+
+  /// A PUT that comes sooner than `between` after the last counted PUT to its key gets R2's 429, which is a
+  /// fault. The limit lies behind the rules above, so it also applies to what they forward.
+  void limit_writes_per_key(std::chrono::milliseconds between, RefusedWrites refused);
 
   /// Cuts every connection and refuses new ones.
   void go_unreachable() { server_.stop(); }
@@ -53,11 +60,13 @@ private:
   };
 
   StandIn::Handler handler_for(const WebRequest& request);
+  WebReply send_upstream(WebRequest request) const;
 
   std::string upstream_url_;
   mutable std::mutex mutex_;
   std::vector<Rule> rules_;
-  int faults_ = 0;
+  std::shared_ptr<WriteLimit> write_limit_;
+  mutable int faults_ = 0;
   StandIn server_;
 };
 

@@ -5,9 +5,9 @@
 #include <poll.h>
 #include <sys/socket.h>
 
-#include <array>
 #include <deque>
 #include <list>
+#include <optional>
 #include <vector>
 
 namespace holdfast::testing {
@@ -17,25 +17,57 @@ using RelayClock = std::chrono::steady_clock;
 
 constexpr std::size_t most_bytes_kept = 1 << 20;
 /// A sender has to wait once this much is on its way, as it would for TCP's window.
-constexpr std::size_t most_blocks_on_the_way = 64;
+constexpr std::size_t most_bytes_on_the_way = 1 << 20;
+constexpr std::size_t largest_relayed_block = 16384;
+/// Connections share a narrow link by taking turns, and each turn lasts for this part of a second at most.
+constexpr std::size_t link_turns_a_second = 50;
 /// A change of mode is noticed within this.
 constexpr std::chrono::milliseconds longest_relay_sleep{20};
+
+/// What is to wake the relay.
+struct RelayWatch {
+  void wait() {
+    const timespec left{0, std::max<long>(std::chrono::nanoseconds(wake - RelayClock::now()).count(), 0)};
+    ppoll(sockets.data(), sockets.size(), &left, nullptr);
+  }
+
+  std::vector<pollfd> sockets;
+  RelayClock::time_point wake = RelayClock::now() + longest_relay_sleep;
+};
 
 /// One direction of one connection.
 class Flow {
 public:
-  /// Takes in what `from` has sent, and gives a copy. `link_is_free` is when the link has carried all that
-  /// came before.
-  std::string take_from(const OpenFd& from, const Link& link, RelayClock::time_point& link_is_free) {
-    if (!wants_more()) return {};
-    std::array<char, 16384> block{};
-    const ssize_t count = recv(from.get(), block.data(), block.size(), MSG_DONTWAIT);
+  void add_to(RelayWatch& watch, const OpenFd& from, const OpenFd& to) {
+    const auto now = RelayClock::now();
+    if (turn_ends_ > now) {
+      watch.wake = std::min(watch.wake, turn_ends_);
+    } else if (!has_ended_ && bytes_on_the_way_ < most_bytes_on_the_way) {
+      watched_at_ = watch.sockets.size();
+      watch.sockets.push_back({from.get(), POLLIN, 0});
+    }
+    if (on_the_way_.empty()) return;
+    if (on_the_way_.front().arrives > now) {
+      watch.wake = std::min(watch.wake, on_the_way_.front().arrives);
+    } else {
+      watch.sockets.push_back({to.get(), POLLOUT, 0});
+    }
+  }
+
+  /// Takes in what `watch` saw the sender send, and gives a copy. `link_is_free` is when the link has carried
+  /// all that came before.
+  std::string take_in(const RelayWatch& watch, const Link& link, RelayClock::time_point& link_is_free) {
+    if (!watched_at_ || watch.sockets.at(*watched_at_).revents == 0) return {};
+    const std::size_t rate = link.bytes_a_second;
+    std::string bytes(rate == 0 ? largest_relayed_block : rate / link_turns_a_second + 1, '\0');
+    const ssize_t count = recv(watch.sockets.at(*watched_at_).fd, bytes.data(), bytes.size(), MSG_DONTWAIT);
     if (count < 0 && errno == EAGAIN) return {};
-    std::string bytes(block.data(), std::max<ssize_t>(count, 0));
+    bytes.resize(std::max<ssize_t>(count, 0));
     has_ended_ = bytes.empty();
     link_is_free = std::max(link_is_free, RelayClock::now());
-    if (link.bytes_a_second > 0)
-      link_is_free += std::chrono::microseconds(bytes.size() * 1'000'000 / link.bytes_a_second);
+    if (rate > 0) link_is_free += std::chrono::nanoseconds(bytes.size() * 1'000'000'000 / rate);
+    turn_ends_ = link_is_free;
+    bytes_on_the_way_ += bytes.size();
     on_the_way_.push_back({link_is_free + link.round_trip / 2, bytes});
     return bytes;
   }
@@ -48,23 +80,16 @@ public:
       const ssize_t sent = send(to.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
       if (sent < 0 && errno == EAGAIN) return true;
       // If the receiver has gone, the other flow brings that news after the receiver's last bytes.
-      bytes.erase(0, sent < 0 ? bytes.size() : sent);
+      const std::size_t done = sent < 0 ? bytes.size() : sent;
+      bytes.erase(0, done);
+      bytes_on_the_way_ -= done;
       if (bytes.empty()) on_the_way_.pop_front();
     }
     return true;
   }
 
-  /// Adds what is to wake the relay for this flow.
-  void watch(const OpenFd& from, const OpenFd& to, std::vector<pollfd>& watched,
-             RelayClock::time_point& wake) const {
-    if (wants_more()) watched.push_back({from.get(), POLLIN, 0});
-    if (on_the_way_.empty()) return;
-    if (on_the_way_.front().arrives > RelayClock::now()) {
-      wake = std::min(wake, on_the_way_.front().arrives);
-    } else {
-      watched.push_back({to.get(), POLLOUT, 0});
-    }
-  }
+  /// The sender's place in a watch means nothing in the next one.
+  void forget_watch() { watched_at_.reset(); }
 
 private:
   /// An empty one stands for a hang-up.
@@ -73,9 +98,11 @@ private:
     std::string bytes;
   };
 
-  bool wants_more() const { return !has_ended_ && on_the_way_.size() < most_blocks_on_the_way; }
-
   std::deque<Block> on_the_way_;
+  std::size_t bytes_on_the_way_ = 0;
+  /// When the link has taken the last block. Reading no sooner keeps a large upload from blocking the others.
+  RelayClock::time_point turn_ends_;
+  std::optional<std::size_t> watched_at_;
   bool has_ended_ = false;
 };
 
@@ -90,11 +117,6 @@ struct RelayedPair {
 void send_without_delay(const OpenFd& socket) {
   const int on = 1;
   setsockopt(socket.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
-}
-
-void poll_until(std::vector<pollfd>& watched, RelayClock::time_point wake) {
-  const timespec left{0, std::max<long>(std::chrono::nanoseconds(wake - RelayClock::now()).count(), 0)};
-  ppoll(watched.data(), watched.size(), &left, nullptr);
 }
 
 }  // namespace
@@ -119,18 +141,19 @@ void TcpRelay::relay(const std::stop_token& stop, int target_port) {
   RelayClock::time_point way_there_is_free;
   RelayClock::time_point way_back_is_free;
   while (!stop.stop_requested()) {
-    std::vector<pollfd> watched{{listener_.get(), POLLIN, 0}};
-    auto wake = RelayClock::now() + longest_relay_sleep;
+    RelayWatch watch{.sockets = {{listener_.get(), POLLIN, 0}}};
     for (auto& pair : pairs) {
+      pair.requests.forget_watch();
+      pair.replies.forget_watch();
       if (pair.number == stranded_) {
         if (closes_stranded_client_) pair.client.reset();
         continue;
       }
-      if (mode_ != Mode::silent) pair.requests.watch(pair.client, pair.server, watched, wake);
-      if (mode_ == Mode::passing) pair.replies.watch(pair.server, pair.client, watched, wake);
+      if (mode_ != Mode::silent) pair.requests.add_to(watch, pair.client, pair.server);
+      if (mode_ == Mode::passing) pair.replies.add_to(watch, pair.server, pair.client);
     }
-    poll_until(watched, wake);
-    if (watched.front().revents != 0) {
+    watch.wait();
+    if (watch.sockets.front().revents != 0) {
       auto& pair = pairs.emplace_back();
       pair.number = ++accepted_;
       pair.client.reset(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC));
@@ -144,12 +167,12 @@ void TcpRelay::relay(const std::stop_token& stop, int target_port) {
     pairs.remove_if([&](RelayedPair& pair) {
       if (pair.number == stranded_) return false;
       if (mode == Mode::cutting || pair.server.get() < 0) return true;
-      const std::string sent = pair.requests.take_from(pair.client, link_, way_there_is_free);
+      const std::string sent = pair.requests.take_in(watch, link_, way_there_is_free);
       if (requests_.size() < most_bytes_kept) requests_ += sent;
       bytes_moved_ += sent.size();
       if (!pair.requests.give_to(pair.server)) return true;
       if (mode != Mode::passing) return false;
-      bytes_moved_ += pair.replies.take_from(pair.server, link_, way_back_is_free).size();
+      bytes_moved_ += pair.replies.take_in(watch, link_, way_back_is_free).size();
       return !pair.replies.give_to(pair.client);
     });
   }

@@ -15,7 +15,7 @@ namespace holdfast::testing {
 struct Link {
   /// Half of it is added in each direction. Opening the TCP connection itself costs nothing.
   std::chrono::microseconds round_trip{};
-  /// In each direction, for all connections together. Zero is no limit.
+  /// In each direction, for all connections together, which share it evenly. Zero is no limit.
   std::size_t bytes_a_second = 0;
 };
 
