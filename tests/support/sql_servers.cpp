@@ -72,8 +72,9 @@ UnprivilegedDir::UnprivilegedDir() {
                 : Words{"unshare", "--map-user", id, "--map-group", id};
 }
 
-Postgres::Postgres()
-    : server_(prepare(), {.cwd = folder_.path()}, [this] { return answers(port_, database("postgres")); }) {
+Postgres::Postgres(Login login)
+    : server_(prepare(login), {.cwd = folder_.path()},
+              [this] { return answers(port_, database("postgres")); }) {
   database("postgres").query(fmt::format("CREATE ROLE locker LOGIN PASSWORD '{}'", sql_password));
 }
 
@@ -85,21 +86,23 @@ Postgres& Postgres::shared() {
   return postgres;
 }
 
-Words Postgres::prepare() const {
+Words Postgres::prepare(Login login) const {
+  const bool is_trusted = login == Login::trusted_without_tls;
   output_of(certificate_command(folder_));
   output_of({"chown", "--reference", folder_.path(), folder_ / "server.key", certificate()});
   output_of(folder_.as_owner({"initdb", "--no-sync", "--no-locale", "--encoding=UTF8", "--username=admin",
                               "--auth=trust", "--wal-segsize=1", folder_ / "data"}),
             {.cwd = folder_.path()});
-  folder_.write("data/pg_hba.conf", fmt::format("host all admin 127.0.0.1/32 trust\n"
-                                                "hostnossl all {0} 127.0.0.1/32 password\n"
-                                                "hostssl all {0} 127.0.0.1/32 reject\n"
-                                                "host all all 127.0.0.1/32 scram-sha-256\n",
-                                                user_with_clear_password));
+  folder_.write("data/pg_hba.conf",
+                fmt::format("host all admin 127.0.0.1/32 trust\n"
+                            "hostnossl all {0} 127.0.0.1/32 password\n"
+                            "hostssl all {0} 127.0.0.1/32 reject\n"
+                            "host all all 127.0.0.1/32 {1}\n",
+                            user_with_clear_password, is_trusted ? "trust" : "scram-sha-256"));
   return folder_.as_owner({"postgres", "-D", folder_ / "data", "-h", "127.0.0.1", "-p",
                            std::to_string(port_.number()), "--unix_socket_directories=", "--fsync=off",
                            "--shared_buffers=16MB", "--autovacuum=off", "--dynamic_shared_memory_type=mmap",
-                           "--ssl=on", "--ssl_cert_file=" + certificate(),
+                           is_trusted ? "--ssl=off" : "--ssl=on", "--ssl_cert_file=" + certificate(),
                            "--ssl_key_file=" + (folder_ / "server.key").string()});
 }
 

@@ -42,10 +42,12 @@ private:
   Words prefix_;
 };
 
-/// Both servers offer TLS, with a self-signed certificate for 127.0.0.1.
+/// By default both servers offer TLS, with a self-signed certificate for 127.0.0.1.
 class Postgres {
 public:
-  Postgres();
+  enum class Login { tls_and_scram, trusted_without_tls };
+
+  explicit Postgres(Login login = Login::tls_and_scram);
   ~Postgres();
   static Postgres& shared();
 
@@ -61,7 +63,7 @@ public:
   void become_standby();
 
 private:
-  Words prepare() const;
+  Words prepare(Login login) const;
   TestDatabase database(const std::string& name) const;
 
   UnprivilegedDir folder_;
