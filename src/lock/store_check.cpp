@@ -6,6 +6,7 @@
 #include <array>
 
 #include "base/duration.h"
+#include "base/retry.h"
 #include "lock/queue/stored_record.h"
 #include "lock/wait.h"
 
@@ -29,18 +30,26 @@ Error unsafe_store(const LockStore& store, std::string_view what) {
 }
 
 // Whatever the record says, since the server behind an endpoint may have changed since it was verified.
-std::string probe_conditions(const LockStore& store, Deadline deadline) {
+std::string probe_conditions(const LockStore& store) {
   StoredRecord winner(store.records(), scratch_name, store.runtime());
   StoredRecord loser(store.records(), scratch_name, store.runtime());
-  winner.read(deadline);
-  if (!winner.verify_conditions(deadline)) throw scratch_contested();
-  loser.read(deadline);
-  winner.read(deadline);
-  if (winner.write(winner.record(), StoredRecord::Change::ordinary, deadline) != WriteOutcome::applied)
-    throw scratch_contested();
-  const WriteOutcome stale = loser.write(loser.record(), StoredRecord::Change::ordinary, deadline);
-  if (stale == WriteOutcome::unknown) throw scratch_contested();
-  if (stale == WriteOutcome::applied) throw unsafe_store(store, "accepted a write on an outdated version");
+  // A store that takes one write a second would never let all of these through in one attempt.
+  const auto retry_alone = [&](const auto& step) { retry(store.runtime(), longest_request, step); };
+  retry_alone([&](Deadline deadline) {
+    winner.read(deadline);
+    if (!winner.verify_conditions(deadline)) throw scratch_contested();
+  });
+  retry_alone([&](Deadline deadline) {
+    loser.read(deadline);
+    winner.read(deadline);
+    if (winner.write(winner.record(), StoredRecord::Change::ordinary, deadline) != WriteOutcome::applied)
+      throw scratch_contested();
+  });
+  retry_alone([&](Deadline deadline) {
+    const WriteOutcome stale = loser.write(loser.record(), StoredRecord::Change::ordinary, deadline);
+    if (stale == WriteOutcome::unknown) throw scratch_contested();
+    if (stale == WriteOutcome::applied) throw unsafe_store(store, "accepted a write on an outdated version");
+  });
   return "a second create and a write on an outdated version were refused";
 }
 
@@ -97,8 +106,7 @@ std::vector<Probe> plan_check(LockStore& store, const Identity& identity, bool c
   if (own.permissions) add(own.permissions(store.uses_classic_lock()));
   plan.push_back({"lock", essential, [&store, identity](Deadline) { return probe_lock(store, identity); }});
   if (store.uses_records())
-    plan.push_back(
-        {"conditions", essential, [&store](Deadline end) { return probe_conditions(store, end); }});
+    plan.push_back({"conditions", essential, [&store](Deadline) { return probe_conditions(store); }});
   plan.push_back({"clock", essential, [&store](Deadline) { return probe_clock(store); }});
   plan.push_back({"latency", essential, [&store](Deadline) { return probe_latency(store); }});
   add(own.observations);

@@ -66,9 +66,9 @@ public:
 
   void publish(Result result, const Pulse& pulse) override {
     result.started = claim_.time;
-    const bool stored = retry(runtime_, storing_timeout_, [&](Deadline /*unused*/) {
+    const bool stored = retry(runtime_, storing_timeout_, [&](Deadline deadline) {
       pulse();
-      return try_to_publish(result);
+      return try_to_publish(result, deadline);
     });
     if (stored) return;
     discard(result.files);
@@ -106,13 +106,12 @@ private:
   [[nodiscard]] BlobStore& blobs() const { return *store_.blobs(); }
 
   /// False if another caller has claimed the work. An earlier try that got no reply may land at any time.
-  bool try_to_publish(Result& result) {
+  bool try_to_publish(Result& result, Deadline deadline) {
     const auto is_ours = [&] { return record_.result() && record_.result()->id == claim_.id; };
-    record_.read(runtime_.clock.now() + longest_request);
+    record_.read(deadline);
     if (!is_ours() || record_.result()->state != Result::State::running) return is_ours();
     result.time = record_.now();
-    return record_.replace(result, Version(record_.snapshot().version),
-                           runtime_.clock.now() + longest_request) ||
+    return record_.replace(result, Version(record_.snapshot().version), deadline) ||
            (is_ours() && record_.result()->state != Result::State::running);
   }
 

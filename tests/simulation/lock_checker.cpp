@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "lock/queue/crowds.h"
 #include "lock/queue/format.h"
+#include "simulation/simulated_process.h"
 
 namespace holdfast::testing {
 
@@ -44,6 +46,10 @@ void LockChecker::stopped(const std::vector<Key>& keys, const std::string& borro
   for (const Key& key : keys) work_.erase(key.id + borrower);
 }
 
+void LockChecker::arriving(const std::vector<Key>& keys) {
+  for (const Key& key : keys) arrivals_[key.id] = scheduler_.now();
+}
+
 void LockChecker::leaving(const std::vector<Key>& keys) {
   for (const Key& key : keys) leaving_.insert(key.id);
 }
@@ -58,7 +64,11 @@ void LockChecker::record_changed(const std::string& name, const std::string& byt
   if (!after.verified && !after.holders.empty()) violation("exclusion", name + " is held but not verified");
   for (const Holder& holder : after.holders) {
     if (find_entry(before.holders, holder.id) == nullptr) check_new_holder(before, after, holder);
+    if (holder.watched && holder.late_at >= holder.expires)
+      violation("progress", "a holder of " + name + " would not show as late before its end");
   }
+  if (!after.waiters.empty() && find_entry(before.waiters, after.waiters.back().id) == nullptr)
+    check_that_it_gave_way(before, after.waiters.back().id);
 
   const Waiter* previous = nullptr;
   for (const Waiter& waiter : before.waiters) {
@@ -74,10 +84,23 @@ void LockChecker::record_changed(const std::string& name, const std::string& byt
   records_[name] = std::move(after);
 }
 
+/// The margin of a second is for a client's wrong clock.
+void LockChecker::check_that_it_gave_way(const Record& before, const std::string& id) {
+  const Duration now = scheduler_.now();
+  if (now - arrivals_[id] >= longest_give_way) return;
+  for (const Holder& holder : before.holders) {
+    const bool was_late_at_arrival = holder.late_at && *holder.late_at + 1s < simulated_epoch + arrivals_[id];
+    if (holder.watched && was_late_at_arrival && simulated_epoch + now < holder.expires &&
+        before.written + 2s > simulated_epoch + now)
+      violation("progress", "a newcomer did not give way to a late holder of " + before.name);
+  }
+}
+
 void LockChecker::check_new_holder(const Record& before, const Record& after, const Holder& holder) {
   auto& last_fence = last_fence_granted_[after.name];
   if (holder.fence <= last_fence) violation("fence", after.name + " was granted with an earlier fence");
   last_fence = holder.fence;
+  check_that_it_gave_way(before, holder.id);
 
   // Whoever was ahead of it and is still waiting must have room too.
   const Waiter* entry = find_entry(before.waiters, holder.id);

@@ -24,6 +24,9 @@ public:
   void working(const std::vector<Grant>& grants, const std::string& borrower, bool shared, Duration until);
   void stopped(const std::vector<Key>& keys, const std::string& borrower);
 
+  /// The client is about to make its first request.
+  void arriving(const std::vector<Key>& keys);
+
   /// The client will take these entries out itself.
   void leaving(const std::vector<Key>& keys);
 
@@ -48,6 +51,7 @@ private:
 
   void start_work(const std::string& worker, const Work& work);
   void check_new_holder(const Record& before, const Record& after, const Holder& holder);
+  void check_that_it_gave_way(const Record& before, const std::string& id);
   void check_removed_waiter(const Record& before, const Waiter& waiter);
 
   const Scheduler& scheduler_;
@@ -57,6 +61,7 @@ private:
   std::map<std::pair<std::string, std::string>, std::uint64_t> last_fence_used_;
   std::map<std::string, std::uint64_t> last_fence_granted_;
   std::map<std::string, Record> records_;
+  std::map<std::string, Duration> arrivals_;
   std::set<std::string> leaving_;
   /// With each, whether it may still have a place.
   std::vector<std::pair<Key, bool>> left_cleanly_;

@@ -57,6 +57,7 @@ ClientFate LockWorld::live(const ClientPlan& plan, SimulatedProcess& process) {
   LockStore store({.label = "memory", .records = store_.connect(process, plan.distance)}, process.runtime());
   auto lock = store.new_lock(plan.names, plan.request);
   const std::vector<Key> keys = keys_of(lock->grants());
+  checker_.arriving(keys);
   Alarm cancel(scheduler_, plan.cancelled_at);
   if (plan.timeout || plan.cancelled_at != Duration::max() || plan.faults.dies_at < 1h)
     checker_.leaving(keys);

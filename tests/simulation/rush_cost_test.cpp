@@ -1,4 +1,4 @@
-// Counts a rush's writes. It takes a minute of processor time, so it has a suite and a time limit to itself.
+// Counts the writes of callers that all arrive at once.
 #include <boost/test/unit_test.hpp>
 
 #include "simulation/crowd_scene.h"

@@ -22,10 +22,25 @@ Record full_record() {
           true,
           7,
           {2, {"red", "blue"}},
-          {{"h1", ana, noon, noon + 60s, 60s, 7, 1, true, true, {{"b1", noon + 30s}}, true, eviction, "job"}},
-          {{"w1", ana, noon + 1s, 5s, true, noon + 9s, noon + 2s}},
+          {{"h1",
+            ana,
+            noon,
+            noon + 60s,
+            60s,
+            7,
+            1,
+            true,
+            true,
+            {{"b1", noon + 30s, noon + 12s}},
+            true,
+            eviction,
+            "job",
+            noon + 22s}},
+          {{"w1", ana, noon + 1s, 5s, true, noon + 9s, noon + 2s, 4s}},
           {{"h0", eviction, true, "cy", "red", true, true, "job"}},
-          "w0"};
+          "w0",
+          noon + 3s,
+          12};
 }
 
 std::string refusal_to_open(const std::string& bytes) {
@@ -39,6 +54,7 @@ BOOST_AUTO_TEST_CASE(every_field_survives) {
   BOOST_TEST((read.waiters == written.waiters));
   BOOST_TEST((read.ended == written.ended));
   BOOST_TEST(read.first_write_id == written.first_write_id);
+  BOOST_TEST((read.written == written.written && read.recent_writes == written.recent_writes));
   BOOST_TEST(encode_record(read) == encode_record(written));
 }
 
