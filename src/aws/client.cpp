@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <mutex>
+
 #include "aws/service_error.h"
 #include "base/duration.h"
 
@@ -24,23 +26,45 @@ bool is_refused_with(const HttpReply& reply, std::string_view codes) {
 
 }  // namespace
 
+struct AwsClient::Shared {
+  struct ServiceClock {
+    WallTime time;
+    Instant seen_at;
+  };
+
+  const SigningScope first_scope;
+  const std::shared_ptr<CredentialSource> credentials;
+  const Runtime runtime;
+  const std::optional<std::string> ca_bundle = find_ca_bundle();
+
+  std::mutex mutex;
+  /// The service's time is carried forward on the monotonic clock, so it stays right if someone corrects this
+  /// machine's calendar clock.
+  std::optional<ServiceClock> service_clock;
+};
+
 AwsClient::AwsClient(const AwsService& service, std::string region,
                      std::shared_ptr<CredentialSource> credentials, const Runtime& runtime)
-    : scope_{.region = std::move(region),
-             .service = std::string(service.name),
-             .path_as_sent = service.name == s3_service.name,
-             .content_hash_header = service.name == s3_service.name},
-      credentials_(std::move(credentials)),
-      runtime_(runtime),
-      http_(runtime, find_ca_bundle()) {}
+    : AwsClient(std::shared_ptr<Shared>(new Shared{{.region = std::move(region),
+                                                    .service = std::string(service.name),
+                                                    .path_as_sent = service.name == s3_service.name,
+                                                    .content_hash_header = service.name == s3_service.name},
+                                                   std::move(credentials),
+                                                   runtime})) {}
+
+AwsClient::AwsClient(std::shared_ptr<Shared> shared)
+    : shared_(std::move(shared)), scope_(shared_->first_scope), http_(shared_->runtime, shared_->ca_bundle) {}
+
+const std::shared_ptr<CredentialSource>& AwsClient::credentials() const { return shared_->credentials; }
 
 HttpReply AwsClient::send(const HttpRequest& request, Deadline deadline) {
-  const Credentials credentials = credentials_->current(deadline);
+  CredentialSource& source = *shared_->credentials;
+  const Credentials credentials = source.current(deadline);
   HttpReply reply = sign_and_send(request, credentials, deadline);
   if (is_refused_with(reply, wrong_clock_codes) && adopt_clock_of(reply))
     reply = sign_and_send(request, credentials, deadline);
-  if (is_refused_with(reply, stale_token_codes) && credentials_->discard(credentials))
-    reply = sign_and_send(request, credentials_->current(deadline), deadline);
+  if (is_refused_with(reply, stale_token_codes) && source.discard(credentials))
+    reply = sign_and_send(request, source.current(deadline), deadline);
   return reply;
 }
 
@@ -50,18 +74,28 @@ HttpReply AwsClient::sign_and_send(HttpRequest request, const Credentials& crede
 }
 
 WallTime AwsClient::signing_clock() {
-  if (!service_clock_) return runtime_.clock.wall();
-  return service_clock_->time + (runtime_.clock.now() - service_clock_->seen_at);
+  const WallTime local = shared_->runtime.clock.wall();
+  const Instant now = shared_->runtime.clock.now();
+  const std::lock_guard reading(shared_->mutex);
+  const auto& theirs = shared_->service_clock;
+  signed_by_service_clock_ = theirs.has_value();
+  return theirs ? theirs->time + (now - theirs->seen_at) : local;
 }
 
 bool AwsClient::adopt_clock_of(const HttpReply& reply) {
-  if (service_clock_) return false;
-  const WallTime local = runtime_.clock.wall();
-  const WallTime date = reply.date_or(local);
-  const Duration skew = std::chrono::abs(date - local);
+  if (signed_by_service_clock_) return false;
+  const Runtime& runtime = shared_->runtime;
+  const WallTime local = runtime.clock.wall();
+  const Shared::ServiceClock theirs{reply.date_or(local), runtime.clock.now()};
+  const Duration skew = std::chrono::abs(theirs.time - local);
   if (skew < tolerated_skew) return false;
-  service_clock_ = {date, runtime_.clock.now()};
-  runtime_.log.info(
+  {
+    const std::lock_guard writing(shared_->mutex);
+    // Another connection was refused at the same time, and has said so.
+    if (shared_->service_clock) return true;
+    shared_->service_clock = theirs;
+  }
+  runtime.log.info(
       fmt::format("This machine's clock is off by {}, so {} requests are signed by the server's.",
                   format_duration(skew), scope_.service));
   return true;

@@ -11,12 +11,15 @@
 
 namespace holdfast {
 
-/// Signs requests for one service in one region, and sends them. Each task needs a client of its own, but
-/// clients may share a source of credentials.
+/// Signs requests for one service in one region, and sends them. Each task needs a client of its own.
 class AwsClient {
 public:
   AwsClient(const AwsService& service, std::string region, std::shared_ptr<CredentialSource> credentials,
             const Runtime& runtime);
+
+  /// A client for another task. It shares the credentials, and what either learns of the service's clock. Any
+  /// task may call this.
+  [[nodiscard]] AwsClient another_connection() const { return AwsClient(shared_); }
 
   /// Makes one attempt, and returns the reply whatever its status. If the service refuses the request because
   /// this machine's clock is wrong or the credentials have expired, that is corrected and it is sent again.
@@ -25,25 +28,21 @@ public:
   [[nodiscard]] const std::string& region() const { return scope_.region; }
   void set_region(std::string region) { scope_.region = std::move(region); }
 
-  [[nodiscard]] const std::shared_ptr<CredentialSource>& credentials() const { return credentials_; }
+  [[nodiscard]] const std::shared_ptr<CredentialSource>& credentials() const;
 
 private:
-  struct ServiceClock {
-    WallTime time;
-    Instant seen_at;
-  };
+  struct Shared;
+
+  explicit AwsClient(std::shared_ptr<Shared> shared);
 
   HttpReply sign_and_send(HttpRequest request, const Credentials& credentials, Deadline deadline);
   WallTime signing_clock();
   bool adopt_clock_of(const HttpReply& reply);
 
+  std::shared_ptr<Shared> shared_;
   SigningScope scope_;
-  std::shared_ptr<CredentialSource> credentials_;
-  Runtime runtime_;
   HttpClient http_;
-  /// The service's time is carried forward on the monotonic clock, so it stays right if someone corrects this
-  /// machine's calendar clock.
-  std::optional<ServiceClock> service_clock_;
+  bool signed_by_service_clock_ = false;
 };
 
 }  // namespace holdfast

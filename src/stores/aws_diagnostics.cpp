@@ -16,6 +16,11 @@ namespace {
 using Need = Probe::Need;
 
 constexpr Duration table_creation_timeout = 2min;
+/// Two front ends that are chosen at random both answer some of these, in all but one check of 128.
+constexpr int connections_to_compare = 8;
+/// A Date has whole seconds, so a disagreement can only be measured by readings from all over a second.
+constexpr int readings_to_measure = 24;
+constexpr Duration between_readings = 70ms;
 
 std::string describe_credentials(CredentialSource& source, Deadline deadline) {
   const std::string id = source.current(deadline).key_id;
@@ -59,6 +64,21 @@ Probe permission_probe(const char* action, const std::function<void(Deadline)>& 
           }};
 }
 
+/// A connection stays with one front end, so `read_afresh` opens a new one each time.
+Probe dates_probe(const ReplyDates& dates, const std::function<void(Deadline)>& read_afresh, Clock& clock) {
+  return {"dates", Need::required, [&dates, read_afresh, &clock](Deadline deadline) -> std::string {
+            for (int connection = 0; connection < connections_to_compare; ++connection) read_afresh(deadline);
+            if (dates.disagreement() == 0s)
+              return fmt::format("{} new connections agreed on the time", connections_to_compare);
+            for (int reading = 0; reading < readings_to_measure && !dates.fault(); ++reading) {
+              clock.sleep_until(clock.now() + between_readings, {});
+              read_afresh(deadline);
+            }
+            if (const auto fault = dates.fault()) throw Error(*fault);
+            return "the replies' times differ, but by no more than a second as far as can be told";
+          }};
+}
+
 std::vector<Probe> s3_permissions(const std::shared_ptr<S3Client>& s3, bool has_classic) {
   const auto key = fmt::format("{}@probe", scratch_name);
   // Conditional just where the lock's writes are, since a bucket's policy may demand that.
@@ -78,9 +98,10 @@ std::vector<Probe> s3_permissions(const std::shared_ptr<S3Client>& s3, bool has_
 }
 
 std::string describe_lifecycle(const S3Client& s3) {
-  if (s3.expiry_notice().empty()) return "the store named no rule that would delete a record";
+  const auto notice = s3.expiry_notice();
+  if (!notice) return "the store named no rule that would delete a record";
   throw Error(Fault::unusable,
-              fmt::format("A lifecycle rule deletes these objects ({}).", shorten(s3.expiry_notice(), 200)),
+              fmt::format("A lifecycle rule deletes these objects ({}).", shorten(*notice, 200)),
               "That frees a lock that has not been written for so long. Keep `expires` shorter, or exempt "
               "the prefix.");
 }
@@ -128,11 +149,15 @@ std::string describe_replication(DynamoClient& client, Deadline deadline) {
 }  // namespace
 
 Diagnostics s3_diagnostics(const std::shared_ptr<S3Client>& s3, const Runtime& runtime) {
+  const auto read_afresh = [s3](Deadline deadline) {
+    s3->another_connection()->get(fmt::format("{}@probe", scratch_name), {}, deadline);
+  };
   return {
       .identity = identity_probes(s3->aws(), !s3->location().custom_endpoint, runtime),
       .permissions = [s3](bool has_classic) { return s3_permissions(s3, has_classic); },
       .observations = {{"endpoint", Need::advisable, [s3](Deadline) { return describe_s3_endpoint(*s3); }},
-                       {"lifecycle", Need::advisable, [s3](Deadline) { return describe_lifecycle(*s3); }}}};
+                       {"lifecycle", Need::advisable, [s3](Deadline) { return describe_lifecycle(*s3); }},
+                       dates_probe(s3->dates(), read_afresh, runtime.clock)}};
 }
 
 Diagnostics dynamodb_diagnostics(const std::shared_ptr<DynamoClient>& client, const Runtime& runtime) {
@@ -142,11 +167,15 @@ Diagnostics dynamodb_diagnostics(const std::shared_ptr<DynamoClient>& client, co
   };
   const auto create = [=](Deadline deadline) { return create_dynamodb_table(*client, runtime, deadline); };
   const auto replication = [=](Deadline deadline) { return describe_replication(*client, deadline); };
-  return {
-      .identity = identity_probes(client->aws(), !table.custom_endpoint, runtime),
-      .creation = {{"table", Need::essential, create}},
-      .permissions = [client](bool /*has_classic*/) { return dynamodb_permissions(client); },
-      .observations = {{"endpoint", Need::advisable, endpoint}, {"replicas", Need::advisable, replication}}};
+  const auto read_afresh = [=](Deadline deadline) {
+    client->another_connection()->get(scratch_name, deadline);
+  };
+  return {.identity = identity_probes(client->aws(), !table.custom_endpoint, runtime),
+          .creation = {{"table", Need::essential, create}},
+          .permissions = [client](bool /*has_classic*/) { return dynamodb_permissions(client); },
+          .observations = {{"endpoint", Need::advisable, endpoint},
+                           {"replicas", Need::advisable, replication},
+                           dates_probe(client->dates(), read_afresh, runtime.clock)}};
 }
 
 }  // namespace holdfast

@@ -25,11 +25,17 @@ Duration seconds_in(const DynamoItem& item, const std::string& attribute) {
 /// One name's item, as it was read.
 class LockItem {
 public:
-  explicit LockItem(DynamoRead read) : item_(std::move(read.item)), now_(read.now) {}
+  explicit LockItem(DynamoRead read)
+      : item_(std::move(read.item)), now_(read.now), resolution_(read.resolution) {}
 
   [[nodiscard]] const DynamoItem& attributes() const { return item_; }
   [[nodiscard]] StoreTime now() const { return now_; }
   [[nodiscard]] bool live() const { return now_ < end(); }
+
+  /// When a hold of `ttl` that starts now ends, by the fastest of the store's clocks.
+  [[nodiscard]] StoreTime end_after(Duration ttl) const {
+    return classic_end(now_ + resolution_ - ReplyDates::resolution, ttl);
+  }
 
   /// Empty unless Holdfast took it.
   [[nodiscard]] std::string hold_id() const { return attribute_text(item_, "holdfast_id"); }
@@ -65,6 +71,7 @@ public:
 private:
   DynamoItem item_;
   StoreTime now_;
+  Duration resolution_;
 };
 
 LockItem read_lock_item(DynamoClient& client, const std::string& name, Deadline deadline) {
@@ -100,7 +107,7 @@ public:
   std::variant<Held, Busy> take(const Attempt& attempt, Deadline deadline) override {
     const LockItem seen = read(deadline);
     if (seen.live() && !is_own(seen)) return busy(seen);
-    const StoreTime end = classic_end(seen.now(), attempt.ttl);
+    const StoreTime end = seen.end_after(attempt.ttl);
     if (!write(new_item(seen.now(), attempt.ttl), end, seen, deadline))
       return Busy{.status = {.name = name()}, .undecided = true};
     grant_ = {.key = {name(), seen.now(), grant_.key.id, end}, .term = attempt.ttl};
@@ -112,7 +119,7 @@ public:
       const LockItem seen = read(deadline);
       if (const auto loss = loss_in(seen)) return *loss;
       DynamoItem item = seen.attributes();
-      StoreTime end = classic_end(seen.now(), renewal.ttl);
+      StoreTime end = seen.end_after(renewal.ttl);
       // Whoever watches the hold counts on the end that it was promised.
       if (!renewal.may_shorten) item["holdfast_watched"] = DynamoValue::number(1);
       if (attribute_text(item, "holdfast_watched") == "1") end = std::max(end, seen.end());

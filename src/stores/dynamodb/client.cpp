@@ -76,27 +76,25 @@ std::string attribute_text(const DynamoItem& item, const std::string& name) {
 
 struct DynamoClient::Reply {
   nlohmann::json body;
-  StoreTime now;
+  StoreClockWatch::Reading time;
   /// The service answered with the error that the caller expected.
   bool refused = false;
 };
 
 DynamoClient::DynamoClient(const StoreUrl& url, const StoreSettings& settings, const Runtime& runtime)
     : table_(find_table(url, settings)),
-      credentials_(find_store_credentials(settings, table_.region, runtime)),
-      aws_(dynamodb_service, table_.region, credentials_, runtime),
+      aws_(dynamodb_service, table_.region, find_store_credentials(settings, table_.region, runtime),
+           runtime),
+      dates_(std::make_shared<ReplyDates>(table_.endpoint.origin(), runtime)),
       runtime_(runtime) {}
 
-DynamoClient::DynamoClient(DynamoTable table, std::shared_ptr<CredentialSource> credentials,
+DynamoClient::DynamoClient(DynamoTable table, AwsClient aws, std::shared_ptr<ReplyDates> dates,
                            const Runtime& runtime)
-    : table_(std::move(table)),
-      credentials_(std::move(credentials)),
-      aws_(dynamodb_service, table_.region, credentials_, runtime),
-      runtime_(runtime) {}
+    : table_(std::move(table)), aws_(std::move(aws)), dates_(std::move(dates)), runtime_(runtime) {}
 
 DynamoRead DynamoClient::get(const std::string& id, Deadline deadline) {
   Reply reply = call("GetItem", {{"Key", {{"id", {{"S", id}}}}}, {"ConsistentRead", true}}, deadline);
-  return {decode_item(reply.body["Item"]), reply.now};
+  return {decode_item(reply.body["Item"]), reply.time.now, reply.time.resolution};
 }
 
 bool DynamoClient::put_if(const DynamoItem& item, const DynamoCondition& condition, Deadline deadline) {
@@ -114,7 +112,8 @@ void DynamoClient::scan(const std::string& attribute, Duration each_request,
   // A page may be empty and still not be the last.
   do {
     Reply page = call("Scan", request, runtime_.clock.now() + each_request);
-    for (const auto& item : page.body["Items"]) visit({decode_item(item), page.now});
+    for (const auto& item : page.body["Items"])
+      visit({decode_item(item), page.time.now, page.time.resolution});
     request["ExclusiveStartKey"] = page.body["LastEvaluatedKey"];
   } while (!request["ExclusiveStartKey"].empty());
 }
@@ -140,6 +139,7 @@ bool DynamoClient::has_lagging_replicas(Deadline deadline) {
 DynamoClient::Reply DynamoClient::call(const std::string& operation, nlohmann::json request,
                                        Deadline deadline, std::string_view expected) {
   request["TableName"] = table_.name;
+  const Instant asked = runtime_.clock.now();
   const HttpReply reply = aws_.send({.method = "POST",
                                      .url = table_.endpoint,
                                      .headers = {{"Content-Type", "application/x-amz-json-1.0"},
@@ -152,12 +152,12 @@ DynamoClient::Reply DynamoClient::call(const std::string& operation, nlohmann::j
                 fmt::format("The reply from the DynamoDB table {} was damaged on its way.", table_.name),
                 "Try again. If it stays so, check that no proxy rewrites replies.");
   }
-  if (reply.status != 200) {
-    if (!expected.empty() && service_error(reply).code == expected) return {.refused = true};
+  const bool refused = reply.status != 200;
+  if (refused && (expected.empty() || service_error(reply).code != expected))
     throw dynamodb_error(reply, operation, table_);
-  }
+  const auto date = dates_->believe(reply, asked);
+  if (refused) return {.refused = true};
   auto body = parse_json(reply.body);
-  const auto date = reply.date();
   // Any web server may answer 200, and that must not be read as a free lock.
   if (!body.is_object() || !date) {
     throw Error(Fault::unusable,

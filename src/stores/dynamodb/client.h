@@ -10,6 +10,7 @@
 
 #include "aws/client.h"
 #include "stores/dynamodb/error.h"
+#include "stores/reply_dates.h"
 #include "stores/schemes.h"
 #include "stores/store_url.h"
 
@@ -39,28 +40,29 @@ std::string attribute_text(const DynamoItem& item, const std::string& name);
 
 struct DynamoRead {
   DynamoItem item;
+  /// As in a `Snapshot`.
   StoreTime now;
+  Duration resolution{};
 };
 
 /// One table, whose partition key is the string `id`. Reads are consistent, and nothing is retried.
 class DynamoClient {
 public:
-  /// The times that it returns are rounded down to this.
-  static constexpr Duration clock_resolution = 1s;
-
   /// Refuses a bad table name or a missing region. It sends nothing.
   DynamoClient(const StoreUrl& url, const StoreSettings& settings, const Runtime& runtime);
 
-  DynamoClient(DynamoTable table, std::shared_ptr<CredentialSource> credentials, const Runtime& runtime);
+  DynamoClient(DynamoTable table, AwsClient aws, std::shared_ptr<ReplyDates> dates, const Runtime& runtime);
 
-  /// A client for another task, which shares this one's credentials.
-  [[nodiscard]] std::shared_ptr<DynamoClient> another_connection() const {
-    return std::make_shared<DynamoClient>(table_, credentials_, runtime_);
+  /// A client for another task, which shares this one's credentials and all that either learns. Any task may
+  /// call this.
+  [[nodiscard]] std::unique_ptr<DynamoClient> another_connection() const {
+    return std::make_unique<DynamoClient>(table_, aws_.another_connection(), dates_, runtime_);
   }
 
   [[nodiscard]] const DynamoTable& table() const { return table_; }
   [[nodiscard]] const AwsClient& aws() const { return aws_; }
-  [[nodiscard]] bool credentials_may_expire() const { return credentials_->may_expire(); }
+  [[nodiscard]] const ReplyDates& dates() const { return *dates_; }
+  [[nodiscard]] bool credentials_may_expire() const { return aws_.credentials()->may_expire(); }
 
   DynamoRead get(const std::string& id, Deadline deadline);
 
@@ -86,8 +88,8 @@ private:
              std::string_view expected = {});
 
   DynamoTable table_;
-  std::shared_ptr<CredentialSource> credentials_;
   AwsClient aws_;
+  std::shared_ptr<ReplyDates> dates_;
   Runtime runtime_;
 };
 

@@ -64,7 +64,7 @@ private:
   }
 
   [[nodiscard]] Snapshot snapshot_of(const DynamoRead& read) const {
-    Snapshot snapshot{.now = read.now, .resolution = DynamoClient::clock_resolution};
+    Snapshot snapshot{.now = read.now, .resolution = read.resolution};
     if (read.item.empty()) return snapshot;
     snapshot.location = locate_item(attribute_text(read.item, "id"));
     snapshot.bytes = attribute_text(read.item, record_attribute);

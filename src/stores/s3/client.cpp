@@ -34,23 +34,36 @@ std::string listed_key(const pugi::xml_node& entry, bool escaped) {
   return url_unescape(key);
 }
 
+/// A gateway's own failure or redirect has a Date too, but no lease is ever judged by that clock.
+bool is_answer_about_objects(const HttpReply& reply) {
+  return reply.status / 100 == 2 || reply.status == 304 || reply.status == 412 || is_missing_key(reply) ||
+         is_access_denied(reply);
+}
+
 }  // namespace
 
+struct S3Client::Reply : HttpReply {
+  std::optional<StoreClockWatch::Reading> time;
+};
+
 S3Client::S3Client(S3Location location, std::shared_ptr<CredentialSource> credentials, const Runtime& runtime)
-    : location_(std::move(location)),
+    : facts_(std::make_shared<BucketFacts>(location, runtime)),
+      location_(std::move(location)),
       aws_(s3_service, location_.region, std::move(credentials), runtime),
       runtime_(runtime) {}
 
-std::shared_ptr<S3Client> S3Client::another_connection() const {
-  auto other = std::make_shared<S3Client>(location_, aws_.credentials(), runtime_);
-  other->etag_form_ = etag_form_;
-  return other;
+S3Client::S3Client(std::shared_ptr<BucketFacts> facts, AwsClient aws, const Runtime& runtime)
+    : facts_(std::move(facts)), location_(facts_->given_location), aws_(std::move(aws)), runtime_(runtime) {}
+
+std::unique_ptr<S3Client> S3Client::another_connection() const {
+  return std::make_unique<S3Client>(facts_, aws_.another_connection(), runtime_);
 }
 
 Snapshot S3Client::get(const std::string& key, const Snapshot& known, Deadline deadline) {
   HttpRequest request = object_request("GET", key);
   if (known.bytes) request.headers.emplace_back("If-None-Match", known.version);
-  HttpReply reply = send(std::move(request), deadline);
+  const auto refused = facts_->etag_form.last_refused(key);
+  Reply reply = send(std::move(request), deadline);
 
   Snapshot object;
   if (reply.status == 200) {
@@ -62,10 +75,11 @@ Snapshot S3Client::get(const std::string& key, const Snapshot& known, Deadline d
   } else if (!is_missing_key(reply)) {
     throw s3_error(reply, s3_read, location_, key);
   }
-  object.now = time_of(reply);
-  object.resolution = clock_resolution;
-  if (object.bytes && etag_form_.was_wrongly_refused(key, object.version))
-    change_to_unquoted_etags(key, *object.bytes, deadline);
+  const auto time = time_of(reply);
+  object.now = time.now;
+  object.resolution = time.resolution;
+  if (object.bytes && refused && refused->etag == object.version)
+    change_to_unquoted_etags(key, *object.bytes, refused->quoted, deadline);
   return object;
 }
 
@@ -73,8 +87,9 @@ WriteResult S3Client::put(const std::string& key, std::string_view bytes, const 
                           Deadline deadline) {
   if (!seen) return put_with({}, key, bytes, deadline);
   if (seen->empty()) return put_with({{"If-None-Match", "*"}}, key, bytes, deadline);
-  WriteResult result = put_with({{"If-Match", etag_form_.if_match(*seen)}}, key, bytes, deadline);
-  etag_form_.note_write(key, *seen, result.outcome);
+  const auto condition = facts_->etag_form.condition_for(*seen);
+  WriteResult result = put_with({{"If-Match", condition.if_match()}}, key, bytes, deadline);
+  facts_->etag_form.note_write(key, condition, result.outcome);
   return result;
 }
 
@@ -85,10 +100,11 @@ WriteResult S3Client::put_with(const HttpHeaders& condition, const std::string& 
   // A bucket with Object Lock refuses a write that has no checksum.
   request.headers.emplace_back("Content-MD5", to_base64(md5(bytes)));
   request.headers.insert(request.headers.end(), condition.begin(), condition.end());
-  const HttpReply reply = send(std::move(request), deadline);
+  const Reply reply = send(std::move(request), deadline);
 
   if (reply.status == 200 && !hides_failure(reply)) {
-    if (auto notice = reply.header("x-amz-expiration"); !notice.empty()) expiry_notice_ = std::move(notice);
+    if (const auto notice = reply.header("x-amz-expiration"); !notice.empty())
+      facts_->expiry_notice.learn(notice);
     return {WriteOutcome::applied, version_of(reply)};
   }
   if (!condition.empty() && (reply.status == 412 || is_missing_key(reply))) return {WriteOutcome::conflict};
@@ -98,21 +114,21 @@ WriteResult S3Client::put_with(const HttpHeaders& condition, const std::string& 
 
 // A store that refuses every quoted ETag passed the check of its conditions for nothing, so that is made
 // again. It offers the bytes that are there already, which does no harm if the store takes them.
-void S3Client::change_to_unquoted_etags(const std::string& key, std::string_view bytes, Deadline deadline) {
+void S3Client::change_to_unquoted_etags(const std::string& key, std::string_view bytes,
+                                        bool refused_with_quotes, Deadline deadline) {
   const auto unsafe = [&](std::string_view problem) {
     return Error(
         Fault::unusable, fmt::format("The store {} for {}.", problem, printable(location_.url_of(key))),
         "A lock cannot rest on its conditional writes. Add protocol=classic to the store's URL, which "
         "needs none, or use another store.");
   };
-  if (!etag_form_.quoted()) throw unsafe("refuses the right ETag, with and without quote marks,");
+  if (!refused_with_quotes) throw unsafe("refuses the right ETag, with and without quote marks,");
   const auto wrong_etag = unquoted_etag(Version(impossible_etag));
   const auto outcome = put_with({{"If-Match", wrong_etag}}, key, bytes, deadline).outcome;
   if (outcome == WriteOutcome::applied)
     throw unsafe("refuses the right ETag in quote marks, and takes a wrong one without,");
-  if (outcome == WriteOutcome::unknown) return;
-  runtime_.log.debug("The store refuses ETags in quote marks, so they are sent without.");
-  etag_form_.drop_quotes();
+  if (outcome == WriteOutcome::conflict && facts_->etag_form.drop_quotes())
+    runtime_.log.debug("The store refuses ETags in quote marks, so they are sent without.");
 }
 
 void S3Client::upload(const std::string& key, const Source& source, const Pulse& pulse, Deadline deadline) {
@@ -121,14 +137,14 @@ void S3Client::upload(const std::string& key, const Source& source, const Pulse&
   HttpRequest request = object_request("PUT", key);
   request.headers.emplace_back("Content-MD5", to_base64(checksum.finish()));
   request.transfer = HttpTransfer{.upload = &source, .pulse = pulse};
-  const HttpReply reply = send(request, deadline);
+  const Reply reply = send(request, deadline);
   if (reply.status != 200 || hides_failure(reply)) throw s3_error(reply, s3_write, location_, key);
 }
 
 bool S3Client::download(const std::string& key, const Sink& sink, const Pulse& pulse, Deadline deadline) {
   HttpRequest request = object_request("GET", key);
   request.transfer = HttpTransfer{.download = sink, .pulse = pulse};
-  const HttpReply reply = send(request, deadline);
+  const Reply reply = send(request, deadline);
   if (reply.status == 200 || is_missing_key(reply)) return reply.status == 200;
   const Error error = s3_error(reply, s3_read, location_, key);
   if (!is_access_denied(reply)) throw Error(error);
@@ -137,7 +153,7 @@ bool S3Client::download(const std::string& key, const Sink& sink, const Pulse& p
 }
 
 void S3Client::remove(const std::string& key, Deadline deadline) {
-  const HttpReply reply = send(object_request("DELETE", key), deadline);
+  const Reply reply = send(object_request("DELETE", key), deadline);
   const bool removed = reply.status / 100 == 2 && !hides_failure(reply);
   if (!removed && !is_missing_key(reply)) throw s3_error(reply, s3_delete, location_, key);
 }
@@ -148,16 +164,17 @@ S3Page S3Client::list(const std::string& key_prefix, const std::string& page, De
   if (!page.empty()) query.emplace_back("continuation-token", page);
   HttpRequest request{.url = location_.bucket_root};
   request.url.query = format_query(query);
-  const HttpReply reply = send(std::move(request), deadline);
+  const Reply reply = send(std::move(request), deadline);
   if (reply.status != 200) throw s3_error(reply, s3_list, location_, key_prefix);
 
   pugi::xml_document document;
   const bool parsed = document.load_buffer(reply.body.data(), reply.body.size());
   const auto result = document.child("ListBucketResult");
   const bool truncated = result.child("IsTruncated").text().as_bool();
+  const auto time = time_of(reply);
   S3Page listed{.next = truncated ? result.child_value("NextContinuationToken") : "",
-                .now = time_of(reply),
-                .resolution = clock_resolution};
+                .now = time.now,
+                .resolution = time.resolution};
   if (!parsed || !result || (truncated && (listed.next.empty() || listed.next == page))) {
     throw Error(Fault::unreachable, fmt::format("The listing of {} is incomplete.", location_.url_of("")),
                 "Try again. If it stays so, check that the endpoint is an S3 server.");
@@ -170,18 +187,31 @@ S3Page S3Client::list(const std::string& key_prefix, const std::string& page, De
   return listed;
 }
 
-HttpReply S3Client::send(HttpRequest request, Deadline deadline) {
-  HttpReply reply = aws_.send(request, deadline);
+S3Client::Reply S3Client::send(HttpRequest request, Deadline deadline) {
+  Reply reply = send_to_known_region(request, deadline);
   if (region_corrected_ || !is_for_another_region(reply)) return reply;
-  const auto region = region_named_after(reply, deadline);
-  if (!is_region(region) || region == location_.region) return reply;
+  // Another connection may have learnt it while this request was under way.
+  if (!facts_->region.get()) {
+    const auto region = region_named_after(reply, deadline);
+    if (!is_region(region) || region == location_.region) return reply;
+    if (facts_->region.learn(region))
+      runtime_.log.debug(fmt::format("The bucket is in {}, not {}.", region, location_.region));
+  }
+  return send_to_known_region(request, deadline);
+}
 
-  runtime_.log.debug(fmt::format("The bucket is in {}, not {}.", region, location_.region));
-  location_.move_to(region);
-  aws_.set_region(region);
-  region_corrected_ = true;
+S3Client::Reply S3Client::send_to_known_region(HttpRequest& request, Deadline deadline) {
+  if (const auto region = facts_->region.get(); region && !region_corrected_) {
+    location_.move_to(*region);
+    aws_.set_region(*region);
+    region_corrected_ = true;
+  }
   request.url.host = location_.bucket_root.host;
-  return aws_.send(request, deadline);
+  const Instant asked = runtime_.clock.now();
+  Reply reply{aws_.send(request, deadline)};
+  // A transfer may take so long that its Date says little.
+  if (!request.transfer && is_answer_about_objects(reply)) reply.time = facts_->dates.believe(reply, asked);
+  return reply;
 }
 
 std::string S3Client::region_named_after(const HttpReply& reply, Deadline deadline) {
@@ -197,8 +227,8 @@ HttpRequest S3Client::object_request(std::string method, const std::string& key)
   return request;
 }
 
-StoreTime S3Client::time_of(const HttpReply& reply) const {
-  if (const auto date = reply.date()) return *date;
+StoreClockWatch::Reading S3Client::time_of(const Reply& reply) const {
+  if (reply.time) return *reply.time;
   throw lacks_header("Date");
 }
 

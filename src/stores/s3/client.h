@@ -8,8 +8,7 @@
 #include "aws/client.h"
 #include "base/error.h"
 #include "lock/record_store.h"
-#include "stores/s3/etag_form.h"
-#include "stores/s3/location.h"
+#include "stores/s3/bucket_facts.h"
 
 namespace holdfast {
 
@@ -26,13 +25,16 @@ struct S3Page {
 /// that the bucket is in another region, which is remembered.
 class S3Client {
 public:
-  /// The times that it returns are rounded down to this.
-  static constexpr Duration clock_resolution = 1s;
+  /// The store's own rounding. A reply's `resolution` is wider while the store's clocks disagree.
+  static constexpr Duration clock_resolution = ReplyDates::resolution;
 
   S3Client(S3Location location, std::shared_ptr<CredentialSource> credentials, const Runtime& runtime);
 
-  /// A client for another task, which starts from what this one has learnt and shares its credentials.
-  [[nodiscard]] std::shared_ptr<S3Client> another_connection() const;
+  S3Client(std::shared_ptr<BucketFacts> facts, AwsClient aws, const Runtime& runtime);
+
+  /// A client for another task, which shares this one's credentials and all that either learns. Any task may
+  /// call this.
+  [[nodiscard]] std::unique_ptr<S3Client> another_connection() const;
 
   [[nodiscard]] const S3Location& location() const { return location_; }
 
@@ -55,28 +57,33 @@ public:
   S3Page list(const std::string& key_prefix, const std::string& page, Deadline deadline);
 
   [[nodiscard]] const AwsClient& aws() const { return aws_; }
-  [[nodiscard]] bool quotes_etags() const { return etag_form_.quoted(); }
+  [[nodiscard]] const ReplyDates& dates() const { return facts_->dates; }
+  [[nodiscard]] bool quotes_etags() const { return facts_->etag_form.quoted(); }
 
-  /// What S3 said of a lifecycle rule that will delete an object that was put. Empty if it never did.
-  [[nodiscard]] const std::string& expiry_notice() const { return expiry_notice_; }
+  /// What S3 said of a lifecycle rule that will delete an object that was put, if it ever did.
+  [[nodiscard]] std::optional<std::string> expiry_notice() const { return facts_->expiry_notice.get(); }
 
 private:
-  HttpReply send(HttpRequest request, Deadline deadline);
+  struct Reply;
+
+  Reply send(HttpRequest request, Deadline deadline);
+  Reply send_to_known_region(HttpRequest& request, Deadline deadline);
   std::string region_named_after(const HttpReply& reply, Deadline deadline);
   WriteResult put_with(const HttpHeaders& condition, const std::string& key, std::string_view bytes,
                        Deadline deadline);
-  void change_to_unquoted_etags(const std::string& key, std::string_view bytes, Deadline deadline);
+  void change_to_unquoted_etags(const std::string& key, std::string_view bytes, bool refused_with_quotes,
+                                Deadline deadline);
   [[nodiscard]] HttpRequest object_request(std::string method, const std::string& key) const;
-  [[nodiscard]] StoreTime time_of(const HttpReply& reply) const;
+  [[nodiscard]] StoreClockWatch::Reading time_of(const Reply& reply) const;
   [[nodiscard]] Version version_of(const HttpReply& reply) const;
   [[nodiscard]] Error lacks_header(std::string_view name) const;
 
+  std::shared_ptr<BucketFacts> facts_;
+  /// Each request first brings it up to date with the region that any connection has learnt.
   S3Location location_;
   AwsClient aws_;
   Runtime runtime_;
   bool region_corrected_ = false;
-  EtagForm etag_form_;
-  std::string expiry_notice_;
 };
 
 }  // namespace holdfast

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <map>
+#include <mutex>
+#include <optional>
 #include <string>
 
 #include "lock/record_store.h"
@@ -10,24 +13,36 @@ namespace holdfast {
 ///
 /// An ETag never comes round again, so one that is refused and then read once more was refused wrongly. Only
 /// that is taken as a reason to change, so a lost race costs nothing, and a sound store never sees an
-/// unquoted ETag.
+/// unquoted ETag. All connections to a store share one of these.
 class EtagForm {
 public:
-  [[nodiscard]] std::string if_match(const Version& etag) const;
+  /// An ETag, and the form in which it is sent.
+  struct Condition {
+    Version etag;
+    bool quoted = true;
 
-  void note_write(const std::string& key, const Version& etag, WriteOutcome outcome);
+    [[nodiscard]] std::string if_match() const;
+  };
 
-  /// Whether reading `etag` shows that the store refuses the form in use.
-  [[nodiscard]] bool was_wrongly_refused(const std::string& key, const Version& etag) const;
+  [[nodiscard]] Condition condition_for(const Version& etag) const { return {etag, quoted()}; }
 
-  [[nodiscard]] bool quoted() const { return quoted_; }
-  void drop_quotes();
+  void note_write(const std::string& key, const Condition& sent, WriteOutcome outcome);
+
+  /// If a read that starts after this call finds the same ETag, the store refuses that form.
+  [[nodiscard]] std::optional<Condition> last_refused(const std::string& key) const;
+
+  [[nodiscard]] bool quoted() const;
+
+  /// False if another connection has done so already.
+  bool drop_quotes();
 
 private:
+  mutable std::mutex mutex_;
   bool quoted_ = true;
   /// The form in use has been accepted, so it stays.
   bool proven_ = false;
-  std::optional<std::pair<std::string, Version>> last_refused_;
+  /// By key, while the form in use is not proven.
+  std::map<std::string, Condition> last_refused_;
 };
 
 /// Well-formed, and that of no object.

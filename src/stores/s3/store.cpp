@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "base/text.h"
 #include "stores/aws_credentials.h"
 #include "stores/aws_diagnostics.h"
 #include "stores/record_name.h"
@@ -11,6 +12,12 @@
 
 namespace holdfast {
 namespace {
+
+StorePace pace_at(const S3Location& location) {
+  // R2 takes one write a second for each key, and answers 429 to any more.
+  const bool is_r2 = to_lower(location.bucket_root.host_name()).ends_with(".r2.cloudflarestorage.com");
+  return is_r2 ? StorePace{.between_writes = 1s} : StorePace{};
+}
 
 class S3Records final : public RecordStore {
 public:
@@ -56,6 +63,8 @@ public:
     return s3_->location().url_of(record_object_name(id));
   }
 
+  [[nodiscard]] StorePace pace() const override { return pace_; }
+
   [[nodiscard]] std::optional<Version> impossible_version() const override {
     return Version(impossible_etag);
   }
@@ -63,6 +72,7 @@ public:
 private:
   std::shared_ptr<S3Client> s3_;
   Clock& clock_;
+  StorePace pace_ = pace_at(s3_->location());
   /// Keys that have been seen to exist, so that a denied read of one is a real denial.
   std::set<std::string> existing_;
 };
@@ -82,7 +92,7 @@ StoreParts open_s3_store(const StoreUrl& url, const StoreSettings& settings, con
                                        new_s3_classic(s3->another_connection(), runtime)};
               },
           .credentials_may_expire = credentials->may_expire(),
-          .blobs = open_s3_blobs(std::make_unique<S3Client>(location, credentials, runtime), runtime.clock),
+          .blobs = open_s3_blobs(s3->another_connection(), runtime.clock),
           .diagnostics = s3_diagnostics(s3, runtime)};
 }
 
