@@ -35,7 +35,8 @@ struct AwsClient::Shared {
   const SigningScope first_scope;
   const std::shared_ptr<CredentialSource> credentials;
   const Runtime runtime;
-  const std::optional<std::string> ca_bundle = find_ca_bundle();
+  /// It sends nothing. The connections are made from it, so that the trusted roots are read once.
+  const HttpClient http{runtime, find_ca_bundle()};
 
   std::mutex mutex;
   /// The service's time is carried forward on the monotonic clock, so it stays right if someone corrects this
@@ -53,7 +54,7 @@ AwsClient::AwsClient(const AwsService& service, std::string region,
                                                    runtime})) {}
 
 AwsClient::AwsClient(std::shared_ptr<Shared> shared)
-    : shared_(std::move(shared)), scope_(shared_->first_scope), http_(shared_->runtime, shared_->ca_bundle) {}
+    : shared_(std::move(shared)), scope_(shared_->first_scope), http_(shared_->http.another_connection()) {}
 
 const std::shared_ptr<CredentialSource>& AwsClient::credentials() const { return shared_->credentials; }
 

@@ -259,8 +259,9 @@ HttpReply HttpClient::send(const HttpRequest& request, Deadline deadline) {
   const HeaderList headers = list_headers(request.headers);
   CURL* curl = clean_handle();
   if (request.url.scheme == "https") {
-    if (!roots_) roots_ = find_trusted_roots(ca_bundle_, runtime_.log);
-    set_trust(curl, *roots_);
+    const std::lock_guard loading(trust_->loading);
+    if (!trust_->roots) trust_->roots = find_trusted_roots(trust_->ca_bundle, runtime_.log);
+    set_trust(curl, *trust_->roots);
   }
   Exchange exchange{curl, request.transfer};
   std::array<char, CURL_ERROR_SIZE> detail{};

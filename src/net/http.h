@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <utility>
@@ -66,7 +67,16 @@ class HttpClient {
 public:
   /// `ca_bundle` is a file of certificates to trust instead of the usual ones.
   explicit HttpClient(const Runtime& runtime, std::optional<std::string> ca_bundle = std::nullopt)
-      : runtime_(runtime), ca_bundle_(std::move(ca_bundle)) {}
+      : runtime_(runtime) {
+    trust_->ca_bundle = std::move(ca_bundle);
+  }
+
+  /// A client for another thread, which shares the trusted roots. Any thread may call this.
+  [[nodiscard]] HttpClient another_connection() const {
+    HttpClient other(runtime_);
+    other.trust_ = trust_;
+    return other;
+  }
 
   /// One attempt, which follows no redirect. Any status is a reply; the lack of one throws.
   HttpReply send(const HttpRequest& request, Deadline deadline);
@@ -76,14 +86,19 @@ public:
   }
 
 private:
+  struct Trust {
+    std::optional<std::string> ca_bundle;
+    std::mutex loading;
+    std::optional<TrustedRoots> roots;
+  };
+
   void* clean_handle();
 
   Runtime runtime_;
-  std::optional<std::string> ca_bundle_;
   /// A reply's size is not known before it comes, so each request is given the time for the largest so far.
   std::size_t largest_reply_ = 0;
   /// Both wait for the first request that needs them.
-  std::optional<TrustedRoots> roots_;
+  std::shared_ptr<Trust> trust_ = std::make_shared<Trust>();
   std::unique_ptr<void, void (*)(void*)> handle_{nullptr, nullptr};
 };
 
