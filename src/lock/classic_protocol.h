@@ -23,7 +23,7 @@ public:
   std::vector<Party> evict(const std::string& name, const std::vector<Party>& holders, const Eviction& order,
                            bool at_once) final;
   LockStatus inspect(const std::string& name) final;
-  Survey survey() final;
+  Survey survey(Listing& listing, const Connect& connect) final;
 
   /// As `refuse`, for a hold that also has an entry in the record.
   void refuse_as_half(const std::string& store, const std::vector<std::string>& names,
@@ -75,8 +75,8 @@ public:
   virtual LockStatus look_at(const std::string& name, const std::vector<std::string>& ids,
                              Deadline deadline) = 0;
 
-  /// The same for all locks that are in use. Each request that this takes is given `each_request`.
-  virtual std::vector<LockStatus> look_at_all(const HolderIds& recorded, Duration each_request) = 0;
+  /// The same for all locks that are in use. It makes its requests through `listing`.
+  virtual std::vector<LockStatus> look_at_all(const HolderIds& recorded, Listing& listing) = 0;
 
   /// Frees at once the hold of one of the holders that `look_at` gave.
   virtual void remove(const std::string& name, const Party& holder, Deadline deadline) = 0;

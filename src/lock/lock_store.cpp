@@ -8,6 +8,7 @@
 #include "base/retry.h"
 #include "base/text.h"
 #include "lock/all_of.h"
+#include "lock/listing.h"
 #include "lock/overlap.h"
 #include "lock/protocols.h"
 #include "lock/refusals.h"
@@ -195,8 +196,9 @@ StoreTime LockStore::read_clock(const std::string& name) {
   return protocols_.front()->of_url().inspect(name).now;
 }
 
-Survey LockStore::survey() {
-  Survey survey = protocols_.front()->overview().survey();
+Survey LockStore::survey(const std::function<void(std::size_t)>& on_progress) {
+  Listing listing(runtime_, {.on_progress = on_progress});
+  Survey survey = protocols_.front()->overview().survey(listing, parts_.another_connection);
   std::erase_if(survey.locks,
                 [](const LockStatus& status) { return status.holders.empty() && status.waiters.empty(); });
   return survey;

@@ -81,8 +81,8 @@ public:
 
   LockStatus inspect(const std::string& name);
 
-  /// The locks that someone holds or waits for.
-  Survey survey();
+  /// The locks that someone holds or waits for. `on_progress` is as in `Listing`.
+  Survey survey(const std::function<void(std::size_t)>& on_progress = {});
 
   /// The store's time, as the protocol of its URL sees it.
   StoreTime read_clock(const std::string& name);

@@ -13,6 +13,8 @@
 
 namespace holdfast {
 
+class Listing;
+
 /// Each kind has names of its own: a lock and a run-once result may share one.
 enum class RecordKind { lock, result };
 
@@ -66,8 +68,9 @@ public:
   [[nodiscard]] virtual WriteResult write(const RecordId& id, std::string_view bytes, const Version& seen,
                                           Deadline deadline) = 0;
 
-  /// Visits every record of one kind. Each request that this takes is given `each_request`.
-  virtual void for_each(RecordKind kind, Duration each_request,
+  /// Visits every record of one kind once, in any order. Unlike the other calls it retries, by making each
+  /// request through `listing`. `visit` may be called on other tasks, but on one at a time.
+  virtual void for_each(RecordKind kind, Listing& listing,
                         const std::function<void(const Snapshot&)>& visit) = 0;
 
   /// The same records over a connection of its own, for another task. It sends nothing.

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "end-to-end/sql_engines.h"
+#include "lock/listing.h"
 #include "os/system.h"
 #include "stores/schemes.h"
 #include "support/kept_log.h"
@@ -81,7 +82,8 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_row_changes_only_from_the_version_that_was_seen,
   const auto records = open_store_parts(sql.database.url("table=mine"), {}, runtime).records;
   const RecordId id{RecordKind::lock, "it's \\ 锁?"};
   BOOST_TEST(!records->read(id, {}, in_good_time()).bytes);
-  records->for_each(id.kind, patience, [](const Snapshot&) { BOOST_ERROR("there is no record"); });
+  Listing listing(runtime);
+  records->for_each(id.kind, listing, [](const Snapshot&) { BOOST_ERROR("there is no record"); });
   BOOST_TEST(sql.database.query("SELECT count(*) FROM information_schema.tables WHERE table_name = 'mine'") ==
              "0");
 
@@ -110,8 +112,9 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(every_row_is_listed_once, Engine, SqlEngines) {
     BOOST_TEST_REQUIRE(!records->write({RecordKind::result, name}, name, {}, in_good_time()).version.empty());
   }
   Words listed;
+  Listing listing(runtime);
   for (const auto kind : {RecordKind::lock, RecordKind::result})
-    records->for_each(kind, patience, [&](const Snapshot& row) { listed.push_back(row.bytes.value()); });
+    records->for_each(kind, listing, [&](const Snapshot& row) { listed.push_back(row.bytes.value()); });
   BOOST_TEST(listed == written);
 }
 

@@ -39,7 +39,7 @@ public:
     return *result;
   }
 
-  void for_each(RecordKind kind, Duration /*each_request*/,
+  void for_each(RecordKind kind, Listing& /*listing*/,
                 const std::function<void(const Snapshot&)>& visit) override {
     for (const auto& [id, object] : store_.objects_) {
       if (id.first == kind) visit(store_.serve_read({kind, id.second}));

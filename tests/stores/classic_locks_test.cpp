@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "lock/listing.h"
 #include "lock/queue/format.h"
 #include "stores/schemes.h"
 #include "support/dynalite.h"
@@ -37,7 +38,8 @@ BOOST_AUTO_TEST_CASE(holders_are_listed_by_name_and_can_be_evicted) {
     BOOST_TEST(client.finds_free("idle"));
     const auto parts = open(url);
     std::set<std::string> names;
-    for (const auto& status : parts.classic->look_at_all({}, patience)) {
+    Listing listing(log.runtime);
+    for (const auto& status : parts.classic->look_at_all({}, listing)) {
       names.insert(status.name);
       BOOST_TEST(status.holders.at(0).identity.context == "release 12");
       parts.classic->remove(status.name, status.holders.at(0), soon());
@@ -120,7 +122,8 @@ BOOST_AUTO_TEST_CASE(every_page_of_records_is_visited) {
     BOOST_TEST((parts.records->write(id, bytes, {}, soon()).outcome == WriteOutcome::applied));
   }
   std::multiset<char> visited;
-  parts.records->for_each(RecordKind::lock, patience,
+  Listing listing(log.runtime);
+  parts.records->for_each(RecordKind::lock, listing,
                           [&](const Snapshot& record) { visited.insert(record.bytes.value().front()); });
   BOOST_TEST(std::string(visited.begin(), visited.end()) == "12345");
 }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "lock/listing.h"
 #include "lock/queue/record.h"
 #include "stores/sql/advisory_gate.h"
 #include "stores/sql/advisory_lock.h"
@@ -116,10 +117,13 @@ public:
     });
   }
 
-  std::vector<LockStatus> look_at_all(const HolderIds& recorded, Duration each_request) override {
+  std::vector<LockStatus> look_at_all(const HolderIds& recorded, Listing& listing) override {
+    return listing.request([&](Deadline deadline) { return try_to_look_at_all(recorded, deadline); });
+  }
+
+  std::vector<LockStatus> try_to_look_at_all(const HolderIds& recorded, Deadline deadline) {
     std::vector<std::string> all_ids;
     for (const auto& [name, ids] : recorded) all_ids.insert(all_ids.end(), ids.begin(), ids.end());
-    const Deadline deadline = runtime().clock.now() + each_request;
     return connection_->use(deadline, [&](SqlConnection& open) {
       const StoreTime now = ask_facts(*server_, open, deadline).now;
       auto sessions = advisory_sessions(*server_, open, std::nullopt, deadline);

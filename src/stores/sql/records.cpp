@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "lock/listing.h"
 #include "net/digest.h"
 #include "stores/sql/table_access.h"
 
@@ -55,21 +56,23 @@ public:
     return {WriteOutcome::conflict};
   }
 
-  void for_each(RecordKind kind, Duration each_request,
+  void for_each(RecordKind kind, Listing& listing,
                 const std::function<void(const Snapshot&)>& visit) override {
     const auto page = fmt::format(
         "SELECT {}, version, record, name FROM {} WHERE kind = ? AND name > ? ORDER BY name LIMIT {}",
         fact_columns(*server_), server_->table, rows_a_page);
     for (std::string after;;) {
-      const Deadline deadline = runtime_.clock.now() + each_request;
-      const SqlResult result = connection_->use(deadline, [&](SqlConnection& open) {
-        return run_on_table(*server_, open, {page, {kind_column(kind), after}}, deadline);
+      const SqlResult result = listing.request([&](Deadline deadline) {
+        return connection_->use(deadline, [&](SqlConnection& open) {
+          return run_on_table(*server_, open, {page, {kind_column(kind), after}}, deadline);
+        });
       });
       for (const SqlRow& row : result.rows) {
         Snapshot snapshot = snapshot_of(row);
         snapshot.location = locate({kind, row.back()});
         visit(snapshot);
       }
+      listing.count_read(result.rows.size());
       if (result.rows.size() < rows_a_page) return;
       after = result.rows.back().back();
     }
