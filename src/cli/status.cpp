@@ -22,13 +22,22 @@ std::string status_tables(const std::vector<LockStatus>& statuses) {
   return text;
 }
 
+Survey survey_with_progress(LockStore& store, TerminalLog& log) {
+  if (!log.can_draw_live_line()) return store.survey();
+  Survey survey = store.survey([&](std::size_t read) {
+    log.draw_live_line(fmt::format("Listing the locks: {} read so far from {}", read, store.label()));
+  });
+  log.draw_live_line("");
+  return survey;
+}
+
 }  // namespace
 
 int status_command(const Invocation& invocation) {
   const auto name = name_in_operands(invocation);
   const bool as_json = invocation.options.is_on("json");
   LockStore store = open_store(invocation);
-  const Survey survey = name ? Survey{{store.inspect(*name)}} : store.survey();
+  const Survey survey = name ? Survey{{store.inspect(*name)}} : survey_with_progress(store, invocation.log);
 
   const bool never_used = name && survey.locks.front().never_used;
   const std::string& label = store.label();

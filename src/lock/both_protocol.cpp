@@ -4,6 +4,8 @@
 
 #include "base/retry.h"
 #include "lock/both_lock.h"
+#include "lock/listing.h"
+#include "lock/store_parts.h"
 
 namespace holdfast {
 namespace {
@@ -106,36 +108,57 @@ LockStatus BothProtocol::inspect(const std::string& name) {
   }
 }
 
-Survey BothProtocol::survey() {
-  Survey survey = queue_.survey();
+Survey BothProtocol::survey(Listing& listing, const Connect& connect) {
+  Survey survey = queue_.survey(listing, connect);
   std::map<std::string, LockStatus> by_name;
   for (LockStatus& status : std::exchange(survey.locks, {})) by_name[status.name] = std::move(status);
   // Without records, a store that cannot list has nothing to show, and says so when it is asked.
   survey.lacks_classic_locks = queue_.is_required() && !classic_.abilities().can_list;
+  std::vector<LockStatus*> unsure;
   if (survey.lacks_classic_locks) {
     for (auto& [name, status] : by_name) {
-      if (!status.holders.empty()) status = inspect(name);
+      if (!status.holders.empty()) unsure.push_back(&status);
     }
   } else {
-    add_all_classic_parties(by_name);
+    unsure = add_all_classic_parties(by_name, listing);
   }
+  inspect_again(unsure, listing, connect);
   for (auto& [name, status] : by_name) survey.locks.push_back(std::move(status));
   return survey;
 }
 
-void BothProtocol::add_all_classic_parties(std::map<std::string, LockStatus>& by_name) {
+std::vector<LockStatus*> BothProtocol::add_all_classic_parties(std::map<std::string, LockStatus>& by_name,
+                                                               Listing& listing) {
   ClassicProtocol::HolderIds recorded;
   for (const auto& [name, status] : by_name) recorded[name] = ids_of(status.holders);
-  const auto classics = retry(runtime_, first_contact_timeout,
-                              [&](Deadline) { return classic_.look_at_all(recorded, longest_request); });
-  for (const LockStatus& classic : classics) {
+  std::vector<LockStatus*> unsure;
+  for (const LockStatus& classic : classic_.look_at_all(recorded, listing)) {
     const auto& ids = recorded[classic.name];
-    if (!ids.empty() && has_other_holder(classic, ids)) {
-      by_name[classic.name] = inspect(classic.name);
-    } else {
-      add_classic_parties(by_name[classic.name], classic);
+    LockStatus& status = by_name[classic.name];
+    if (ids.empty() || !has_other_holder(classic, ids)) {
+      add_classic_parties(status, classic);
+    } else if (std::ranges::count(unsure, &status) == 0) {
+      unsure.push_back(&status);
     }
   }
+  return unsure;
+}
+
+void BothProtocol::inspect_again(const std::vector<LockStatus*>& locks, Listing& listing,
+                                 const Connect& connect) {
+  std::vector<StoreConnection> others(connect ? queue_.pace().connections : 1);
+  listing.spread(locks.size(), others.size(), [&](std::size_t connection, std::size_t item) {
+    LockStatus& status = *locks[item];
+    if (connection == 0) {
+      status = inspect(status.name);
+    } else {
+      StoreConnection& other = others[connection];
+      if (!other.records) other = connect();
+      QueueProtocol queue = queue_.over(*other.records);
+      status = BothProtocol(queue, *other.classic, runtime_).inspect(status.name);
+    }
+    listing.count_read();
+  });
 }
 
 }  // namespace holdfast

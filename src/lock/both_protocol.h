@@ -24,10 +24,13 @@ public:
 
   /// A caller that has the record but still waits for the classic lock is among the waiters.
   LockStatus inspect(const std::string& name) override;
-  Survey survey() override;
+  Survey survey(Listing& listing, const Connect& connect) override;
 
 private:
-  void add_all_classic_parties(std::map<std::string, LockStatus>& by_name);
+  /// Gives the locks that may have changed hands since their records were read.
+  std::vector<LockStatus*> add_all_classic_parties(std::map<std::string, LockStatus>& by_name,
+                                                   Listing& listing);
+  void inspect_again(const std::vector<LockStatus*>& locks, Listing& listing, const Connect& connect);
 
   QueueProtocol& queue_;
   ClassicProtocol& classic_;

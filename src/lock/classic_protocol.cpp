@@ -84,8 +84,8 @@ LockStatus ClassicProtocol::inspect(const std::string& name) {
                [&](Deadline deadline) { return look_at(name, {}, deadline); });
 }
 
-Survey ClassicProtocol::survey() {
-  return {retry(runtime_, first_contact_timeout, [&](Deadline) { return look_at_all({}, longest_request); })};
+Survey ClassicProtocol::survey(Listing& listing, const Connect& /*connect*/) {
+  return {look_at_all({}, listing)};
 }
 
 }  // namespace holdfast

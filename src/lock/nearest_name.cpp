@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/text.h"
+#include "lock/listing.h"
 #include "lock/queue/format.h"
 
 namespace holdfast {
@@ -19,12 +20,9 @@ struct UsedNames {
 };
 
 UsedNames list_used_names(const LockStore& store) {
-  Clock& clock = store.runtime().clock;
-  const Instant give_up = clock.now() + longest_search_for_a_name;
+  Listing listing(store.runtime(), {.give_up = store.runtime().clock.now() + longest_search_for_a_name});
   UsedNames used;
   const auto note_name = [&](const Snapshot& snapshot) {
-    if (clock.now() >= give_up)
-      throw Error(Fault::overloaded, "There are too many records to read them all.");
     try {
       const std::string name = decode_record(snapshot.bytes.value_or(""), snapshot.location).name;
       if (name != scratch_name) used.names.push_back(name);
@@ -33,7 +31,7 @@ UsedNames list_used_names(const LockStore& store) {
     }
   };
   try {
-    store.records().for_each(RecordKind::lock, longest_search_for_a_name, note_name);
+    store.records().for_each(RecordKind::lock, listing, note_name);
   } catch (const Error& error) {
     store.runtime().log.debug(fmt::format("Could not list every name. {}", error.cause()));
     used.complete = false;

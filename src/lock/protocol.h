@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -9,6 +10,9 @@
 #include "lock/request.h"
 
 namespace holdfast {
+
+class Listing;
+struct StoreConnection;
 
 /// How long a call of a protocol goes on trying a store that has answered before.
 inline constexpr Duration operation_timeout = 30s;
@@ -53,7 +57,11 @@ public:
 
   /// A denied or failed read is an error, never an empty lock.
   virtual LockStatus inspect(const std::string& name) = 0;
-  virtual Survey survey() = 0;
+
+  /// Gives one more connection to a store that has a classic lock.
+  using Connect = std::function<StoreConnection()>;
+
+  virtual Survey survey(Listing& listing, const Connect& connect) = 0;
 };
 
 }  // namespace holdfast

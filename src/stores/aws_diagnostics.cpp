@@ -119,9 +119,7 @@ std::vector<Probe> dynamodb_permissions(const std::shared_ptr<DynamoClient>& cli
     std::ignore = client->put_if({{"id", DynamoValue::string(scratch_name)}},
                                  {{"id", DynamoValue::string("-")}}, deadline);
   };
-  const auto scan = [=](Deadline /*deadline*/) {
-    client->scan("holdfast_probe", longest_request, [](const DynamoRead&) {});
-  };
+  const auto scan = [=](Deadline deadline) { client->scan_one_item(deadline); };
   return {permission_probe("dynamodb:GetItem", get), permission_probe("dynamodb:PutItem", put),
           permission_probe("dynamodb:Scan", scan, "for `status` with no name")};
 }

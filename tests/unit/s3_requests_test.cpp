@@ -1,6 +1,7 @@
 #include <boost/test/unit_test.hpp>
 
 #include "aws/credential_chain.h"
+#include "lock/listing.h"
 #include "stores/s3/client.h"
 #include "support/dummy_keys.h"
 #include "support/fault_proxy.h"
@@ -75,7 +76,8 @@ BOOST_AUTO_TEST_CASE(a_listing_follows_every_page_and_skips_other_objects) {
                         "s3");
                   });
   std::string visited;
-  records->for_each(RecordKind::lock, 60s, [&](const Snapshot& record) { visited += *record.bytes; });
+  Listing listing(log.runtime);
+  records->for_each(RecordKind::lock, listing, [&](const Snapshot& record) { visited += *record.bytes; });
   BOOST_TEST(visited == "lock");
   BOOST_TEST(proxy.faults() == 2);
 }

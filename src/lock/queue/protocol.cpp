@@ -3,6 +3,7 @@
 #include <map>
 
 #include "base/retry.h"
+#include "lock/listing.h"
 #include "lock/queue/endings.h"
 #include "lock/queue/format.h"
 #include "lock/refusals.h"
@@ -50,9 +51,9 @@ std::unique_ptr<QueueLock> QueueProtocol::adopt_entry(const Key& key,
   return std::make_unique<QueueLock>(records_, key, borrower, runtime_);
 }
 
-void QueueProtocol::read_if_permitted(const std::function<void(Deadline)>& attempt) {
+void QueueProtocol::read_if_permitted(const std::function<void()>& reading) const {
   try {
-    retry(runtime_, first_contact_timeout, attempt);
+    reading();
   } catch (const Error& error) {
     if (error.transient() || required_) throw;
   }
@@ -60,8 +61,8 @@ void QueueProtocol::read_if_permitted(const std::function<void(Deadline)>& attem
 
 StoredRecord QueueProtocol::read(const std::string& name) {
   StoredRecord stored(records_, name, runtime_);
-  read_if_permitted([&](Deadline deadline) {
-    stored.read(deadline);
+  read_if_permitted([&] {
+    retry(runtime_, first_contact_timeout, [&](Deadline deadline) { stored.read(deadline); });
     stored.throw_if_denied();
   });
   return stored;
@@ -134,22 +135,21 @@ LockStatus QueueProtocol::inspect(const std::string& name) {
   return status;
 }
 
-Survey QueueProtocol::survey() {
+Survey QueueProtocol::survey(Listing& listing, const Connect& /*connect*/) {
   Survey survey;
   std::map<std::string, LockStatus> by_name;
+  const WallTime started = runtime_.clock.wall();
   const auto note = [&](const Snapshot& snapshot) {
     try {
       const Record record = decode_record(snapshot.bytes.value_or(""),
                                           snapshot.location.empty() ? "in " + store_ : snapshot.location);
-      by_name[record.name] = living_in(record, moment_of(snapshot, runtime_.clock.wall()));
+      by_name[record.name] = living_in(record, moment_of(snapshot, started));
     } catch (const Error& error) {
       survey.unreadable.push_back(error);
     }
   };
-  read_if_permitted([&](Deadline) {
-    survey.unreadable.clear();
-    records_.for_each(RecordKind::lock, longest_request, note);
-  });
+  read_if_permitted([&] { records_.for_each(RecordKind::lock, listing, note); });
+  std::ranges::sort(survey.unreadable, {}, &Error::cause);
   for (auto& [name, status] : by_name) survey.locks.push_back(std::move(status));
   return survey;
 }

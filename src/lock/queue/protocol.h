@@ -22,9 +22,15 @@ public:
   std::vector<Party> evict(const std::string& name, const std::vector<Party>& holders, const Eviction& order,
                            bool at_once) override;
   LockStatus inspect(const std::string& name) override;
-  Survey survey() override;
+  Survey survey(Listing& listing, const Connect& connect) override;
 
   [[nodiscard]] bool is_required() const { return required_; }
+  [[nodiscard]] StorePace pace() const { return records_.pace(); }
+
+  /// The same protocol over another connection to the same records.
+  [[nodiscard]] QueueProtocol over(RecordStore& records) const {
+    return {records, store_, required_, runtime_};
+  }
 
   /// `new_lock` and `adopt`, for a hold that may have a classic half too.
   std::unique_ptr<QueueLock> new_entry(const std::string& name, const std::string& id,
@@ -39,7 +45,7 @@ public:
 
 private:
   StoredRecord read(const std::string& name);
-  void read_if_permitted(const std::function<void(Deadline)>& attempt);
+  void read_if_permitted(const std::function<void()>& reading) const;
 
   RecordStore& records_;
   std::string store_;

@@ -224,9 +224,9 @@ public:
     return read_lock_item(*client_, name, deadline).status(name);
   }
 
-  std::vector<LockStatus> look_at_all(const HolderIds& /*recorded*/, Duration each_request) override {
+  std::vector<LockStatus> look_at_all(const HolderIds& /*recorded*/, Listing& listing) override {
     std::vector<LockStatus> in_use;
-    client_->scan("lock_owner", each_request, [&](const DynamoRead& read) {
+    client_->scan("lock_owner", listing, [&](const DynamoRead& read) {
       if (const LockItem item(read); item.live())
         in_use.push_back(item.status(attribute_text(read.item, "id")));
     });

@@ -104,19 +104,22 @@ bool DynamoClient::put_if(const DynamoItem& item, const DynamoCondition& conditi
   return !call("PutItem", std::move(request), deadline, "ConditionalCheckFailedException").refused;
 }
 
-void DynamoClient::scan(const std::string& attribute, Duration each_request,
+void DynamoClient::scan(const std::string& attribute, Listing& listing,
                         const std::function<void(const DynamoRead&)>& visit) {
   nlohmann::json request{{"ConsistentRead", true},
                          {"FilterExpression", "attribute_exists(#wanted)"},
                          {"ExpressionAttributeNames", {{"#wanted", attribute}}}};
   // A page may be empty and still not be the last.
   do {
-    Reply page = call("Scan", request, runtime_.clock.now() + each_request);
+    Reply page = listing.request([&](Deadline deadline) { return call("Scan", request, deadline); });
+    listing.count_read(page.body["Items"].size());
     for (const auto& item : page.body["Items"])
       visit({decode_item(item), page.time.now, page.time.resolution});
     request["ExclusiveStartKey"] = page.body["LastEvaluatedKey"];
   } while (!request["ExclusiveStartKey"].empty());
 }
+
+void DynamoClient::scan_one_item(Deadline deadline) { call("Scan", {{"Limit", 1}}, deadline); }
 
 bool DynamoClient::create_table(Deadline deadline) {
   const auto request = R"({"BillingMode": "PAY_PER_REQUEST",

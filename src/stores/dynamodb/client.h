@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "aws/client.h"
+#include "lock/listing.h"
 #include "stores/dynamodb/error.h"
 #include "stores/reply_dates.h"
 #include "stores/schemes.h"
@@ -45,7 +46,7 @@ struct DynamoRead {
   Duration resolution{};
 };
 
-/// One table, whose partition key is the string `id`. Reads are consistent, and nothing is retried.
+/// One table, whose partition key is the string `id`. Reads are consistent, and only `scan` retries.
 class DynamoClient {
 public:
   /// Refuses a bad table name or a missing region. It sends nothing.
@@ -69,9 +70,12 @@ public:
   /// Replaces the whole item. False if the condition failed.
   [[nodiscard]] bool put_if(const DynamoItem& item, const DynamoCondition& condition, Deadline deadline);
 
-  /// Visits every item that has `attribute`. Each page's request is given `each_request`.
-  void scan(const std::string& attribute, Duration each_request,
+  /// Visits every item that has `attribute`.
+  void scan(const std::string& attribute, Listing& listing,
             const std::function<void(const DynamoRead&)>& visit);
+
+  /// Shows that a scan is permitted, without paying for the whole table.
+  void scan_one_item(Deadline deadline);
 
   /// Billed by request. False if the table was there before. It takes some seconds to become active.
   bool create_table(Deadline deadline);

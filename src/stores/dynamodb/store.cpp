@@ -44,9 +44,9 @@ public:
     return {WriteOutcome::applied, version};
   }
 
-  void for_each(RecordKind kind, Duration each_request,
+  void for_each(RecordKind kind, Listing& listing,
                 const std::function<void(const Snapshot&)>& visit) override {
-    client_->scan(record_attribute, each_request, [&](const DynamoRead& read) {
+    client_->scan(record_attribute, listing, [&](const DynamoRead& read) {
       if (attribute_text(read.item, "id").ends_with(record_id_suffix(kind))) visit(snapshot_of(read));
     });
   }

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "lock/listing.h"
 #include "net/url.h"
 #include "os/folder.h"
 #include "os/folder_watch.h"
@@ -35,15 +36,16 @@ public:
     return {version ? WriteOutcome::applied : WriteOutcome::conflict, version.value_or("")};
   }
 
-  void for_each(RecordKind kind, Duration /*each_request*/,
+  void for_each(RecordKind kind, Listing& listing,
                 const std::function<void(const Snapshot&)>& visit) override {
-    auto names = folder_.names();
+    auto names = listing.request([&](Deadline) { return folder_.names(); });
     std::ranges::sort(names);
     for (const auto& name : names) {
       if (!name.ends_with(record_suffix(kind))) continue;
-      Snapshot snapshot = read_file(name);
+      Snapshot snapshot = listing.request([&](Deadline) { return read_file(name); });
       snapshot.location = folder_.path_of(name);
       if (snapshot.bytes) visit(snapshot);
+      listing.count_read();
     }
   }
 

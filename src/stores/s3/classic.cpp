@@ -1,9 +1,48 @@
 #include "stores/s3/classic.h"
 
+#include <set>
+
+#include "stores/s3/bucket_walk.h"
 #include "stores/s3/classic_lock.h"
 
 namespace holdfast {
 namespace {
+
+/// `request` makes each request. The record gives the context of the holders in `recorded`, so that is not
+/// read.
+template <typename Request>
+LockStatus status_of_keys(S3Client& s3, const std::string& name, const std::vector<std::string>& recorded,
+                          Request request) {
+  KeyList list(s3, name);
+  const KeyListing listed = request([&](Deadline deadline) { return list.list(deadline); });
+  LockStatus status{.name = name, .now = listed.now};
+  for (const ClassicKey& key : blocking_keys(listed.keys, listed.now)) {
+    const auto read_context = [&](Deadline deadline) { return list.read_context(key, deadline); };
+    const bool is_recorded = std::ranges::count(recorded, key.key.id) > 0;
+    status.holders.push_back(holder_of(key, is_recorded ? "" : request(read_context)));
+  }
+  return status;
+}
+
+std::vector<std::string> names_with_live_keys(BucketWalk& walk, Listing& listing) {
+  std::vector<ClassicKey> live;
+  walk.for_each_page([&](const S3Page& page) {
+    for (const auto& object : page.keys) {
+      const auto key = parse_key(object);
+      if (key && page.now < ClassicKey{*key}.blocks_until()) live.push_back({*key});
+    }
+  });
+  std::vector<std::optional<std::string>> found(live.size());
+  walk.spread(live.size(), [&](S3Client& s3, std::size_t item) {
+    found[item] =
+        listing.request([&](Deadline deadline) { return KeyList::name_of(s3, live[item], deadline); });
+  });
+  std::set<std::string> names;
+  for (const auto& name : found) {
+    if (name) names.insert(*name);
+  }
+  return {names.begin(), names.end()};
+}
 
 class S3Classic final : public ClassicProtocol {
 public:
@@ -23,22 +62,23 @@ public:
     return std::make_unique<KeyListLock>(*s3_, key, runtime());
   }
 
-  LockStatus look_at(const std::string& name, const std::vector<std::string>& /*ids*/,
+  LockStatus look_at(const std::string& name, const std::vector<std::string>& ids,
                      Deadline deadline) override {
-    KeyList list(*s3_, name);
-    const KeyListing listing = list.list(deadline);
-    LockStatus status{.name = name, .now = listing.now};
-    for (const ClassicKey& key : blocking_keys(listing.keys, listing.now))
-      status.holders.push_back(holder_of(key, list.read_context(key, deadline)));
-    return status;
+    return status_of_keys(*s3_, name, ids, [&](auto attempt) { return attempt(deadline); });
   }
 
-  std::vector<LockStatus> look_at_all(const HolderIds& /*recorded*/, Duration each_request) override {
-    std::vector<LockStatus> in_use;
-    for (const auto& name : names_with_live_keys(each_request)) {
-      LockStatus status = look_at(name, {}, runtime().clock.now() + each_request);
-      if (!status.holders.empty()) in_use.push_back(std::move(status));
-    }
+  std::vector<LockStatus> look_at_all(const HolderIds& recorded, Listing& listing) override {
+    BucketWalk walk(*s3_, listing);
+    const auto names = names_with_live_keys(walk, listing);
+    std::vector<LockStatus> in_use(names.size());
+    walk.spread(names.size(), [&](S3Client& s3, std::size_t item) {
+      const auto ids = recorded.find(names[item]);
+      in_use[item] =
+          status_of_keys(s3, names[item], ids != recorded.end() ? ids->second : std::vector<std::string>(),
+                         [&](auto attempt) { return listing.request(attempt); });
+      listing.count_read();
+    });
+    std::erase_if(in_use, [](const LockStatus& status) { return status.holders.empty(); });
     return in_use;
   }
 
@@ -47,21 +87,6 @@ public:
   }
 
 private:
-  std::set<std::string> names_with_live_keys(Duration each_request) {
-    std::set<std::string> names;
-    S3Page page;
-    do {
-      page = s3_->list("", page.next, runtime().clock.now() + each_request);
-      for (const auto& object : page.keys) {
-        const auto key = parse_key(object);
-        if (!key || page.now >= ClassicKey{*key}.blocks_until()) continue;
-        if (const auto name = KeyList::name_of(*s3_, {*key}, runtime().clock.now() + each_request))
-          names.insert(*name);
-      }
-    } while (!page.next.empty());
-    return names;
-  }
-
   std::shared_ptr<S3Client> s3_;
 };
 

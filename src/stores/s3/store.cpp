@@ -1,5 +1,6 @@
 #include "stores/s3/store.h"
 
+#include <mutex>
 #include <set>
 
 #include "base/text.h"
@@ -7,6 +8,7 @@
 #include "stores/aws_diagnostics.h"
 #include "stores/record_name.h"
 #include "stores/s3/blobs.h"
+#include "stores/s3/bucket_walk.h"
 #include "stores/s3/classic.h"
 #include "stores/s3/client.h"
 
@@ -21,10 +23,10 @@ StorePace pace_at(const S3Location& location) {
 
 class S3Records final : public RecordStore {
 public:
-  S3Records(std::shared_ptr<S3Client> s3, Clock& clock) : s3_(std::move(s3)), clock_(clock) {}
+  explicit S3Records(std::shared_ptr<S3Client> s3) : s3_(std::move(s3)) {}
 
   [[nodiscard]] std::unique_ptr<RecordStore> another_connection() const override {
-    return std::make_unique<S3Records>(s3_->another_connection(), clock_);
+    return std::make_unique<S3Records>(s3_->another_connection());
   }
 
   Snapshot read(const RecordId& id, const Snapshot& known, Deadline deadline) override {
@@ -44,19 +46,23 @@ public:
     return result;
   }
 
-  void for_each(RecordKind kind, Duration each_request,
+  void for_each(RecordKind kind, Listing& listing,
                 const std::function<void(const Snapshot&)>& visit) override {
-    S3Page page;
-    do {
-      page = s3_->list("", page.next, clock_.now() + each_request);
-      for (const auto& key : page.keys) {
-        if (!key.ends_with(record_suffix(kind))) continue;
-        Snapshot object = s3_->get(key, {}, clock_.now() + each_request);
-        object.location = s3_->location().url_of(key);
+    BucketWalk walk(*s3_, listing);
+    std::mutex visiting;
+    walk.for_each_page([&](const S3Page& page) {
+      auto keys = page.keys;
+      std::erase_if(keys, [&](const std::string& key) { return !key.ends_with(record_suffix(kind)); });
+      walk.spread(keys.size(), [&](S3Client& s3, std::size_t item) {
+        Snapshot object =
+            listing.request([&](Deadline deadline) { return s3.get(keys[item], {}, deadline); });
+        object.location = s3.location().url_of(keys[item]);
         if (object.denial) throw Error(*object.denial);
+        listing.count_read();
+        const std::lock_guard one_at_a_time(visiting);
         if (object.bytes) visit(object);
-      }
-    } while (!page.next.empty());
+      });
+    });
   }
 
   [[nodiscard]] std::string locate(const RecordId& id) const override {
@@ -71,7 +77,6 @@ public:
 
 private:
   std::shared_ptr<S3Client> s3_;
-  Clock& clock_;
   StorePace pace_ = pace_at(s3_->location());
   /// Keys that have been seen to exist, so that a denied read of one is a real denial.
   std::set<std::string> existing_;
@@ -84,11 +89,11 @@ StoreParts open_s3_store(const StoreUrl& url, const StoreSettings& settings, con
   const auto credentials = find_store_credentials(settings, location.region, runtime);
   const auto s3 = std::make_shared<S3Client>(location, credentials, runtime);
   return {.label = format_store_url(url),
-          .records = std::make_unique<S3Records>(s3, runtime.clock),
+          .records = std::make_unique<S3Records>(s3),
           .classic = new_s3_classic(s3->another_connection(), runtime),
           .another_connection =
               [s3, runtime] {
-                return StoreConnection{std::make_unique<S3Records>(s3->another_connection(), runtime.clock),
+                return StoreConnection{std::make_unique<S3Records>(s3->another_connection()),
                                        new_s3_classic(s3->another_connection(), runtime)};
               },
           .credentials_may_expire = credentials->may_expire(),
