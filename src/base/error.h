@@ -9,6 +9,7 @@ enum class Fault {
   usage,        ///< The caller's input is wrong.
   unreachable,  ///< No answer, or a failure that may pass. A write may have been applied.
   overloaded,   ///< The store answered, and is too busy for now. A write may have been applied.
+  no_space,     ///< The store's disk is full, so nothing was written.
   denied,       ///< Credentials are missing, wrong or not permitted.
   busy,         ///< A holder is in the way of a change that cannot wait for it.
   unusable,     ///< The store is missing or unsafe, or holds a record that cannot be read.
@@ -24,6 +25,10 @@ public:
   [[nodiscard]] Fault fault() const { return fault_; }
   [[nodiscard]] const std::string& cause() const { return cause_; }
   [[nodiscard]] bool transient() const { return fault_ == Fault::unreachable || fault_ == Fault::overloaded; }
+
+  /// Someone may make room on a full disk. That is worth waiting for to keep or give up what the caller has,
+  /// such as a lock or a result, but not to take a lock.
+  [[nodiscard]] bool may_pass() const { return transient() || fault_ == Fault::no_space; }
 
 private:
   Fault fault_;

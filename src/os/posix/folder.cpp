@@ -6,6 +6,7 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include <cerrno>
 #include <cstdio>
@@ -15,6 +16,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "os/full_disk.h"
 #include "os/posix/descriptor.h"
 #include "os/posix/folder_writers.h"
 #include "os/system.h"
@@ -26,6 +28,7 @@ namespace {
 constexpr Duration longest_write = 500ms;
 
 Error file_failure(std::string_view action, const std::string& path) {
+  if (const auto full = failure_for_lack_of_space(action, path)) return *full;
   const int cause = errno;
   const auto failure = [&](Fault fault, const char* fix) {
     const auto what = fmt::format("{} {}", action, printable(path));
@@ -40,11 +43,6 @@ Error file_failure(std::string_view action, const std::string& path) {
           Fault::denied,
           "Choose a folder that you may write to. Users who share one all need that right, and it "
           "must not have the sticky bit, as /tmp has: use a folder inside it, with mode 2770 or 777.");
-    case ENOSPC:
-    case EDQUOT:
-      return failure(Fault::unreachable, "Free some space there. The record is as it was.");
-    case EFBIG:
-      return failure(Fault::unreachable, "Allow files more space (ulimit -f). The record is as it was.");
     case EIO:
     case EMFILE:
     case ENFILE:
@@ -68,10 +66,24 @@ struct stat status_of(const Descriptor& file, const std::string& path) {
   return status;
 }
 
-/// The version includes a hash of the bytes, because inodes are reused and file times are coarse.
+/// The version includes a hash of the bytes, because inodes are reused and file times are coarse. It ends in
+/// their checksum, which unlike the rest is the same for every build and in every container.
 std::string file_version(const struct stat& status, std::string_view bytes) {
-  return fmt::format("{}-{}.{}-{:x}", status.st_ino, status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
-                     std::hash<std::string_view>{}(bytes));
+  return fmt::format("{}-{}.{}-{:x}-{:x}", status.st_ino, status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
+                     std::hash<std::string_view>{}(bytes),
+                     crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
+}
+
+std::string marker_of(const std::string& target, const std::string& version) {
+  return fmt::format("{}{}{}", target, begun_mark,
+                     version.empty() ? "new" : version.substr(version.rfind('-') + 1));
+}
+
+/// False if the marker is there already.
+bool create_marker(const std::string& path) {
+  const Descriptor marker(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  if (!marker && errno != EEXIST) throw file_failure("create", path);
+  return static_cast<bool>(marker);
 }
 
 /// Returns false on failure, with `errno` set. A folder that root creates inside another user's folder is
@@ -100,15 +112,16 @@ Descriptor open_or_create_folder(const std::string& path) {
   return folder;
 }
 
-/// Locks `path` until the returned descriptor is closed, or gives up after a short wait. Safety does not rest
-/// on this lock. It only saves rival writers from flushing in vain and from deleting each other's files.
-Descriptor wait_for_other_writers(const std::string& path, Clock& clock, Instant deadline) {
-  Descriptor file = open_to_read(path);
+/// Locks `file` until it is closed, or gives up after a short wait and returns false. Safety does not rest on
+/// this lock. It only saves rival writers from flushing in vain and from deleting each other's files.
+bool wait_for_other_writers(const Descriptor& file, Clock& clock, Instant deadline) {
   const Instant start = clock.now();
   const Instant give_up = start + std::min(longest_write, (deadline - start) / 2);
-  while (flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK && clock.now() < give_up)
+  while (flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    if (clock.now() >= give_up) return false;
     clock.sleep_until(clock.now() + 1ms, {});
-  return file;
+  }
+  return true;
 }
 
 /// A new file that is removed again unless it has been renamed.
@@ -185,15 +198,22 @@ std::optional<std::string> Folder::replace(const std::string& name, std::string_
                                            const std::string& seen, Instant deadline) const {
   const Descriptor folder = open_or_create_folder(path_);
   const auto target = path_of(name);
-  const Descriptor writers_lock =
-      wait_for_other_writers(seen.empty() ? path_of(".") : target, runtime_.clock, deadline);
+  const Descriptor writers_lock = open_to_read(seen.empty() ? path_of(".") : target);
+  const bool has_turn = wait_for_other_writers(writers_lock, runtime_.clock, deadline);
   if (!has_version(name, seen)) return std::nullopt;
 
   const StagedFile staged(fmt::format("{}{}{:016x}", target, staged_mark, runtime_.random.next()));
+  const auto marker = marker_of(target, seen);
+  const bool is_first = create_marker(marker);
   staged.share_with_writers_of(path_);
   auto version = staged.fill(bytes);
-  revoke_rivals(name, staged.path());
-  if (!has_version(name, seen) || !staged.rename_to(target)) return std::nullopt;
+  // A writer that kept its turn too long may have staged a file and not yet made the marker.
+  if (!is_first || !has_turn) revoke_rivals(name, seen, staged.path());
+  const bool is_current = has_version(name, seen);
+  if (is_current && !staged.rename_to(target)) return std::nullopt;
+  // Only now is the version past, so that no writer that is still to come could need its marker.
+  unlink(marker.c_str());
+  if (!is_current) return std::nullopt;
 
   // Otherwise a power cut could undo the rename, and a fence would be given out twice.
   if (fsync(folder.get()) != 0 && errno != EINVAL) {
@@ -208,11 +228,17 @@ bool Folder::has_version(const std::string& name, const std::string& version) co
   return content ? content->version == version : version.empty();
 }
 
-// This also removes the staged files of writers that were killed.
-void Folder::revoke_rivals(const std::string& name, const std::string& own_path) const {
-  const auto prefix = name + std::string(staged_mark);
-  for (const auto& other : names()) {
-    if (!other.starts_with(prefix)) continue;
+// This also removes what killed writers have left.
+void Folder::revoke_rivals(const std::string& name, const std::string& seen,
+                           const std::string& own_path) const {
+  const auto listed = names();
+  // If the version is still current, every other marker in the list is that of a past one.
+  if (!has_version(name, seen)) return;
+  const auto staged_prefix = name + std::string(staged_mark);
+  const auto marker_prefix = name + std::string(begun_mark);
+  const auto marker = marker_of(name, seen);
+  for (const auto& other : listed) {
+    if (other == marker || !(other.starts_with(staged_prefix) || other.starts_with(marker_prefix))) continue;
     const auto path = path_of(other);
     if (path != own_path && unlink(path.c_str()) != 0 && errno != ENOENT) throw file_failure("remove", path);
   }

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "os/file.h"
+#include "os/full_disk.h"
 #include "os/system.h"
 #include "stores/record_name.h"
 
@@ -18,8 +19,9 @@ constexpr std::uint64_t blob_flush_bytes = std::uint64_t{128} << 20;
 constexpr std::size_t blob_block_bytes = std::size_t{64} << 10;
 
 Error blob_failure(std::string_view verb, const std::string& path) {
+  if (const auto full = failure_for_lack_of_space(verb, path)) return *full;
   return system_failure(Fault::unusable, fmt::format("{} {}", verb, printable(path)),
-                        "Check that the store's folder has room, and that you may use it.");
+                        "Check the store's folder, and that you may use it.");
 }
 
 void fill_blob(FileWriter& file, const std::string& path, const Source& source, const Pulse& pulse) {

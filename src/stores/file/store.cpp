@@ -92,7 +92,8 @@ StoreParts open_file_store(const StoreUrl& url, const StoreSettings& /*settings*
 bool is_store_file_name(std::string_view name) {
   const auto mark = name.rfind('@');
   if (mark == 0 || mark == name.npos) return false;
-  const std::string_view suffix = name.substr(mark, name.find(staged_mark, mark) - mark);
+  const auto end = std::min(name.find(staged_mark, mark), name.find(begun_mark, mark));
+  const std::string_view suffix = name.substr(mark, end - mark);
   return suffix == record_suffix(RecordKind::lock) || suffix == record_suffix(RecordKind::result) ||
          suffix == "@result-files";
 }
