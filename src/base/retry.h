@@ -54,7 +54,7 @@ private:
   Duration slowest_{};
 };
 
-/// Calls `attempt(deadline)` until it ends without a transient error, or `timeout` has run out.
+/// Calls `attempt(deadline)` until it ends without an error that may pass, or `timeout` has run out.
 /// One request that hangs never uses it all up. Only `end` is a time that nothing goes on past.
 template <typename Attempt>
 auto retry(const Runtime& runtime, Duration timeout, Attempt attempt, Instant end = never) {
@@ -67,7 +67,7 @@ auto retry(const Runtime& runtime, Duration timeout, Attempt attempt, Instant en
     } catch (const Error& error) {
       failures.add(started, runtime.clock.now());
       next_try = runtime.clock.now() + back_off(failures.count(), 100ms, longest_pause, runtime.random);
-      if (!error.transient() || failures.have_lasted(timeout) || next_try >= end) throw;
+      if (!error.may_pass() || failures.have_lasted(timeout) || next_try >= end) throw;
       runtime.log.debug(fmt::format("Trying again: {}", error.cause()));
     }
     runtime.clock.sleep_until(next_try, {});
