@@ -51,7 +51,9 @@ public:
 
 private:
   [[nodiscard]] bool has_version(const std::string& name, const std::string& version) const;
-  void revoke_rivals(const std::string& name, const std::string& seen, const std::string& own_path) const;
+  /// False if the version is no longer `seen`.
+  [[nodiscard]] bool revoke_rivals(const std::string& name, const std::string& seen,
+                                   const std::string& own_path) const;
 
   std::string path_;
   Runtime runtime_;

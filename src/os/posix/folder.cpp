@@ -208,8 +208,9 @@ std::optional<std::string> Folder::replace(const std::string& name, std::string_
   staged.share_with_writers_of(path_);
   auto version = staged.fill(bytes);
   // A writer that kept its turn too long may have staged a file and not yet made the marker.
-  if (!is_first || !has_turn) revoke_rivals(name, seen, staged.path());
-  const bool is_current = has_version(name, seen);
+  const bool may_have_rivals = !is_first || !has_turn;
+  const bool is_current =
+      (!may_have_rivals || revoke_rivals(name, seen, staged.path())) && has_version(name, seen);
   if (is_current && !staged.rename_to(target)) return std::nullopt;
   // Only now is the version past, so that no writer that is still to come could need its marker.
   unlink(marker.c_str());
@@ -229,11 +230,11 @@ bool Folder::has_version(const std::string& name, const std::string& version) co
 }
 
 // This also removes what killed writers have left.
-void Folder::revoke_rivals(const std::string& name, const std::string& seen,
+bool Folder::revoke_rivals(const std::string& name, const std::string& seen,
                            const std::string& own_path) const {
   const auto listed = names();
   // If the version is still current, every other marker in the list is that of a past one.
-  if (!has_version(name, seen)) return;
+  if (!has_version(name, seen)) return false;
   const auto staged_prefix = name + std::string(staged_mark);
   const auto marker_prefix = name + std::string(begun_mark);
   const auto marker = marker_of(name, seen);
@@ -242,6 +243,7 @@ void Folder::revoke_rivals(const std::string& name, const std::string& seen,
     const auto path = path_of(other);
     if (path != own_path && unlink(path.c_str()) != 0 && errno != ENOENT) throw file_failure("remove", path);
   }
+  return true;
 }
 
 }  // namespace holdfast
