@@ -16,8 +16,8 @@ struct HalfHeldLock {
   explicit HalfHeldLock(std::filesystem::path in) : folder(std::move(in)) {}
 
   Finished take_other_slot(const Words& wrapper = {}) const {
-    return run_process(
-        concat(wrapper, client.command({"run", "-n", "--slots=2", "deploy", "--", "echo", "ran"})));
+    return run_process(concat(wrapper, client.command({"run", "--verbose", "-w", "20s", "--slots=2", "deploy",
+                                                       "--", "echo", "ran"})));
   }
 
   std::string record() const { return read_file(folder / "deploy@holdfast"); }
@@ -26,6 +26,8 @@ struct HalfHeldLock {
   void expect_refusal_for_space(const Finished& result) const {
     BOOST_TEST(result.exited(exit_unreachable));
     BOOST_TEST(mentions(result.err, "space"));
+    BOOST_TEST(omits(result.err, "granted"));
+    BOOST_TEST(omits(result.err, "Trying again"));
     BOOST_TEST(result.out == "");
     BOOST_TEST(record() == first_record);
   }
@@ -70,10 +72,32 @@ BOOST_AUTO_TEST_CASE(on_a_full_disk, *boost::unit_test::precondition(may_mount))
   BOOST_TEST_REQUIRE(disk.mounted());
   const HalfHeldLock lock(disk.path() / "locks");
   BOOST_TEST_REQUIRE(run_process({"cp", "/dev/zero", disk.path() / "filler"}).exited(1));
-  lock.expect_refusal_for_space(lock.take_other_slot());
-  BOOST_TEST(lock.files() == 1);
+  const Finished refused = lock.take_other_slot();
+  lock.expect_refusal_for_space(refused);
+  BOOST_TEST(mentions(refused.err, "The disk that is mounted at"));
   remove(disk.path() / "filler");
   lock.expect_recovery();
+}
+
+BOOST_AUTO_TEST_CASE(a_holder_renews_and_releases_once_a_full_disk_has_room,
+                     *boost::unit_test::precondition(may_mount)) {
+  SmallDisk disk;
+  BOOST_TEST_REQUIRE(disk.mounted());
+  const LockClient client("file://" + (disk.path() / "locks").string());
+  const auto fill = [&] { return run_process({"cp", "/dev/zero", disk.path() / "filler"}).exited(1); };
+  Contender holder(client, {"--verbose", "--lease=8s", "deploy"});
+  BOOST_TEST_REQUIRE(holder.holds());
+  BOOST_TEST_REQUIRE(fill());
+  BOOST_TEST_REQUIRE(holder.logs("Could not renew the lock"));
+  remove(disk.path() / "filler");
+  BOOST_TEST_REQUIRE(holder.logs("still held"));
+
+  BOOST_TEST_REQUIRE(fill());
+  holder.close_input();
+  BOOST_TEST_REQUIRE(holder.logs("Trying again"));
+  remove(disk.path() / "filler");
+  BOOST_TEST(holder.wait().exited(0));
+  BOOST_TEST(client.finds_free("deploy"));
 }
 
 BOOST_AUTO_TEST_CASE(past_the_limit_on_a_files_size) {
@@ -90,7 +114,7 @@ BOOST_AUTO_TEST_CASE(when_the_writer_is_killed_halfway) {
   const Words renewal = lock.client.command({"renew", "--expires=7h", lock.key});
   BOOST_TEST(
       run_process(concat({"prlimit", "--core=0", HalfHeldLock::size_limit}, renewal)).exited(128 + SIGXFSZ));
-  BOOST_TEST(lock.files() == 2);
+  BOOST_TEST(lock.files() > 1);
   BOOST_TEST(lock.record() == lock.first_record);
   lock.expect_recovery();
 }

@@ -25,8 +25,8 @@ BOOST_FIXTURE_TEST_CASE(a_sound_bucket_passes_and_no_real_lock_is_touched, Gated
   LockClient(bucket.store_url()).acquire({"deploy"});
   const auto report = client().call({"check"});
   BOOST_TEST(report.exited(0));
-  for (const char* topic :
-       {"credentials", "s3:GetObject", "s3:PutObject", "lock", "conditions", "clock", "latency", "lifecycle"})
+  for (const char* topic : {"credentials", "s3:GetObject", "s3:PutObject", "lock", "conditions", "clock",
+                            "latency", "lifecycle", "dates"})
     BOOST_TEST(finding(report, topic).starts_with("ok"), finding(report, topic));
   BOOST_TEST(mentions(finding(report, "endpoint"), proxy.url()));
   BOOST_TEST(omits(report.out, "dummy"));
@@ -73,6 +73,16 @@ BOOST_FIXTURE_TEST_CASE(a_lifecycle_rule_and_lapsing_credentials_are_warnings, G
   BOOST_TEST(mentions(finding(report, "lifecycle"), "warn lifecycle A lifecycle rule"));
   BOOST_TEST(mentions(finding(report, "lifecycle"), "tidy"));
   BOOST_TEST(mentions(finding(report, "expiry"), "warn"));
+}
+
+BOOST_FIXTURE_TEST_CASE(a_lifecycle_rule_for_the_classic_keys_alone_is_a_warning, GatedBucket) {
+  guard_with([this](const WebRequest& request) {
+    WebReply reply = pass(request);
+    if (contains(request.path(), "holdfast-self-check.")) reply.headers["x-amz-expiration"] = "tidy";
+    return reply;
+  });
+  for (const char* protocol : {"&protocol=both", "&protocol=classic"})
+    BOOST_TEST(mentions(finding(client({}, protocol).call({"check"}), "lifecycle"), "warn"));
 }
 
 BOOST_FIXTURE_TEST_CASE(a_wrong_clock_is_measured, GatedBucket, *needs_wrong_clock()) {

@@ -49,6 +49,25 @@ BOOST_AUTO_TEST_CASE(a_wrong_region_is_corrected_once_however_it_is_reported) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(every_connection_uses_the_region_and_the_clock_that_one_has_learnt,
+                     *needs_wrong_clock()) {
+  guard_with([](const WebRequest& request) -> Verdict {
+    if (is_signed_for_ireland(request)) return std::nullopt;
+    return WebReply{301, "", {{"x-amz-bucket-region", "eu-west-1"}}};
+  });
+  const Words check{"check", "--verbose"};
+  BOOST_TEST(occurrences(client({}, "&protocol=both").call(check).err, "The bucket is in") == 1);
+  BOOST_TEST(proxy.count(std::not_fn(is_signed_for_ireland)) == 1);
+
+  const ScratchDir work;
+  work.write("made");
+  const LockClient skewed(bucket.store_url(), wrong_clock("-3h"));
+  const Finished shared = run_process(skewed.command({"once", "--path=made", "build", "--", "true"}),
+                                      {.env = skewed.env(), .cwd = work.path()});
+  BOOST_TEST(shared.exited(0));
+  BOOST_TEST(occurrences(shared.err, "clock is off") == 1);
+}
+
 BOOST_AUTO_TEST_CASE(endless_redirects_are_an_error) {
   guard_with([](const WebRequest& request) {
     return WebReply{

@@ -65,6 +65,17 @@ BOOST_AUTO_TEST_CASE(a_frozen_writer_blocks_nobody_and_has_nothing_left_to_renam
   BOOST_TEST(!scratch.has("new/locks/record.staged-0"));
 }
 
+BOOST_AUTO_TEST_CASE(a_writer_that_has_its_turn_still_revokes_one_that_began_without) {
+  const auto version = replace("1", "").value();
+  const auto marker = "new/locks/record.begun-" + version.substr(version.rfind('-') + 1);
+  for (const std::string& left :
+       std::vector<std::string>{marker, "new/locks/record.begun-past", "new/locks/record.staged-0"})
+    scratch.write(left);
+
+  BOOST_TEST(replace("2", version).has_value());
+  BOOST_TEST(std::distance(std::filesystem::directory_iterator(folder.path()), {}) == 1);
+}
+
 BOOST_AUTO_TEST_CASE(whoever_may_write_to_the_folder_can_read_a_record) {
   using std::filesystem::perms;
   const auto version = replace("1", "").value();

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "stores/file/store.h"
 
 namespace holdfast::testing {
 BOOST_AUTO_TEST_SUITE(record_name)
@@ -52,6 +53,12 @@ BOOST_AUTO_TEST_CASE(every_name_has_a_place_of_its_own_that_any_store_accepts) {
   }
   BOOST_TEST(objects.size() == names.size());
   BOOST_TEST(files.size() == names.size());
+}
+
+BOOST_AUTO_TEST_CASE(what_a_writer_leaves_beside_a_record_is_known_as_the_stores) {
+  for (const char* name : {"a@holdfast", "a@holdfast.staged-1f", "a@result.begun-new"})
+    BOOST_TEST(is_store_file_name(name));
+  BOOST_TEST(!is_store_file_name("a@work.begun-new"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

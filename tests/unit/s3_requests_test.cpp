@@ -47,6 +47,17 @@ BOOST_AUTO_TEST_CASE(a_buckets_own_host_is_no_endpoint_but_a_server_of_that_name
   BOOST_CHECK_NO_THROW(open_at("example.test/old-locks"));
 }
 
+BOOST_AUTO_TEST_CASE(only_r2_is_taken_to_limit_the_writes_to_a_key) {
+  const auto between_writes = [&](const std::string& host) {
+    return open_store_parts("s3://locks?endpoint=https://" + host, {}, log.runtime)
+        .records->pace()
+        .between_writes;
+  };
+  BOOST_TEST((between_writes("1a2b.r2.cloudflarestorage.com") == 1s));
+  BOOST_TEST((between_writes("1a2b.eu.R2.cloudflarestorage.com:8443") == 1s));
+  BOOST_TEST((between_writes("1a2b.r2.cloudflarestorage.com.example.test") == 0s));
+}
+
 BOOST_AUTO_TEST_CASE(only_the_current_version_can_be_replaced) {
   BOOST_TEST(!read().bytes);
   const auto first = write("1", "").version;
