@@ -47,16 +47,9 @@ void Listing::count_read(std::size_t count) {
   options_.on_progress(read_);
 }
 
-/// A store that has never answered is most likely a wrong address.
-Duration Listing::request_timeout() const {
-  const Duration usual = answered_ ? longest_request : first_contact_timeout;
-  return std::clamp<Duration>(options_.give_up - runtime_.clock.now(), 1ms, usual);
-}
-
 void Listing::throw_if_out_of_time() const {
-  // The fault is not a transient one, which would be retried.
   if (runtime_.clock.now() >= options_.give_up)
-    throw Error(Fault::busy, "There was no time to read every record.");
+    throw Error(Fault::overloaded, "There was no time to read every record.");
 }
 
 }  // namespace holdfast

@@ -26,10 +26,10 @@ public:
   /// Gives what `attempt(deadline)` does, once that has ended without a transient error.
   template <typename Attempt>
   auto request(Attempt attempt) {
-    auto result = retry(runtime_, request_timeout(), [&](Deadline deadline) {
-      throw_if_out_of_time();
-      return attempt(deadline.at_latest(options_.give_up));
-    });
+    throw_if_out_of_time();
+    // A store that has never answered is most likely a wrong address.
+    const Duration timeout = answered_ ? longest_request : first_contact_timeout;
+    auto result = retry(runtime_, timeout, attempt, options_.give_up);
     answered_ = true;
     return result;
   }
@@ -43,7 +43,6 @@ public:
   void count_read(std::size_t count = 1);
 
 private:
-  [[nodiscard]] Duration request_timeout() const;
   void throw_if_out_of_time() const;
 
   Runtime runtime_;
