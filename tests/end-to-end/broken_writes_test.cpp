@@ -100,6 +100,22 @@ BOOST_AUTO_TEST_CASE(a_holder_renews_and_releases_once_a_full_disk_has_room,
   BOOST_TEST(client.finds_free("deploy"));
 }
 
+BOOST_AUTO_TEST_CASE(a_queued_waiter_that_finds_the_disk_full_was_granted_nothing,
+                     *boost::unit_test::precondition(may_mount)) {
+  SmallDisk disk;
+  BOOST_TEST_REQUIRE(disk.mounted());
+  const LockClient client("file://" + (disk.path() / "locks").string());
+  Contender holder(client, {"--lease=2s", "deploy"});
+  BOOST_TEST_REQUIRE(holder.holds());
+  Contender waiter(client, {"deploy"});
+  BOOST_TEST_REQUIRE(waiter.queues_at(1));
+  holder.signal(SIGKILL);
+  BOOST_TEST_REQUIRE(run_process({"cp", "/dev/zero", disk.path() / "filler"}).exited(1));
+  const Finished refused = waiter.wait();
+  BOOST_TEST(refused.exited(exit_unreachable));
+  BOOST_TEST(omits(refused.err, "granted"));
+}
+
 BOOST_AUTO_TEST_CASE(past_the_limit_on_a_files_size) {
   const ScratchDir folder;
   const HalfHeldLock lock(folder.path());
