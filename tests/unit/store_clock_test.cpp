@@ -39,6 +39,7 @@ struct WatchedFrontEnds {
 
   StoreClockWatch watch;
   Instant now{1h};
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure has to be repeatable.
   std::mt19937_64 random{1};
 };
 
