@@ -1,6 +1,12 @@
 // Stores and cases register in any order, so each newcomer is paired with all that came before it.
 #include "stores/conformance.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "support/distant_url.h"
 #include "support/needs.h"
 
 namespace holdfast::testing {
@@ -16,6 +22,29 @@ std::vector<StoreKind>& known_kinds() {
 std::vector<ConformanceCase>& known_cases() {
   static std::vector<ConformanceCase> cases;
   return cases;
+}
+
+std::set<std::string>& names_of_distant_kinds() {
+  static std::set<std::string> names;
+  return names;
+}
+
+class DistantStoreUnderTest : public StoreUnderTest {
+public:
+  explicit DistantStoreUnderTest(std::unique_ptr<StoreUnderTest> near) : near_(std::move(near)) {}
+
+  LockClient client() const override { return LockClient(far_.url(), near_->client().env()); }
+  void revoke(Contender& holder) override { near_->revoke(holder); }
+
+private:
+  std::unique_ptr<StoreUnderTest> near_;
+  DistantUrl far_{near_->client().store_url(), {.round_trip = usual_round_trip}};
+};
+
+StoreKind at_a_distance(StoreKind kind) {
+  kind.name += fmt::format("_at_{}ms", usual_round_trip.count());
+  kind.make = [make_near = kind.make] { return std::make_unique<DistantStoreUnderTest>(make_near()); };
+  return kind;
 }
 
 boost_test::test_suite& suite_of(const StoreKind& kind) {
@@ -35,6 +64,11 @@ void pair_up(const StoreKind& kind, const ConformanceCase& promise) {
   suite_of(kind).add(test);
 }
 
+void add_kind(StoreKind kind) {
+  for (const auto& promise : known_cases()) pair_up(kind, promise);
+  known_kinds().push_back(std::move(kind));
+}
+
 }  // namespace
 
 void StoreUnderTest::revoke(Contender& holder) {
@@ -44,8 +78,14 @@ void StoreUnderTest::revoke(Contender& holder) {
 const std::vector<StoreKind>& store_kinds() { return known_kinds(); }
 
 StoreFixture::StoreFixture(StoreKind kind) {
-  for (const auto& promise : known_cases()) pair_up(kind, promise);
-  known_kinds().push_back(std::move(kind));
+  if (names_of_distant_kinds().contains(kind.name)) add_kind(at_a_distance(kind));
+  add_kind(std::move(kind));
+}
+
+DistantFixture::DistantFixture(const std::string& name) {
+  names_of_distant_kinds().insert(name);
+  const auto near = std::ranges::find(known_kinds(), name, &StoreKind::name);
+  if (near != known_kinds().end()) add_kind(at_a_distance(*near));
 }
 
 ConformanceCase::ConformanceCase(const char* case_name, const char* case_file, size_t case_line,

@@ -3,6 +3,8 @@
 // A store is a file NAME_fixture.cpp, which becomes the ctest entry stores/NAME:
 //   const StoreFixture NAME_fixture({.name = "NAME", .scheme = "s3", .abilities = can::everything,
 //                                    .programs = {"minio"}, .make = make_store<MyStore>});
+// A file NAME_at_80ms_fixture.cpp runs the cases on that store again, at a distance:
+//   const DistantFixture NAME_at_80ms_fixture("NAME");
 // A case runs on each store that has the abilities that it asks for:
 //   CONFORMANCE_CASE(a_promise, can::queue) { BOOST_TEST(client.finds_free("deploy")); }
 #pragma once
@@ -59,6 +61,11 @@ const std::vector<StoreKind>& store_kinds();
 
 struct StoreFixture {
   explicit StoreFixture(StoreKind kind);
+};
+
+/// Adds the suite NAME_at_80ms, with that round trip between every caller and the server of the store NAME.
+struct DistantFixture {
+  explicit DistantFixture(const std::string& name);
 };
 
 struct ConformanceCase {

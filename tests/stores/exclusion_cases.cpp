@@ -6,6 +6,48 @@
 #include "support/turns.h"
 
 namespace holdfast::testing {
+namespace {
+
+/// Single tries that run side by side, since dozens in a row are slow at a distance.
+class OverlappingTries {
+public:
+  explicit OverlappingTries(const LockClient& client) : client_(client) {}
+
+  void expect(const std::string& name, int exit_code) {
+    if (running_.size() == most_at_once) check_oldest();
+    running_.emplace_back(client_, name, exit_code);
+  }
+
+  void finish() {
+    while (!running_.empty()) check_oldest();
+  }
+
+private:
+  /// A SQL server has only 100 connections, for these and the holders.
+  static constexpr std::size_t most_at_once = 9;
+
+  struct Try {
+    Try(const LockClient& client, std::string lock, int expected)
+        : name(std::move(lock)),
+          exit_code(expected),
+          process(client.start({"run", "-n", name, "--", "true"})) {}
+
+    std::string name;
+    int exit_code;
+    Process process;
+  };
+
+  void check_oldest() {
+    Try& oldest = running_.front();
+    BOOST_TEST_CONTEXT(oldest.name) { BOOST_TEST(oldest.process.wait().exited(oldest.exit_code)); }
+    running_.pop_front();
+  }
+
+  const LockClient& client_;
+  std::list<Try> running_;
+};
+
+}  // namespace
 
 CONFORMANCE_CASE(a_held_lock_is_busy_until_its_command_ends, can::lock) {
   Contender holder(client, {"deploy"});
@@ -95,17 +137,20 @@ CONFORMANCE_CASE(awkward_names_are_all_different_locks, can::lock) {
       "two words", "two+words", "größe/锁", "it's \"$(true)\"; --", "a?b=c&d#e*", long_stem + "a", long_stem + "b"};
   // clang-format on
   std::list<Contender> holders;
-  for (const auto& name : names) {
-    BOOST_TEST_CONTEXT(name) { BOOST_TEST(holders.emplace_back(client, Words{"-n", name}).holds()); }
+  for (const auto& name : names) holders.emplace_back(client, Words{"-n", name});
+  for (auto holder = holders.begin(); const auto& name : names) {
+    BOOST_TEST_CONTEXT(name) { BOOST_TEST(holder++->holds()); }
   }
+  OverlappingTries tries(client);
+  for (const auto& name : names) tries.expect(name, exit_busy);
+  tries.finish();
+  // These end in turn, so that a holder exits 76 if the release of an earlier name has freed its lock too.
   for (const auto& name : names) {
-    BOOST_TEST_CONTEXT(name) {
-      BOOST_TEST(client.finds_busy(name));
-      BOOST_TEST(holders.front().finish().exited(0));
-      holders.pop_front();
-      BOOST_TEST(client.finds_free(name));
-    }
+    BOOST_TEST_CONTEXT(name) { BOOST_TEST(holders.front().finish().exited(0)); }
+    holders.pop_front();
+    tries.expect(name, 0);
   }
+  tries.finish();
 }
 
 }  // namespace holdfast::testing
