@@ -8,6 +8,7 @@
 #include <iostream>
 
 #include "base/text.h"
+#include "chaos/distances.h"
 #include "support/project_paths.h"
 #include "support/seeds.h"
 
@@ -172,6 +173,7 @@ private:
         return in_the_end([caller] { caller->thaw_the_rest(); });
       case Strike::cut:
         cut_connections(*seat.link);
+        // A cut closes both ends at once and drops what is on the way, so the link adds nothing here.
         contest.note_dropped_sessions(seat, {start, seen_now()});
         break;
       default:
@@ -192,7 +194,9 @@ private:
     const SeenTime start = seen_now();
     server_.restart();
     for (Contest& contest : contests_) {
-      for (Seat& seat : contest.seats()) contest.note_dropped_sessions(seat, {start, seen_now()});
+      // The old server's last replies and its hang-up still have to cross the link, one way.
+      for (Seat& seat : contest.seats())
+        contest.note_dropped_sessions(seat, {start, seen_now() + seat.round_trip / 2});
     }
   }
 
@@ -227,7 +231,8 @@ boost::test_tools::assertion_result survives_chaos(const ServerUnderChaos& serve
   chaos.rage(length);
   chaos.calm_down();
 
-  std::cout << fmt::format("Seed {}, {} faults\n", first_seed(), chaos.strikes());
+  std::cout << fmt::format("Seed {}, {} faults, {}\n", first_seed(), chaos.strikes(),
+                           server.port == 0 ? "no network" : describe_round_trips());
   std::string findings;
   for (const Contest& contest : chaos.contests()) {
     std::cout << "  " << contest.summary() << "\n";

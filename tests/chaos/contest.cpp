@@ -4,6 +4,8 @@
 
 #include <csignal>
 
+#include "chaos/distances.h"
+
 namespace holdfast::testing {
 namespace {
 
@@ -23,7 +25,11 @@ Contest::Contest(LockUnderChaos lock, int server_port, std::uint64_t seed)
       seats_(lock_.slots + waiters_for_each_lock),
       history_{.slots = lock_.slots, .lease = short_lease} {
   if (server_port == 0) return;
-  for (Seat& seat : seats_) seat.link.emplace(server_port);
+  const auto round_trips = round_trips_in_chaos();
+  for (std::size_t number = 0; Seat & seat : seats_) {
+    seat.round_trip = round_trips[number++ % round_trips.size()];
+    seat.link.emplace(server_port, Link{.round_trip = seat.round_trip});
+  }
 }
 
 void Contest::fill_seats() {
@@ -51,6 +57,7 @@ void Contest::start_caller(Seat& seat, const std::string& timeout) {
   const LockClient client(lock_.url(seat.link ? seat.link->port() : 0, lock_.protocol));
   seat.caller = std::make_shared<ChaosCaller>(client, plan);
   callers_.emplace(&seat, seat.caller);
+  transcript_ += fmt::format("Caller {} is {} ms away\n", plan.number, seat.round_trip.count() / 1000);
 }
 
 bool Contest::advance() {

@@ -26,6 +26,7 @@ struct LockUnderChaos {
 /// A machine that runs one caller after another, over a network link of its own.
 struct Seat {
   std::optional<TcpRelay> link;
+  SeenTime round_trip{};
   std::shared_ptr<ChaosCaller> caller;
   bool in_trouble = false;
 };

@@ -47,8 +47,8 @@ std::vector<ScenePlan> every_scene() {
 /// Deals whole decks of scenes to several threads, and adds up their reports.
 class SceneDealer {
 public:
-  SceneDealer(std::string store, SeenTime length)
-      : store_(std::move(store)), end_(seen_now() + length), random_(first_seed()) {}
+  SceneDealer(Words urls, SeenTime length)
+      : urls_(std::move(urls)), end_(seen_now() + length), random_(first_seed()) {}
 
   void play_on() {
     std::unique_lock guard(mutex_);
@@ -58,7 +58,7 @@ public:
       const std::string name = fmt::format("scene-{}", ++dealt_);
       const std::uint64_t seed = random_();
       guard.unlock();
-      const SceneReport report = play_scene(plan, store_, name, seed);
+      const SceneReport report = play_scene(plan, urls_, name, seed);
       guard.lock();
       add_up(plan, name, report);
     }
@@ -90,7 +90,7 @@ private:
       total_.findings.push_back(fmt::format("{}: {} See {}.", plan.title, finding, file.string()));
   }
 
-  const std::string store_;
+  const Words urls_;
   const SeenTime end_;
   std::mutex mutex_;
   std::mt19937_64 random_;
@@ -106,10 +106,10 @@ Need needs_pid_namespace() {
           "this must run under tests/workflows/own-processes, which needs `unshare --pid` to work"};
 }
 
-boost::test_tools::assertion_result jobs_survive_chaos(const std::string& store) {
+boost::test_tools::assertion_result jobs_survive_chaos(const Words& urls) {
   // It is copied at its first use, which must not happen in two threads at once.
   staged_release();
-  SceneDealer dealer(store, std::chrono::seconds(test_setting("HOLDFAST_TEST_CHAOS_SECONDS", 0)));
+  SceneDealer dealer(urls, std::chrono::seconds(test_setting("HOLDFAST_TEST_CHAOS_SECONDS", 0)));
   std::array<std::future<void>, scenes_at_once> threads;
   for (auto& thread : threads) thread = std::async(std::launch::async, [&] { dealer.play_on(); });
   for (auto& thread : threads) thread.get();

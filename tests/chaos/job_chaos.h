@@ -2,6 +2,7 @@
 #pragma once
 
 #include "support/needs.h"
+#include "support/process.h"
 
 namespace holdfast::testing {
 
@@ -9,7 +10,7 @@ namespace holdfast::testing {
 Need needs_pid_namespace();
 
 /// Plays every scene once, and then again for HOLDFAST_TEST_CHAOS_SECONDS, as HOLDFAST_TEST_FIRST_SEED deals
-/// them.
-boost::test_tools::assertion_result jobs_survive_chaos(const std::string& store);
+/// them. `urls` all lead to one store, and the callers take them in turn.
+boost::test_tools::assertion_result jobs_survive_chaos(const Words& urls);
 
 }  // namespace holdfast::testing

@@ -18,8 +18,8 @@ constexpr SeenTime renewal_period = SeenTime(short_lease) / 3;
 
 class Scene {
 public:
-  Scene(const ScenePlan& plan, const std::string& store, std::string name, std::uint64_t seed)
-      : plan_(plan), client_(store), name_(std::move(name)), random_(seed) {}
+  Scene(const ScenePlan& plan, const Words& urls, std::string name, std::uint64_t seed)
+      : plan_(plan), urls_(urls), name_(std::move(name)), random_(seed), next_url_(seed % urls.size()) {}
 
   void play() {
     start_holders();
@@ -58,6 +58,8 @@ public:
 private:
   bool one_in(unsigned count) { return random_() % count == 0; }
 
+  LockClient next_client() { return LockClient(urls_[next_url_++ % urls_.size()]); }
+
   /// Holdfast does not need a witness, and a keeper replaces its job's guard.
   bool is_harmless() const {
     if (plan_.call != Call::nothing) return false;
@@ -71,10 +73,10 @@ private:
       await("the command to start", [&] { return work.is_in_full_swing(); });
       works_.push_back(&work);
     }
-    Values inputs{{"store", client_.store_url()}};
-    if (plan_.borrow) key_ = client_.acquire({"--expires=5m", name_});
-    inputs.insert(plan_.borrow ? Values::value_type{"key", key_} : Values::value_type{"name", name_});
+    if (plan_.borrow) key_ = next_client().acquire({"--expires=5m", name_});
+    Values inputs{plan_.borrow ? Values::value_type{"key", key_} : Values::value_type{"name", name_}};
     for (const JobForm form : plan_.jobs) {
+      inputs["store"] = next_client().store_url();
       // The post of a green job stops nothing, so only a script may leave descendants behind.
       const WorkPlan work{.ignores_term = one_in(2), .leaves_descendants = form == JobForm::script};
       const JobCaller& job = jobs_.emplace_back(form, inputs, work);
@@ -89,10 +91,10 @@ private:
 
   ChaosCaller& start_command(std::optional<SeenTime> length) {
     return commands_.emplace_back(
-        client_, CallerPlan{.number = static_cast<int>(plan_.jobs.size() + commands_.size()) + 1,
-                            .arguments = {"--timeout=50s", name_},
-                            .work = {.ignores_term = one_in(2)},
-                            .length = length});
+        next_client(), CallerPlan{.number = static_cast<int>(plan_.jobs.size() + commands_.size()) + 1,
+                                  .arguments = {"--timeout=50s", name_},
+                                  .work = {.ignores_term = one_in(2)},
+                                  .length = length});
   }
 
   std::optional<ProcessEntry> find_victim() const {
@@ -121,7 +123,7 @@ private:
     if (plan_.call == Call::nothing) return;
     const Words call =
         plan_.call == Call::release ? Words{"release", key_} : Words{"unlock", name_, "--force"};
-    call_.emplace(client_.command(call));
+    call_.emplace(next_client().command(call));
     note_strike(call.front());
   }
 
@@ -186,9 +188,10 @@ private:
   }
 
   const ScenePlan& plan_;
-  LockClient client_;
+  const Words& urls_;
   std::string name_;
   std::mt19937_64 random_;
+  std::size_t next_url_;
   /// Empty unless the jobs borrow.
   std::string key_;
   std::list<JobCaller> jobs_;
@@ -202,9 +205,9 @@ private:
 
 }  // namespace
 
-SceneReport play_scene(const ScenePlan& plan, const std::string& store, const std::string& name,
+SceneReport play_scene(const ScenePlan& plan, const Words& urls, const std::string& name,
                        std::uint64_t seed) {
-  Scene scene(plan, store, name, seed);
+  Scene scene(plan, urls, name, seed);
   try {
     scene.play();
   } catch (const std::exception& error) {

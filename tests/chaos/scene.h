@@ -37,8 +37,8 @@ struct SceneReport {
   std::string transcript;
 };
 
-/// Whatever goes wrong becomes a finding. It uses no assertions, so any thread may call it.
-SceneReport play_scene(const ScenePlan& plan, const std::string& store, const std::string& name,
-                       std::uint64_t seed);
+/// Whatever goes wrong becomes a finding. It uses no assertions, so any thread may call it. `urls` all lead
+/// to one store, and the callers take them in turn.
+SceneReport play_scene(const ScenePlan& plan, const Words& urls, const std::string& name, std::uint64_t seed);
 
 }  // namespace holdfast::testing
