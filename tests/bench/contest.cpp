@@ -8,11 +8,11 @@
 
 namespace holdfast::testing {
 
-double Contest::median_hand_off() const {
+std::vector<double> Contest::hand_offs() const {
   std::vector<double> gaps;
   for (std::size_t next = 1; next < stints.size(); ++next)
     gaps.push_back(stints[next].began - stints[next - 1].ended);
-  return median(gaps);
+  return gaps;
 }
 
 Contest run_contest(const Locker& locker, int contenders, const std::string& hold_seconds) {

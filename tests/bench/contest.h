@@ -20,7 +20,8 @@ struct Contest {
   /// From the first start to the last exit.
   double milliseconds;
 
-  [[nodiscard]] double median_hand_off() const;
+  /// From the end of each stint to the start of the next.
+  [[nodiscard]] std::vector<double> hand_offs() const;
 };
 
 /// Starts all the contenders at once. Requires that each succeeds, and that no two overlap.

@@ -6,6 +6,14 @@
 #include <cstdio>
 
 namespace holdfast::testing {
+namespace {
+
+void print_row(const std::string& label, const std::string& value, const std::string& unit) {
+  fmt::print("{:<76}{:>10} {}\n", label, value, unit);
+  std::fflush(stdout);
+}
+
+}  // namespace
 
 double median(std::vector<double> values) {
   std::ranges::sort(values);
@@ -16,6 +24,15 @@ double milliseconds_taken(const std::function<void()>& work) {
   const auto start = std::chrono::steady_clock::now();
   work();
   return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+}
+
+std::function<double()> timed_run(const Words& command) {
+  return
+      [command] { return milliseconds_taken([&] { BOOST_TEST_REQUIRE(run_process(command).exited(0)); }); };
+}
+
+double seconds_since_the_epoch() {
+  return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
 }
 
 std::vector<double> medians_in_turn(int rounds, const std::vector<std::function<double()>>& rivals) {
@@ -37,9 +54,14 @@ double peak_mebibytes(const Words& command, const ProcessOptions& options) {
 }
 
 void print_figure(const std::string& label, double value, const std::string& unit) {
-  fmt::print("{:<66}{:>10.2f} {}\n", label, value, unit);
-  std::fflush(stdout);
+  print_row(label, fmt::format("{:.2f}", value), unit);
 }
+
+void print_count(const std::string& label, std::int64_t count, const std::string& unit) {
+  print_row(label, std::to_string(count), unit);
+}
+
+void print_answer(const std::string& label, bool yes) { print_row(label, yes ? "yes" : "NO", ""); }
 
 void print_against_target(const std::string& label, double value, const std::string& unit, double at_most) {
   print_figure(label, value,

@@ -8,11 +8,6 @@ namespace holdfast::testing {
 
 BOOST_AUTO_TEST_SUITE(latency)
 
-std::function<double()> timed_run(const Words& command) {
-  return
-      [command] { return milliseconds_taken([&] { BOOST_TEST_REQUIRE(run_process(command).exited(0)); }); };
-}
-
 BOOST_FIXTURE_TEST_CASE(uncontended, Lockers) {
   std::vector<Locker> lockers{
       etcdctl(), on_minio(),     on_folder(), on_postgres("both"), on_postgres("classic"),
@@ -65,7 +60,7 @@ BOOST_FIXTURE_TEST_CASE(hand_off, Lockers) {
   for (std::size_t index = 0; index < lockers.size(); ++index) {
     rivals.emplace_back([&, index] {
       const Contest contest = run_contest(lockers[index], 8, "0.2");
-      hand_offs[index].push_back(contest.median_hand_off());
+      hand_offs[index].push_back(median(contest.hand_offs()));
       return contest.milliseconds;
     });
   }

@@ -2,16 +2,21 @@
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
-#include <thread>
 
+#include "bench/capacity_units.h"
 #include "bench/contest.h"
 #include "bench/figures.h"
+#include "support/distant_url.h"
+#include "support/dynalite.h"
 #include "support/fault_proxy.h"
 #include "support/text.h"
 
 namespace holdfast::testing {
 
 BOOST_AUTO_TEST_SUITE(load)
+
+constexpr Link link_of_a_crowd{.round_trip = 50ms};
+constexpr const char* seconds_in_a_crowds_hold = "0.05";
 
 /// Every queue that the store accepted must have been served in its order.
 void check_order(const std::vector<std::string>& records, const Contest& contest) {
@@ -31,22 +36,23 @@ double writes_each(int contenders) {
   const TestBucket bucket = Minio::shared().new_bucket();
   std::mutex recording;
   std::vector<std::string> accepted;
-  FaultProxy distance(bucket.endpoint());
-  const auto slowly = [&](const WebRequest& request) {
-    std::this_thread::sleep_for(50ms);
-    WebReply reply = distance.forward(request);
+  FaultProxy counter(bucket.endpoint());
+  const auto record = [&](const WebRequest& request) {
+    WebReply reply = counter.forward(request);
     const std::lock_guard guard(recording);
-    if (request.method == "PUT" && reply.status == 200) accepted.push_back(request.body);
+    if (reply.status == 200) accepted.push_back(request.body);
     return reply;
   };
-  distance.intercept(any_request(), slowly, FaultProxy::always);
+  counter.intercept(with_method("PUT"), record, FaultProxy::always);
+  const DistantUrl far(bucket.store_url_via(counter.url()), link_of_a_crowd);
 
   // A holder that lost its lease would exit 76, which the contest does not allow.
-  const Contest contest =
-      run_contest(holdfast_on("", bucket.store_url_via(distance.url())), contenders, "0.05");
+  const Contest contest = run_contest(holdfast_on("", far.url()), contenders, seconds_in_a_crowds_hold);
   check_order(accepted, contest);
   print_figure(fmt::format("{} at once: drained", contenders), contest.milliseconds / 1000, "s");
-  const double writes = distance.count(with_method("PUT")) / static_cast<double>(contenders);
+  print_figure(fmt::format("{} at once: bytes moved, both ways, with headers", contenders),
+               static_cast<double>(far.relay().bytes_moved()) / 1e6, "MB");
+  const double writes = counter.count(with_method("PUT")) / static_cast<double>(contenders);
   print_against_target(fmt::format("{} at once: writes each", contenders), writes, "", 12);
   return writes;
 }
@@ -56,6 +62,20 @@ BOOST_AUTO_TEST_CASE(rush) { writes_each(256); }
 BOOST_AUTO_TEST_CASE(growth) {
   const double few = writes_each(25);
   print_against_target("Writes each, 250 against 25", writes_each(250) / few, "times", 3);
+}
+
+BOOST_AUTO_TEST_CASE(capacity_units) {
+  for (const int contenders : {25, 250}) {
+    const TestTable table = Dynalite::shared().new_table();
+    CapacityUnitMeter meter(table.endpoint());
+    const DistantUrl far(table.store_url_via(meter.url()), link_of_a_crowd);
+    const Contest contest = run_contest(holdfast_on("", far.url()), contenders, seconds_in_a_crowds_hold);
+    BOOST_TEST(meter.uncounted() == 0);
+    const std::string label = fmt::format("{} at once on DynamoDB: ", contenders);
+    print_figure(label + "drained", contest.milliseconds / 1000, "s");
+    print_count(label + "write units", meter.write_units());
+    print_count(label + "read units", meter.read_units());
+  }
 }
 
 BOOST_AUTO_TEST_CASE(bill) {

@@ -5,8 +5,20 @@
 
 namespace holdfast::testing {
 
-Locker holdfast_on(const std::string& name, const std::string& store_url) {
-  return {"holdfast run on " + name, {holdfast_binary(), "run", "--store", store_url, "bench", "--"}};
+Locker holdfast_on(const std::string& name, const std::string& store_url, const Words& locks) {
+  return {"holdfast run on " + name,
+          concat({holdfast_binary(), "run", "--store", store_url}, concat(locks, {"--"}))};
+}
+
+Locker etcdctl_on(const std::string& endpoint) {
+  return {"etcdctl lock", {"etcdctl", "--endpoints", endpoint, "lock", "bench", "--"}};
+}
+
+Words numbered_locks(int count, int first) {
+  Words names;
+  for (int number = first; number < first + count; ++number)
+    names.push_back("lock-" + std::to_string(number));
+  return names;
 }
 
 Lockers::Lockers()
@@ -15,10 +27,6 @@ Lockers::Lockers()
              "--initial-advertise-peer-urls", etcd_peer_port_.url(), "--initial-cluster",
              "default=" + etcd_peer_port_.url()},
             {}, [this] { return send_web_request(etcd_port_.url(), {.target = "/health"}).status == 200; }) {}
-
-Locker Lockers::etcdctl() const {
-  return {"etcdctl lock", {"etcdctl", "--endpoints", etcd_port_.url(), "lock", "bench", "--"}};
-}
 
 Locker Lockers::flock() const { return {"flock", {"flock", folder_ / "flock"}}; }
 

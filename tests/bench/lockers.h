@@ -15,14 +15,19 @@ struct Locker {
   Words prefix;
 };
 
-Locker holdfast_on(const std::string& name, const std::string& store_url);
+Locker holdfast_on(const std::string& name, const std::string& store_url, const Words& locks = {"bench"});
+Locker etcdctl_on(const std::string& endpoint);
+
+/// lock-0, lock-1 and so on, from `first`.
+Words numbered_locks(int count, int first = 0);
 
 /// Holdfast on each kind of store and its peers, all on loopback with their data in scratch folders.
 class Lockers {
 public:
   Lockers();
 
-  [[nodiscard]] Locker etcdctl() const;
+  [[nodiscard]] std::string etcd_url() const { return etcd_port_.url(); }
+  [[nodiscard]] Locker etcdctl() const { return etcdctl_on(etcd_url()); }
   [[nodiscard]] Locker flock() const;
   [[nodiscard]] Locker on_minio() const { return holdfast_on("MinIO", bucket.store_url()); }
   [[nodiscard]] Locker on_folder() const {
