@@ -25,23 +25,25 @@ void StoredDocument::read(Deadline deadline) {
   Snapshot snapshot = store_->read(id_, snapshot_, deadline);
   const Instant answered_at = runtime_.clock.now();
   decode(snapshot);
-  if (snapshot.version != snapshot_.version && std::exchange(refusals_, {}).count > 0)
-    last_lost_race_ = answered_at;
+  if (snapshot.version != snapshot_.version) {
+    if (std::exchange(refusals_, {}).count > 0) last_lost_race_ = answered_at;
+  } else if (std::exchange(refusals_.last_looked_like_a_race, false) && refusals_.without_a_rival++ == 0) {
+    refusals_.first_without_a_rival = answered_at;
+  }
   snapshot_ = std::move(snapshot);
   asked_at_ = asked_at;
   answered_at_ = answered_at;
   known_ = true;
   requests_.add(answered_at - asked_at);
-  throw_if_refused_for_no_reason();
 }
 
-/// Such refusals must not pass for lost races, or a free lock would be reported as busy.
-void StoredDocument::throw_if_refused_for_no_reason() {
-  if (refusals_.count <= most_refusals_without_a_rival ||
-      answered_at_ - refusals_.since < longest_refusal_without_a_rival)
+/// Refusals that no rival explains must not pass for lost races, or a free lock would be reported as busy.
+void StoredDocument::note_refusal(WriteOutcome outcome) {
+  ++refusals_.count;
+  refusals_.last_looked_like_a_race = true;
+  if (refusals_.without_a_rival < most_refusals_without_a_rival ||
+      runtime_.clock.now() - refusals_.first_without_a_rival < longest_refusal_without_a_rival)
     return;
-  const auto outcome = std::exchange(refusals_.last, std::nullopt);
-  if (!outcome) return;
   const std::string where = printable(location());
   if (outcome == WriteOutcome::unknown || !store_->pace().is_remote) {
     throw Error(Fault::overloaded,
@@ -102,14 +104,9 @@ WriteResult StoredDocument::send(std::string_view bytes, const Version& conditio
   } catch (const Error& error) {
     if (error.fault() != Fault::overloaded) throw;
     was_throttled_ = true;
-    note_refusal(std::nullopt);
+    ++refusals_.count;
     throw;
   }
-}
-
-void StoredDocument::note_refusal(std::optional<WriteOutcome> outcome) {
-  if (refusals_.count++ == 0) refusals_.since = runtime_.clock.now();
-  refusals_.last = outcome;
 }
 
 StorePace StoredDocument::pace() const {

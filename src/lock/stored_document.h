@@ -20,7 +20,6 @@ public:
   /// Goes on over another connection to the same store.
   void use(RecordStore& connection) { store_ = &connection; }
 
-  /// Throws if it shows that the store keeps refusing writes although nobody else has written.
   void read(Deadline deadline);
 
   /// False before the first read, and after a write that is not known to have been applied.
@@ -59,6 +58,7 @@ protected:
   virtual void decode(const Snapshot& read) = 0;
 
   /// Replaces the document, if it is unchanged since it was last seen. The caller keeps its decoded form.
+  /// It throws if the store keeps refusing although reads show that nobody else has written.
   WriteOutcome write_bytes(std::string bytes, Deadline deadline);
 
   /// Makes a write that is expected to fail, and that therefore changes nothing here.
@@ -75,14 +75,15 @@ protected:
 private:
   struct Refusals {
     int count = 0;
-    Instant since;
-    /// Nothing if the last one was throttled, which its own error says.
-    std::optional<WriteOutcome> last;
+    /// It was not throttled, and no read has followed yet.
+    bool last_looked_like_a_race = false;
+    /// How many of those were followed by a read that showed no change.
+    int without_a_rival = 0;
+    Instant first_without_a_rival;
   };
 
   WriteResult send(std::string_view bytes, const Version& condition, Deadline deadline);
-  void note_refusal(std::optional<WriteOutcome> outcome);
-  void throw_if_refused_for_no_reason();
+  void note_refusal(WriteOutcome outcome);
 
   RecordStore* store_;
   RecordId id_;

@@ -248,10 +248,17 @@ std::optional<Held> QueueLock::extend(const Renewal& renewal, Deadline deadline)
 std::optional<Held> QueueLock::write_hold(Record record, Duration ttl, Deadline deadline) {
   // It is counted from before the read left, since the store may have told its time at any moment since.
   const Instant until = stored_.asked_at() + ttl;
-  unconfirmed_ = Extension{ttl, own_end(*find_entry(record.holders, applicant_.id)), until};
+  const auto earlier =
+      std::exchange(unconfirmed_, Extension{ttl, own_end(*find_entry(record.holders, applicant_.id)), until});
   involved_ = true;
   const Change change = own_entry() == nullptr && !is_waiting() ? Change::adds_entry : Change::ordinary;
-  if (stored_.write(std::move(record), change, deadline) != WriteOutcome::applied) return std::nullopt;
+  try {
+    if (stored_.write(std::move(record), change, deadline) != WriteOutcome::applied) return std::nullopt;
+  } catch (const Error& error) {
+    // A write that was denied, or met a full disk, has granted nothing.
+    if (!error.transient()) unconfirmed_ = earlier;
+    throw;
+  }
   return note_held(until);
 }
 
