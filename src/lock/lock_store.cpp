@@ -110,8 +110,15 @@ std::variant<Hold, Loss> LockStore::borrow(const std::vector<Key>& keys, const s
   own.borrowed_for = term;
   const Renewal renewal{.ttl = term, .borrowers_lease = *own.lease, .renewing = own.renewing()};
   const auto result = with_retries([&](Deadline end) { return lock->renew(renewal, end); });
-  if (const auto* loss = std::get_if<Loss>(&result)) return *loss;
-  return Hold(std::move(lock), own, std::get<Held>(result), runtime_, borrower);
+  const auto* loss = std::get_if<Loss>(&result);
+  if (loss == nullptr) return Hold(std::move(lock), own, std::get<Held>(result), runtime_, borrower);
+  // The other names may have this caller as a borrower by now, and their release would wait for it.
+  try {
+    if (keys.size() > 1) with_retries([&](Deadline end) { return lock->hand_back(term, end); });
+  } catch (const Error& error) {
+    runtime_.log.debug(error.cause());
+  }
+  return *loss;
 }
 
 Hold LockStore::inherit(const std::vector<Key>& keys) {

@@ -62,6 +62,22 @@ BOOST_AUTO_TEST_CASE(renewals_of_many_names_keep_their_progress_when_requests_fa
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_borrower_that_comes_too_late_for_one_name_holds_up_no_other) {
+  for (Duration delay = 0s; delay < 3s; delay += 50ms) {
+    LockWorld world(1, instant_store, true);
+    const ClientPlan borrower{.term = {.lease = 10min}, .distance = link_of(100ms)};
+    world.add({.names = many_names(20),
+               .request = {.watched = false},
+               .term = {.expires = 1h},
+               .works_for = delay,
+               .borrowers = {borrower},
+               .distance = link_of(100ms)});
+    world.run();
+    BOOST_TEST_REQUIRE(world.checker().violations().empty(),
+                       "released after " << to_milliseconds(delay) << " ms");
+  }
+}
+
 BOOST_AUTO_TEST_CASE(near_callers_do_not_starve_a_far_holder) {
   for (const auto seed : seeds(5)) {
     LockWorld world(seed, instant_store, true);
