@@ -52,7 +52,7 @@ BOOST_AUTO_TEST_CASE(renewals_of_many_names_keep_their_progress_when_requests_fa
   for (const auto seed : seeds(10)) {
     StoreBehaviour lossy = instant_store;
     lossy.faults_until = 1h;
-    lossy.fault_one_in = 20;
+    lossy.fault_one_in = 8;
     lossy.longest_delay = 1s;
     LockWorld world(seed, lossy, false);
     world.add({.names = many_names(32), .term = {.lease = 3min}, .works_for = 10min});
