@@ -48,28 +48,40 @@ file(MAKE_DIRECTORY ${reports})
 set(own_namespaces ${CMAKE_CURRENT_SOURCE_DIR}/workflows/loopback-only
                    ${CMAKE_CURRENT_SOURCE_DIR}/workflows/own-processes)
 
-# One ctest entry for each file that matches `pattern`, running the suite that the file is named after.
+# The ctest entry FOLDER/NAME. The rest of the arguments are its command.
+function(add_entry folder name)
+  add_test(NAME ${folder}/${name}
+    COMMAND ${ARGN} --color_output=no --report_level=detailed --report_sink=${reports}/${folder}.${name}.txt)
+  set_tests_properties(${folder}/${name} PROPERTIES TIMEOUT 300)
+  if(folder STREQUAL "chaos" OR CMAKE_CXX_FLAGS MATCHES "UNDER_SANITIZER")
+    # HOLDFAST_TEST_CHAOS_SECONDS may ask for an hour, and a sanitizer makes a suite several times slower.
+    set_tests_properties(${folder}/${name} PROPERTIES TIMEOUT 4000)
+  endif()
+endfunction()
+
+# Entries for each file that matches `pattern`, running the suite that the file is named after.
 function(add_suites folder pattern)
   file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/${pattern})
   foreach(file IN LISTS files)
     get_filename_component(stem ${file} NAME_WE)
     string(REGEX REPLACE "_(test|fixture)$" "" suite ${stem})
-    set(wrappers ${ARGN})
-    string(REGEX MATCH "^chaos/jobs_" has_jobs ${folder}/${suite})
-    if(has_jobs)
-      set(wrappers ${own_namespaces})
+    set(run_suite $<TARGET_FILE:${folder}-tests> --run_test=${suite})
+    if(stem MATCHES "_at_[0-9]+ms_fixture$")
+      # At a distance the cases take up to three times as long, so their two halves run side by side.
+      add_entry(${folder} ${suite}_1 ${run_suite} --run_test=!@second_half)
+      add_entry(${folder} ${suite}_2 ${run_suite} --run_test=!@first_half)
+      continue()
     endif()
-    add_test(NAME ${folder}/${suite}
-      COMMAND ${wrappers} $<TARGET_FILE:${folder}-tests> --run_test=${suite} --color_output=no
-              --report_level=detailed --report_sink=${reports}/${folder}.${suite}.txt)
-    set_tests_properties(${folder}/${suite} PROPERTIES TIMEOUT 300)
-    if(folder STREQUAL "chaos" OR CMAKE_CXX_FLAGS MATCHES "UNDER_SANITIZER")
-      # HOLDFAST_TEST_CHAOS_SECONDS may ask for an hour, and a sanitizer makes a suite several times slower.
-      set_tests_properties(${folder}/${suite} PROPERTIES TIMEOUT 4000)
-    endif()
-    if(has_jobs)
+    if("${folder}/${suite}" MATCHES "^chaos/jobs_")
+      add_entry(${folder} ${suite} ${own_namespaces} ${run_suite})
       # It plays several scenes at once, whose short leases would run out beside other suites.
       set_tests_properties(${folder}/${suite} PROPERTIES RUN_SERIAL ON)
+    else()
+      add_entry(${folder} ${suite} ${ARGN} ${run_suite})
+    endif()
+    if(NOT CMAKE_CXX_FLAGS MATCHES "UNDER_SANITIZER")
+      # It takes two of the places that scripts/test has. An entry at a distance waits more, and takes one.
+      set_tests_properties(${folder}/${suite} PROPERTIES PROCESSORS 2)
     endif()
   endforeach()
 endfunction()

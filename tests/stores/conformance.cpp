@@ -61,7 +61,10 @@ void pair_up(const StoreKind& kind, const ConformanceCase& promise) {
   };
   auto* test = boost_test::make_test_case(body, promise.name, promise.file, promise.line);
   for (const auto& program : kind.programs) needs(program).apply(*test);
-  suite_of(kind).add(test);
+  auto& suite = suite_of(kind);
+  // tests/CMakeLists.txt splits a slow suite by these labels.
+  test->add_label(suite.size() % 2 == 0 ? "first_half" : "second_half");
+  suite.add(test);
 }
 
 void add_kind(StoreKind kind) {

@@ -3,7 +3,7 @@
 // A store is a file NAME_fixture.cpp, which becomes the ctest entry stores/NAME:
 //   const StoreFixture NAME_fixture({.name = "NAME", .scheme = "s3", .abilities = can::everything,
 //                                    .programs = {"minio"}, .make = make_store<MyStore>});
-// A file NAME_at_80ms_fixture.cpp runs the cases on that store again, at a distance:
+// A file NAME_at_80ms_fixture.cpp runs the cases on that store again at a distance, as two ctest entries:
 //   const DistantFixture NAME_at_80ms_fixture("NAME");
 // A case runs on each store that has the abilities that it asks for:
 //   CONFORMANCE_CASE(a_promise, can::queue) { BOOST_TEST(client.finds_free("deploy")); }
