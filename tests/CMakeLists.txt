@@ -23,6 +23,8 @@ batch_by_folder(test_support)
 set_source_files_properties(support/project_paths.cpp PROPERTIES
   SKIP_PRECOMPILE_HEADERS ON
   COMPILE_DEFINITIONS "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";BUILD_DIR=\"${PROJECT_BINARY_DIR}\"")
+# A crowd's every byte passes through the relay, which must leave the processors to that crowd.
+set_source_files_properties(support/tcp_relay.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -O2)
 
 function(add_test_executable folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)

@@ -1,5 +1,4 @@
-// Whether holders keep their leases in a crowd at a distance. The stores of one row run side by side. A lost
-// lock is a figure here, and no failure.
+// Whether holders keep their leases in a crowd at a distance. A lost lock is a figure here, and no failure.
 #include <fmt/core.h>
 
 #include <array>
@@ -72,8 +71,8 @@ struct RoomyServers {
     const std::string in_url = protocol.empty() ? "" : "&" + option;
     const std::string in_name = protocol.empty() ? "" : ", " + option;
     stores.emplace_back("MinIO" + in_name, Minio::shared().new_bucket().store_url() + in_url);
-    stores.emplace_back("dynalite" + in_name, Dynalite::shared().new_table().store_url() + in_url);
     stores.emplace_back("PostgreSQL" + in_name, postgres.new_database().url(option));
+    stores.emplace_back("dynalite" + in_name, Dynalite::shared().new_table().store_url() + in_url);
     stores.emplace_back("MariaDB" + in_name, mariadb.new_database().url(option));
   }
 
@@ -95,8 +94,21 @@ struct RoomyServers {
     return std::ranges::all_of(stores, [](CrowdedStore& store) { return store.callers.running() == 0; });
   }
 
-  void hold_shared(int holders) {
+  /// A large crowd keeps about half of a core busy, so only some of the stores run side by side.
+  void one_store_a_core(const std::function<void()>& row) {
     add_each_store();
+    std::list<CrowdedStore> later;
+    later.swap(stores);
+    while (!later.empty()) {
+      do {
+        stores.splice(stores.end(), later, later.begin());
+      } while (!later.empty() && stores.size() < std::thread::hardware_concurrency());
+      row();
+      stores.clear();
+    }
+  }
+
+  void hold_shared(int holders) {
     use_once({"bench"});
     const ProcessorWatch processors;
     send_to_each(holders, {"run", "--shared", "--lease=20s", "--timeout=60s", "bench", "--", "sh", "-c",
@@ -121,15 +133,51 @@ struct RoomyServers {
     processors.print(row);
   }
 
+  void queue_behind_a_holder(int crowd) {
+    std::list<Contender> holders;
+    for (const CrowdedStore& store : stores)
+      BOOST_TEST_REQUIRE(holders.emplace_back(store.client, Words{"--lease=10s", "bench"}).holds());
+    const ProcessorWatch processors;
+    const double sent = seconds_since_the_epoch();
+    // The command lasts, so that the queue does not drain if a holder loses the lock.
+    send_to_each(crowd, {"run", "--lease=10s", "bench", "--", "sleep", "300"});
+    std::map<std::string, double> queued_after;
+    const auto look = [&] {
+      for (CrowdedStore& store : stores) {
+        if (!queued_after.contains(store.name) && store.callers.logged("in the queue") == crowd)
+          queued_after[store.name] = seconds_since_the_epoch() - sent;
+      }
+      return queued_after.size() == stores.size();
+    };
+    watch_until(look, 75s);
+    // The holder has to renew for more than a lease with the whole queue in its record.
+    std::this_thread::sleep_for(15s);
+    const std::string row = fmt::format("{} waiters, 10 s lease", crowd);
+    for (auto holder = holders.begin(); CrowdedStore & store : stores) {
+      const std::string label = fmt::format("{}, {}: ", row, store.name);
+      print_answer(label + "the holder kept the lock", holder++->finish().exit_code == 0);
+      print_count(label + "queued", store.callers.logged("in the queue"));
+      if (queued_after.contains(store.name))
+        print_figure(label + "all queued after", queued_after[store.name], "s");
+      store.print_first_failure();
+    }
+    processors.print(row);
+  }
+
   Postgres postgres;
   Mariadb mariadb;
   std::list<CrowdedStore> stores;
 };
 
 // Holders times the round trip is a fifth of the lease.
-BOOST_FIXTURE_TEST_CASE(holders_within, RoomyServers) { hold_shared(50); }
+BOOST_FIXTURE_TEST_CASE(holders_within, RoomyServers) {
+  add_each_store();
+  hold_shared(50);
+}
 
-BOOST_FIXTURE_TEST_CASE(holders_beyond, RoomyServers) { hold_shared(150); }
+BOOST_FIXTURE_TEST_CASE(holders_beyond, RoomyServers) {
+  one_store_a_core([this] { hold_shared(150); });
+}
 
 BOOST_FIXTURE_TEST_CASE(names, RoomyServers) {
   add_each_store("queue");
@@ -156,36 +204,7 @@ BOOST_FIXTURE_TEST_CASE(names, RoomyServers) {
 }
 
 BOOST_FIXTURE_TEST_CASE(waiters, RoomyServers) {
-  constexpr int crowd = 250;
-  add_each_store();
-  std::list<Contender> holders;
-  for (const CrowdedStore& store : stores)
-    BOOST_TEST_REQUIRE(holders.emplace_back(store.client, Words{"--lease=10s", "bench"}).holds());
-  const ProcessorWatch processors;
-  const double sent = seconds_since_the_epoch();
-  // The command lasts, so that the queue does not drain if a holder loses the lock.
-  send_to_each(crowd, {"run", "--lease=10s", "bench", "--", "sleep", "300"});
-  std::map<std::string, double> queued_after;
-  const auto look = [&] {
-    for (CrowdedStore& store : stores) {
-      if (!queued_after.contains(store.name) && store.callers.logged("in the queue") == crowd)
-        queued_after[store.name] = seconds_since_the_epoch() - sent;
-    }
-    return queued_after.size() == stores.size();
-  };
-  watch_until(look, 75s);
-  // The holder has to renew for more than a lease with the whole queue in its record.
-  std::this_thread::sleep_for(15s);
-  const std::string row = fmt::format("{} waiters, 10 s lease", crowd);
-  for (auto holder = holders.begin(); CrowdedStore & store : stores) {
-    const std::string label = fmt::format("{}, {}: ", row, store.name);
-    print_answer(label + "the holder kept the lock", holder++->finish().exit_code == 0);
-    print_count(label + "queued", store.callers.logged("in the queue"));
-    if (queued_after.contains(store.name))
-      print_figure(label + "all queued after", queued_after[store.name], "s");
-    store.print_first_failure();
-  }
-  processors.print(row);
+  one_store_a_core([this] { queue_behind_a_holder(250); });
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -98,7 +98,7 @@ BOOST_FIXTURE_TEST_CASE(hand_off, DistantLockers) {
   const auto race = [&](std::size_t index) {
     for (const double gap : run_contest(all[index], 6, "0.5").hand_offs()) gaps[index].push_back(gap);
   };
-  for (int round = 0; round < 3; ++round) {
+  for (int round = 0; round < 2; ++round) {
     race(0);
     // A race takes seconds, so only the rows with a target get more than one.
     for (std::size_t index = 1; const DistantLocker& store : stores) {
