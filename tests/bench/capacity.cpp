@@ -188,12 +188,17 @@ BOOST_FIXTURE_TEST_CASE(names, RoomyServers) {
   const double sent = seconds_since_the_epoch();
   send_to_each(1, concat(concat({"run", "--lease=10s", "--timeout=40s"}, locks),
                          {"--", "bash", "-c", "echo $EPOCHREALTIME; exec sleep 25"}));
+  const auto is_working = [](CrowdedStore& store) {
+    return store.callers.running() > 0 && !store.callers.front().out().empty();
+  };
   watch_until([this] { return all_have_ended(); }, 80s);
+  // One that has started late is given its 25 s.
+  BOOST_TEST(watch_until([&] { return std::ranges::none_of(stores, is_working); }, patience));
   const std::string row = "32 names, 10 s lease";
   for (CrowdedStore& store : stores) {
     const std::string label = fmt::format("{}, {}: ", row, store.name);
     if (const std::string began = store.callers.front().out(); began.empty()) {
-      print_answer(label + "started", false);
+      print_answer(label + "started within 80 s", false);
     } else {
       print_figure(label + "started after", std::stod(began) - sent, "s");
       print_answer(label + "all kept for 25 s", store.callers.exited(0) == 1);
