@@ -6,7 +6,7 @@
 #include <boost/test/unit_test.hpp>
 
 #include <array>
-#include <future>
+#include <thread>
 
 #include "support/eventually.h"
 
@@ -99,7 +99,7 @@ BOOST_AUTO_TEST_CASE(every_byte_arrives_in_order_and_then_the_hang_up) {
   for (const bool from_client : {true, false}) {
     RelayedEnds ends = connect();
     OpenFd& sender = from_client ? ends.client : ends.server;
-    const auto sending = std::async(std::launch::async, [&] {
+    const std::jthread sending([&] {
       send_to_relay(sender, bytes);
       sender.reset();
     });
