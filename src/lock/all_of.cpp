@@ -46,7 +46,15 @@ std::variant<Held, Busy> AllOf::take(const Attempt& attempt, Deadline deadline) 
   if (unwinding_) release_from(taken_, deadline);
   unwinding_ = false;
   if (taken_ < parts_.size()) {
-    if (auto busy = take_next(attempt, deadline)) return std::move(*busy);
+    try {
+      if (auto busy = take_next(attempt, deadline)) return std::move(*busy);
+    } catch (const Error& error) {
+      // The looks at later names may have taken the last connections that the store allows.
+      if (error.fault() != Fault::overloaded) throw;
+      looked_at_ = taken_ + 1;
+      rest_later_names();
+      throw;
+    }
   }
 
   // The term is counted from the last grant. After a failure, those that have been renewed are left alone.
@@ -90,6 +98,7 @@ std::optional<Busy> AllOf::take_next(const Attempt& attempt, Deadline deadline) 
     if (taken_ > 0) busy->pause = std::min(busy->pause, interim / 4);
     // What was seen of the later names will be out of date by the time that this one is granted.
     if (!busy->undecided) looked_at_ = taken_ + 1;
+    if (!busy->undecided && runtime_.clock.now() < attempt.give_up) rest_later_names();
     return std::move(*busy);
   }
   part.held = std::get<Held>(result);
@@ -97,6 +106,11 @@ std::optional<Busy> AllOf::take_next(const Attempt& attempt, Deadline deadline) 
   Busy part_way = undecided();
   part_way.made_progress = true;
   return part_way;
+}
+
+void AllOf::rest_later_names() {
+  for (std::size_t later = taken_ + 1; later < std::min(taken_ + connections_, parts_.size()); ++later)
+    parts_[later].lock->rest();
 }
 
 /// False if one of them is lost. The names from that one on are then to be taken again.

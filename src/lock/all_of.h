@@ -52,6 +52,7 @@ private:
                  const std::function<std::optional<Loss>(Part&)>& ask, const Choice& is_news);
 
   std::optional<Busy> take_next(const Attempt& attempt, Deadline deadline);
+  void rest_later_names();
   bool renew_taken(const Renewal& renewal, const Choice& chosen, Deadline deadline);
   std::optional<Loss> renew_part(Part& part, const Renewal& renewal, Deadline deadline);
   void release_from(std::size_t first, Deadline deadline);

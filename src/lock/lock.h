@@ -138,6 +138,9 @@ public:
   /// changes nothing in the store, and nothing comes of it if no `take` follows.
   virtual void look_ahead(Deadline /*deadline*/) {}
 
+  /// The caller waits for another lock first, so this one may close a connection that it does not need yet.
+  virtual void rest() {}
+
   virtual std::variant<Held, Loss> renew(const Renewal& renewal, Deadline deadline) = 0;
 
   /// Asks whether the lock is still held, and changes nothing. Only a renewal extends `until`.

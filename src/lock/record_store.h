@@ -91,6 +91,17 @@ public:
   /// An event that is set when the record may have changed since this store last began to read it, or null
   /// where the store cannot tell. It must not outlive the store.
   virtual std::unique_ptr<Event> watch(const RecordId& /*id*/) { return nullptr; }
+
+  /// For a record that is watched: `known`, with the bytes and the version of a later write that the store
+  /// has announced. It sends nothing. An announcement may be out of date, or even false, so nothing may be
+  /// concluded from it until a write on its version has been applied.
+  virtual std::optional<Snapshot> announced(const RecordId& /*id*/, const Snapshot& /*known*/) {
+    return std::nullopt;
+  }
+
+  /// The caller has nothing to do for a while, so a store may close a connection that others could use. It
+  /// may take one short request, and never throws.
+  virtual void rest() {}
 };
 
 }  // namespace holdfast

@@ -37,6 +37,13 @@ void StoredDocument::read(Deadline deadline) {
   requests_.add(answered_at - asked_at);
 }
 
+void StoredDocument::note_announced(Snapshot announced) {
+  const Duration elapsed = runtime_.clock.now() - answered_at_;
+  snapshot_ = std::move(announced);
+  asked_at_ += elapsed;
+  answered_at_ += elapsed;
+}
+
 /// Refusals that no rival explains must not pass for lost races, or a free lock would be reported as busy.
 void StoredDocument::note_refusal(WriteOutcome outcome) {
   ++refusals_.count;

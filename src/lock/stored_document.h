@@ -49,6 +49,7 @@ public:
   [[nodiscard]] const Snapshot& snapshot() const { return snapshot_; }
   [[nodiscard]] std::string location() const { return store_->locate(id_); }
   [[nodiscard]] std::unique_ptr<Event> watch() const { return store_->watch(id_); }
+  void rest() { store_->rest(); }
 
   /// The error for a caller whose time ran out while others' writes kept coming first.
   [[nodiscard]] Error contention() const;
@@ -56,6 +57,9 @@ public:
 protected:
   /// Is given each read before it counts as seen, and throws if the bytes are damaged.
   virtual void decode(const Snapshot& read) = 0;
+
+  /// Counts an announced version as if it had been read just now.
+  void note_announced(Snapshot announced);
 
   /// Replaces the document, if it is unchanged since it was last seen. The caller keeps its decoded form.
   /// It throws if the store keeps refusing although reads show that nobody else has written.

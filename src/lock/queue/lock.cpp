@@ -15,6 +15,10 @@ namespace {
 
 // Every write wakes each watcher, so a long queue must not all watch.
 constexpr std::size_t watching_places = 8;
+/// It still has to look, since nothing is written when a lease runs out.
+constexpr Duration poll_of_a_first_watcher = 1s;
+/// A shorter back-off is not worth closing a connection for.
+constexpr Duration shortest_pause_to_rest_in = 1s;
 constexpr Duration trusted_without_reading = 1s;
 /// A waiter allows itself this many writes' time to take its turn, since it may lose a race or two.
 constexpr int writes_to_take_a_turn = 4;
@@ -48,8 +52,16 @@ QueueLock::QueueLock(RecordStore& store, const Key& key, std::optional<std::stri
       involved_(true) {}
 
 void QueueLock::look_ahead(Deadline deadline) {
-  stored_.read(deadline);
+  if (!hears_of_its_turn()) stored_.read(deadline);
   looked_ahead_ = true;
+}
+
+/// If so, the grant is written without a read.
+bool QueueLock::hears_of_its_turn() {
+  return is_waiting() && stored_.follow_announcement([&](const Record& record) {
+    const Waiter* own = find_entry(record.waiters, applicant_.id);
+    return own != nullptr && own->due_since && find_entry(record.holders, applicant_.id) == nullptr;
+  });
 }
 
 void QueueLock::read(Deadline deadline) {
@@ -67,7 +79,7 @@ bool QueueLock::can_go_by_last_look(const Attempt& attempt) {
 }
 
 std::variant<Held, Busy> QueueLock::take(const Attempt& attempt, Deadline deadline) {
-  if (!can_go_by_last_look(attempt)) read(deadline);
+  if (!can_go_by_last_look(attempt) && !hears_of_its_turn()) read(deadline);
   // The first request also had to connect, so it must not be the reason to find a lease too short.
   if (!stored_.has_timed_the_link() && lease_for_crowd_in(stored_.record()) > attempt.ttl) read(deadline);
   if (!std::exchange(arrived_, true)) applicant_.arrival = arrival_time(stored_.record(), stored_.moment());
@@ -162,19 +174,27 @@ std::variant<Held, Busy> QueueLock::act_on(Decision decision, Deadline deadline)
 }
 
 Busy QueueLock::busy(const Record& record) {
-  const Instant next_look = stored_.asked_at() + pause_before_next_look(record, applicant_, stored_.moment());
+  const auto place = place_of(record, applicant_.id);
+  near_the_head_ = place && *place < watching_places;
+  if (!near_the_head_ && applicant_.timeout != Duration::zero()) stored_.rest();
+
+  Duration poll = pause_before_next_look(record, applicant_, stored_.moment());
+  // The first waiter is woken for its turn, and a read that was under way then would only delay it.
+  if (place == 0U && watch_ && applicant_.pace.is_remote)
+    poll = std::min(record.waiters.front().poll, poll_of_a_first_watcher);
+  const Instant next_look = stored_.asked_at() + poll;
   Busy result{.status = status_of(record, stored_.moment()),
               .pause = std::max<Duration>(next_look - runtime_.clock.now(), 0s)};
   result.status.waiters.clear();
-  const auto place = place_of(record, applicant_.id);
   if (place) result.place = *place + 1;
-  near_the_head_ = place && *place < watching_places;
   return result;
 }
 
 Busy QueueLock::lost_race() {
   near_the_head_ = false;
-  return undecided(races_.note_lost(may_be_granted()));
+  Busy result = undecided(races_.note_lost(may_be_granted()));
+  if (result.pause > shortest_pause_to_rest_in) stored_.rest();
+  return result;
 }
 
 Busy QueueLock::undecided(Duration pause) const {
@@ -319,6 +339,12 @@ bool QueueLock::is_likely_unchanged() const {
 }
 
 Release QueueLock::release(Deadline deadline) {
+  if (const Holder* own = own_entry()) {
+    stored_.follow_announcement([&](const Record& record) {
+      const Holder* announced = find_entry(record.holders, applicant_.id);
+      return announced != nullptr && *announced == *own;
+    });
+  }
   bool guessing = is_likely_unchanged();
   const Instant give_up = deadline.of_request(runtime_.clock.now());
   for (int races = 1; involved_ && !released_by_own_work_; ++races) {

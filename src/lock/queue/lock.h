@@ -22,6 +22,7 @@ public:
   QueueLock(RecordStore& store, const Key& key, std::optional<std::string> borrower, const Runtime& runtime);
 
   void look_ahead(Deadline deadline) override;
+  void rest() override { stored_.rest(); }
   std::variant<Held, Busy> take(const Attempt& attempt, Deadline deadline) override;
   std::variant<Held, Loss> renew(const Renewal& renewal, Deadline deadline) override;
   std::optional<Loss> check(Deadline deadline) override;
@@ -34,6 +35,20 @@ public:
 
   /// After `release`: whether the hold stays in the record, because borrowers still work under it.
   [[nodiscard]] bool stays_for_borrowers() const { return own_entry() != nullptr; }
+
+  /// Whether the record, as last seen, says that this waiter's turn has come.
+  [[nodiscard]] bool is_due() const {
+    const Waiter* waiter = find_entry(stored_.record().waiters, applicant_.id);
+    return waiter != nullptr && waiter->due_since;
+  }
+
+  /// Whether the record, as last seen, has neither holders nor waiters.
+  [[nodiscard]] bool is_idle() const {
+    return stored_.record().holders.empty() && stored_.record().waiters.empty();
+  }
+
+  /// A time from before the last read of the record left.
+  [[nodiscard]] Instant last_read_at() const { return stored_.asked_at(); }
 
   /// Whether the record, as last seen, says that the hold `id` was evicted and has ended.
   [[nodiscard]] bool saw_eviction_end(const std::string& id) const;
@@ -57,6 +72,7 @@ private:
   std::optional<Loss> notice_loss();
 
   void read(Deadline deadline);
+  bool hears_of_its_turn();
   bool can_go_by_last_look(const Attempt& attempt);
   Decision decide_now(const Attempt& attempt);
   std::variant<Held, Busy> act(const Attempt& attempt, Deadline deadline);

@@ -13,6 +13,12 @@
 namespace holdfast {
 namespace {
 
+/// For this long, the store's time is taken to move on as this machine's does.
+constexpr Duration longest_time_without_reading = 10s;
+
+}  // namespace
+namespace {
+
 /// One is a second create, and one a write on a version that no record has.
 constexpr std::size_t probes_of_conditions = 2;
 
@@ -31,6 +37,24 @@ Moment moment_of(const Snapshot& snapshot, WallTime local) {
 Moment StoredRecord::moment_without_reading() const {
   const Duration elapsed = runtime().clock.now() - answered_at();
   return {moment_.earliest, moment_.latest + elapsed, moment_.guess + elapsed};
+}
+
+bool StoredRecord::follow_announcement(const std::function<bool(const Record&)>& leads_to_a_write) {
+  if (!known() || runtime().clock.now() - answered_at() > longest_time_without_reading) return false;
+  auto announced = store().announced(id(), snapshot());
+  if (!announced || !announced->bytes) return false;
+  try {
+    Record record = decode_record(*announced->bytes, location());
+    if (record.name != id().name || !leads_to_a_write(record)) return false;
+    record_ = std::move(record);
+  } catch (const Error&) {
+    return false;
+  }
+  const Instant last_answer = answered_at();
+  note_announced(std::move(*announced));
+  moment_.latest += answered_at() - last_answer;
+  moment_.guess += answered_at() - last_answer;
+  return true;
 }
 
 void StoredRecord::decode(const Snapshot& read) {

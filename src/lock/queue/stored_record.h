@@ -30,6 +30,10 @@ public:
     if (snapshot().denial) throw Error(*snapshot().denial);
   }
 
+  /// Goes on from a later version that the store has announced, in place of a read, if there is one and it
+  /// `leads_to_a_write`. Only that write shows that the announcement was true.
+  bool follow_announcement(const std::function<bool(const Record&)>& leads_to_a_write);
+
   /// Replaces the record, if it is unchanged since it was last seen. Throws `busy` while it awaits migration.
   WriteOutcome write(Record next, Change change, Deadline deadline);
 
