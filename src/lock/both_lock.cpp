@@ -6,19 +6,11 @@
 namespace holdfast {
 namespace {
 
-/// If the caller dies while it waits for the half, its entry must not stand for a long `expires`.
-constexpr Duration longest_lease_without_half = 60s;
-
 /// Work that has lost its lock goes on for this much longer at most, while the reason is looked up.
 constexpr Duration time_to_explain_a_loss = 500ms;
 
 /// While only the half's renewal fails, the record is still read this often, since it tells of an eviction.
 constexpr Duration longest_half_done_renewal = 5s;
-
-/// The record lengthens a default lease to fit its crowd, and the half must not end first.
-Duration ttl_of_half(Duration ttl, Renewing renewing, const Held& entry) {
-  return renewing == Renewing::with_default_lease ? std::max(ttl, entry.lease_for_crowd) : ttl;
-}
 
 }  // namespace
 
@@ -30,89 +22,9 @@ BothLock::BothLock(std::unique_ptr<QueueLock> entry, std::unique_ptr<Lock> half,
       request_(std::move(request)),
       runtime_(runtime) {}
 
-void BothLock::look_ahead(Deadline deadline) {
-  if (!of_entry_.held) entry_->look_ahead(deadline);
-}
-
-std::variant<Held, Busy> BothLock::take(const Attempt& attempt, Deadline deadline) {
-  if (starts_again_) release_each(deadline);
-  starts_again_ = false;
-  waiting_ = true;
-
-  const Duration interim = std::min(attempt.ttl, longest_lease_without_half);
-  bool entry_is_fresh = true;
-  if (!of_entry_.held) {
-    if (auto busy = take_entry({interim, attempt.give_up, attempt.renewing}, deadline)) return *busy;
-  } else if (runtime_.clock.now() >= entry_is_due_) {
-    if (!renew_entry(interim, attempt.renewing, deadline)) return try_again();
-  } else {
-    entry_is_fresh = false;
-  }
-
-  if (auto busy = take_half(attempt, deadline)) {
-    busy->pause = std::min(busy->pause, interim / 4);
-    return *busy;
-  }
-  // The two end together, counted from the half's grant.
-  if ((!entry_is_fresh || entry_ttl_ < attempt.ttl) && !renew_entry(attempt.ttl, attempt.renewing, deadline))
-    return try_again();
-  waiting_ = false;
-  return earliest(*of_entry_.held, *of_half_.held);
-}
-
-std::optional<Busy> BothLock::take_entry(const Attempt& attempt, Deadline deadline) {
-  of_entry_ = {};
-  auto result = entry_->take(attempt, deadline);
-  if (auto* busy = std::get_if<Busy>(&result)) {
-    if (busy->place) classic_.while_queued(request_, *busy, deadline);
-    return *busy;
-  }
-  note_entry(std::get<Held>(result), attempt.ttl);
-  return std::nullopt;
-}
-
-/// A half that is held already is renewed by this.
-std::optional<Busy> BothLock::take_half(const Attempt& attempt, Deadline deadline) {
-  of_half_ = {};
-  half_was_asked_ = true;
-  const Duration ttl = ttl_of_half(attempt.ttl, attempt.renewing, *of_entry_.held);
-  auto result = half_->take({ttl, attempt.give_up, attempt.renewing}, deadline);
-  if (auto* busy = std::get_if<Busy>(&result))
-    return remove_leftover_halves(busy->status, deadline) ? try_again() : *busy;
-  of_half_.held = std::get<Held>(result);
-  return std::nullopt;
-}
-
-/// False if the entry was lost.
-bool BothLock::renew_entry(Duration ttl, Renewing renewing, Deadline deadline) {
-  const auto result = entry_->renew({.ttl = ttl, .renewing = renewing}, deadline);
-  const auto* held = std::get_if<Held>(&result);
-  starts_again_ = held == nullptr;
-  of_entry_.held.reset();
-  if (held != nullptr) note_entry(*held, ttl);
-  return held != nullptr;
-}
-
-void BothLock::note_entry(const Held& held, Duration ttl) {
-  of_entry_.held = held;
-  entry_ttl_ = ttl;
-  const Instant now = runtime_.clock.now();
-  entry_is_due_ = now + (held.until - now) / 3;
-}
-
-Busy BothLock::try_again() const {
-  return {.status = {.name = entry_->grants().front().key.name}, .undecided = true};
-}
-
-/// An evicted hold whose last borrower has died leaves the record by itself, but not the classic lock.
-bool BothLock::remove_leftover_halves(const LockStatus& classic, Deadline deadline) {
-  bool removed = false;
-  for (const Party& holder : classic.holders) {
-    if (holder.protocol != ProtocolName::classic || !entry_->saw_eviction_end(holder.id)) continue;
-    classic_.remove(classic.name, holder, deadline);
-    removed = true;
-  }
-  return removed;
+/// The record lengthens a default lease to fit its crowd, and the half must not end first.
+Duration BothLock::ttl_of_half(Duration ttl, Renewing renewing, const Held& entry) {
+  return renewing == Renewing::with_default_lease ? std::max(ttl, entry.lease_for_crowd) : ttl;
 }
 
 std::variant<Held, Loss> BothLock::renew(const Renewal& renewal, Deadline deadline) {
@@ -182,35 +94,62 @@ std::optional<Loss> BothLock::explained(const Loss& loss_of_half, Deadline deadl
 Release BothLock::release(Deadline deadline) {
   of_entry_.held.reset();
   half_done_.reset();
-  waiting_ = false;
+  waiting_ = has_arrived_ = has_looked_ahead_ = is_queued_ = false;
+  is_first_try_ = true;
   // Borrowers need the half too, and only the record knows of them. The last to leave releases it.
   if (classic_.abilities().outlives_process) {
-    if (!of_entry_.released) of_entry_.released = entry_->release(deadline);
+    if (!of_entry_.released) release_entry_first(deadline);
     if (entry_->stays_for_borrowers()) return *of_entry_.released;
   }
-  release_each(deadline);
+  release_together(deadline);
   if (entry_->was_released_by_own_work()) return {ReleaseOutcome::released};
-  return std::max(*of_entry_.released, *of_half_.released,
-                  [](const Release& one, const Release& other) { return one.outcome < other.outcome; });
+  return of_half_.released->outcome > of_entry_.released->outcome ? *of_half_.released : *of_entry_.released;
 }
 
-/// One that cannot be released must not strand the other. It may use up the whole deadline, so at the next
-/// attempt it goes last.
-void BothLock::release_each(Deadline deadline) {
-  std::vector<std::pair<Lock*, Side*>> order{{half_.get(), &of_half_}, {entry_.get(), &of_entry_}};
-  if (of_half_.failed_releases > of_entry_.failed_releases) std::ranges::reverse(order);
-  std::exception_ptr failure;
-  for (const auto& [lock, side] : order) {
-    const bool had_time = runtime_.clock.now() < deadline.end();
-    try {
-      if (!side->released) side->released = lock->release(deadline);
-    } catch (const Error& error) {
-      if (had_time) ++side->failed_releases;
-      if (!failure || error.transient()) failure = std::current_exception();
-    }
+void BothLock::release_entry_first(Deadline deadline) {
+  auto* listed = of_half_.held ? dynamic_cast<ListedHalf*>(half_.get()) : nullptr;
+  const Instant read_at = entry_->last_read_at();
+  std::vector<std::function<void()>> works{[&] { of_entry_.released = entry_->release(deadline); }};
+  if (listed != nullptr)
+    works.emplace_back([&] { unless_it_fails([&] { listed->look_before_release(deadline); }); });
+  run_together(runtime_.tasks, works);
+
+  // A release that needed no read found the record as it was before the look. A borrower renews the half only
+  // while the record has it, so none has come or gone since.
+  const bool was_undisturbed = entry_->last_read_at() == read_at && !entry_->stays_for_borrowers() &&
+                               of_entry_.released->outcome == ReleaseOutcome::released &&
+                               !entry_->was_released_by_own_work();
+  if (listed != nullptr && was_undisturbed) of_half_.released = listed->release_as_seen(deadline);
+}
+
+/// One that cannot be released does not strand the other.
+void BothLock::release_together(Deadline deadline) {
+  std::exception_ptr lasting_failure_of_entry;
+  std::vector<std::function<void()>> works;
+  if (!of_entry_.released) {
+    works.emplace_back([&] {
+      try {
+        of_entry_.released = entry_->release(deadline);
+      } catch (const Error& error) {
+        // It must not hide a failure of the half that is worth another attempt.
+        if (error.transient()) throw;
+        lasting_failure_of_entry = std::current_exception();
+      }
+    });
   }
-  if (failure) std::rethrow_exception(failure);
+  if (!of_half_.released) works.emplace_back([&] { of_half_.released = half_->release(deadline); });
+  run_together(runtime_.tasks, works);
+  if (lasting_failure_of_entry) std::rethrow_exception(lasting_failure_of_entry);
   half_was_asked_ = false;
+}
+
+/// For work that only saves time. If its fault lasts, the usual way meets it too, and reports it.
+void BothLock::unless_it_fails(const std::function<void()>& shortcut) {
+  try {
+    shortcut();
+  } catch (const Error& error) {
+    runtime_.log.debug(error.cause());
+  }
 }
 
 std::optional<Loss> BothLock::hand_back(Duration term, Deadline deadline) {

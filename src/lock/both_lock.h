@@ -13,6 +13,7 @@ public:
            LockRequest request, const Runtime& runtime);
 
   void look_ahead(Deadline deadline) override;
+  void rest() override;
   std::variant<Held, Busy> take(const Attempt& attempt, Deadline deadline) override;
   std::variant<Held, Loss> renew(const Renewal& renewal, Deadline deadline) override;
   std::optional<Loss> check(Deadline deadline) override;
@@ -29,8 +30,6 @@ private:
     /// What its last grant or renewal gave, while it is held.
     std::optional<Held> held;
     std::optional<Release> released;
-    /// How often its release has failed although there was time for it.
-    int failed_releases = 0;
     bool was_handed_back = false;
     std::optional<Loss> loss_at_hand_back;
   };
@@ -41,18 +40,26 @@ private:
     Instant good_until;
   };
 
+  // Taking the two is in both_lock_taking.cpp.
   std::optional<Busy> take_entry(const Attempt& attempt, Deadline deadline);
+  std::variant<Held, Busy> ask_for_entry(const Attempt& attempt, Deadline deadline);
+  [[nodiscard]] bool expects_grant(const Attempt& attempt) const;
+  void start_on_half(const Attempt& attempt, Deadline deadline);
+  void let_go_of_half(Deadline deadline);
   std::optional<Busy> take_half(const Attempt& attempt, Deadline deadline);
   void note_entry(const Held& held, Duration ttl);
   bool renew_entry(Duration ttl, Renewing renewing, Deadline deadline);
   [[nodiscard]] Busy try_again() const;
   bool remove_leftover_halves(const LockStatus& classic, Deadline deadline);
 
+  static Duration ttl_of_half(Duration ttl, Renewing renewing, const Held& entry);
   std::optional<Loss> loss_from(const std::function<std::optional<Loss>()>& ask_entry,
                                 const std::function<std::optional<Loss>()>& ask_half, Deadline deadline);
   std::optional<Loss> explained(const Loss& loss_of_half, Deadline deadline);
 
-  void release_each(Deadline deadline);
+  void release_entry_first(Deadline deadline);
+  void release_together(Deadline deadline);
+  void unless_it_fails(const std::function<void()>& shortcut);
 
   std::unique_ptr<QueueLock> entry_;
   std::unique_ptr<Lock> half_;
@@ -66,6 +73,11 @@ private:
   Duration entry_ttl_{};
   Instant entry_is_due_;
   bool waiting_ = false;
+  /// The record has been looked at, or a look has failed.
+  bool has_arrived_ = false;
+  bool has_looked_ahead_ = false;
+  bool is_first_try_ = true;
+  bool is_queued_ = false;
   /// False while the caller has got no further than the record's queue.
   bool half_was_asked_ = false;
   /// The entry was lost during the wait, so both have to be given back before going on.

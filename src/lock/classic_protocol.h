@@ -8,8 +8,19 @@
 
 namespace holdfast {
 
+/// A classic half in which each borrower leaves something of its own, so that a release has to look for that.
+class ListedHalf : public Lock {
+public:
+  /// Does the reading that a release would start with, so that it can overlap the entry's release.
+  virtual void look_before_release(Deadline deadline) = 0;
+
+  /// As `release`, for a caller that knows that no borrower has renewed since `look_before_release` began.
+  virtual Release release_as_seen(Deadline deadline) = 0;
+};
+
 /// A store's traditional lock, wire-compatible with the tool that Holdfast replaces there. A store supplies
-/// the single attempts in the second half of this class, which `BothProtocol` also builds on.
+/// the single attempts in the second half of this class, which `BothProtocol` also builds on. One task may
+/// use it while another uses the same store's records.
 class ClassicProtocol : public Protocol {
 public:
   explicit ClassicProtocol(const Runtime& runtime) : runtime_(runtime) {}
@@ -61,8 +72,16 @@ public:
                                                  const LockRequest& request, Fellows fellows) = 0;
 
   /// Under `both`, this is called after each look at which the caller has to wait for the record. It may
-  /// lengthen the pause, or refuse a request that could not be granted when its turn comes.
-  virtual void while_queued(const LockRequest& /*request*/, Busy& /*busy*/, Deadline /*deadline*/) {}
+  /// lengthen the pause, refuse a request that could not be granted when its turn comes, or get `half` ready
+  /// for that turn. `half` is what `new_classic_lock` gave.
+  virtual void while_queued(Lock& /*half*/, const LockRequest& /*request*/, Busy& /*busy*/,
+                            Deadline /*deadline*/) {}
+
+  /// Under `both`, this is called while the entry's grant is being written. A half that ends with its
+  /// caller's connection may be tried then, once, and is released if the write fails.
+  virtual std::optional<Held> try_beside_grant(Lock& /*half*/, Duration /*ttl*/, Deadline /*deadline*/) {
+    return std::nullopt;
+  }
 
   /// The hold that `key` stands for.
   virtual std::unique_ptr<Lock> lock_of(const Key& key) = 0;

@@ -49,20 +49,35 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_closed_session_stops_its_holder_though_the_recor
   BOOST_TEST(sql.client.finds_free("deploy"));
 }
 
+/// Its advisory session is its latest connection, because it starts third in the queue and so opens that
+/// late.
+template <typename Engine>
+std::unique_ptr<Contender> start_holder_with_late_session(RelayedLocks<Engine>& sql) {
+  const std::string key = sql.client.acquire({"deploy"});
+  Process first = sql.client.start({"run", "deploy", "--", "true"});
+  BOOST_TEST_REQUIRE(first.logs("place 1"));
+  Process second = sql.client.start({"run", "deploy", "--", "true"});
+  BOOST_TEST_REQUIRE(second.logs("place 2"));
+  auto holder = std::make_unique<Contender>(sql.relayed, Words{"--lease=1h", "deploy"});
+  BOOST_TEST_REQUIRE(holder->queues_at(3));
+  BOOST_TEST_REQUIRE(eventually([&] { return sql.relay.connections() == 2; }));
+  BOOST_TEST_REQUIRE(sql.client.call({"release", key}).exited(0));
+  BOOST_TEST_REQUIRE(holder->holds());
+  return holder;
+}
+
 BOOST_AUTO_TEST_CASE_TEMPLATE(a_session_that_only_the_server_still_has_is_ended, Engine, SqlEngines) {
   RelayedLocks<Engine> sql;
-  Contender holder(sql.relayed, {"--lease=1h", "deploy"});
-  BOOST_TEST_REQUIRE(holder.holds());
+  const auto holder = start_holder_with_late_session(sql);
   sql.relay.strand_latest_connection(TcpRelay::Client::told);
-  BOOST_TEST(holder.wait().exited(exit_lost));
+  BOOST_TEST(holder->wait().exited(exit_lost));
   BOOST_TEST(sql.client.gets_soon("deploy"));
 }
 
 BOOST_FIXTURE_TEST_CASE(a_session_that_hangs_strands_neither_half, RelayedLocks<OnPostgres>) {
-  Contender holder(relayed, {"--lease=1h", "deploy"});
-  BOOST_TEST_REQUIRE(holder.holds());
+  const auto holder = start_holder_with_late_session(*this);
   relay.strand_latest_connection(TcpRelay::Client::not_told);
-  const Finished ended = holder.finish();
+  const Finished ended = holder->finish();
   BOOST_TEST(ended.exited(0));
   BOOST_TEST(omits(ended.err, "warning"));
   BOOST_TEST(client.finds_free("deploy"));

@@ -39,6 +39,12 @@ struct OnPostgres {
   static std::string limit_connections(int most, const TestDatabase& as) {
     return fmt::format("ALTER ROLE {} CONNECTION LIMIT {}", as.user, most);
   }
+  static std::string count_connections(const TestDatabase& as) {
+    return fmt::format("SELECT count(*) FROM pg_stat_activity WHERE usename = '{}'", as.user);
+  }
+  static std::string set_password(const std::string& password, const TestDatabase& as) {
+    return fmt::format("ALTER ROLE {} PASSWORD '{}'", as.user, password);
+  }
 };
 
 struct OnMariadb {
@@ -62,6 +68,12 @@ struct OnMariadb {
   }
   static std::string limit_connections(int most, const TestDatabase& as) {
     return fmt::format("ALTER USER {}@'127.0.0.1' WITH MAX_USER_CONNECTIONS {}", as.user, most);
+  }
+  static std::string count_connections(const TestDatabase& as) {
+    return fmt::format("SELECT count(*) FROM information_schema.processlist WHERE user = '{}'", as.user);
+  }
+  static std::string set_password(const std::string& password, const TestDatabase& as) {
+    return fmt::format("ALTER USER {}@'127.0.0.1' IDENTIFIED BY '{}'", as.user, password);
   }
 };
 

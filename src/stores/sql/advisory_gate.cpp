@@ -30,6 +30,7 @@ public:
   }
   std::optional<Loss> check(Deadline /*deadline*/) override { return std::nullopt; }
   Release release(Deadline /*deadline*/) override { return {ReleaseOutcome::released}; }
+  [[nodiscard]] bool may_be_granted() const override { return false; }
   [[nodiscard]] std::vector<Grant> grants() const override { return {}; }
 
 private:

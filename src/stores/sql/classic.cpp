@@ -24,6 +24,9 @@ constexpr Duration longest_absence = 2s;
 constexpr Duration time_to_connect = 2s;
 constexpr Duration between_looks_for_a_stall = 5s;
 
+/// Waiters up to this place have their advisory session ready, so that no hand-off waits for a login.
+constexpr std::size_t places_that_stand_by = 2;
+
 /// The name under which to show the sessions on `key`: that of the record that has one of them, else that of
 /// any record with this key, else one that a session tells.
 std::string name_to_show(std::int64_t key, const std::vector<AdvisorySession>& sessions,
@@ -73,23 +76,37 @@ public:
   }
 
   std::unique_ptr<Lock> new_classic_lock(const std::string& name, const std::string& id,
-                                         const LockRequest& request, Fellows /*fellows*/) override {
+                                         const LockRequest& request, Fellows fellows) override {
     if (!can_hold(request)) return new_advisory_gate(*server_, *connection_, name, request);
-    return std::make_unique<AdvisoryLock>(*server_, *connection_, name, id, request, runtime());
+    return std::make_unique<AdvisoryLock>(server_, *connection_, fellows != nullptr, name, id, request,
+                                          runtime());
   }
 
-  void while_queued(const LockRequest& request, Busy& busy, Deadline deadline) override {
+  void while_queued(Lock& half, const LockRequest& request, Busy& busy, Deadline deadline) override {
     deadline = deadline.at_latest(runtime().clock.now() + longest_absence);
     try {
-      if (can_hold(request)) try_pooler_once(request, deadline);
-      if (!holder_lacks_a_session(busy.status, deadline)) return;
+      if (can_hold(request)) {
+        const bool is_next = busy.place <= places_that_stand_by && connection_->is_open();
+        if (is_next && !connection_->is_server_crowded(deadline)) {
+          half.look_ahead(deadline);
+        } else {
+          half.rest();
+        }
+        try_pooler_once(request, deadline);
+      }
       // Waiters may have taken every connection that the server allows, and would then wait for ever.
-      connection_->give_up_place();
-      busy.pause = std::max(busy.pause, longest_absence);
+      if (connection_->is_open() && holder_lacks_a_session(busy.status, deadline) &&
+          connection_->give_up_place(deadline))
+        busy.pause = std::max(busy.pause, longest_absence);
     } catch (const Error& error) {
       if (!error.transient()) throw;
       runtime().log.debug(error.cause());
     }
+  }
+
+  std::optional<Held> try_beside_grant(Lock& half, Duration ttl, Deadline deadline) override {
+    auto* advisory = dynamic_cast<AdvisoryLock*>(&half);
+    return advisory != nullptr ? advisory->try_if_ready(ttl, deadline) : std::nullopt;
   }
 
   std::unique_ptr<Lock> lock_of(const Key& key) override {
@@ -152,7 +169,9 @@ private:
   /// A pooler that cannot carry the advisory lock is refused now, and not only when the caller's turn comes.
   void try_pooler_once(const LockRequest& request, Deadline deadline) {
     if (!connection_->is_pooled() || std::exchange(tried_pooler_, true)) return;
-    open_own_session(*server_, runtime().random.uuid(), describe(request.identity), deadline);
+    OwnSession(server_, *connection_, /*may_borrow=*/false, runtime().random.uuid(),
+               describe(request.identity), runtime().log)
+        .open(deadline);
   }
 
   /// Whether a holder of the record should have an advisory session by now, and has none.

@@ -37,6 +37,11 @@ struct SqlResult {
   [[nodiscard]] bool is_true() const { return row().front() == "1"; }
 };
 
+struct Notification {
+  std::string channel;
+  std::string payload;
+};
+
 /// One session on a SQL server. It never reconnects, and no call outlasts its deadline.
 /// As an event, it is set when a reply has come or the connection has closed.
 class SqlConnection : public Event {
@@ -56,16 +61,28 @@ public:
   /// Waits for the end of a statement whose `receive` timed out, and drops its reply.
   void discard_reply(Deadline deadline);
 
+  /// Asks the server, without logging in, to end the statement that is under way. Its reply still has to be
+  /// received. False if that could not be asked.
+  virtual bool interrupt(Deadline /*deadline*/) { return false; }
+
+  /// Whether its password is of a kind that is good for minutes, so that another login may be refused.
+  [[nodiscard]] virtual bool logged_in_with_token() const = 0;
+
   [[nodiscard]] bool closed() const { return closed_; }
 
   bool is_set() override;
   [[nodiscard]] std::vector<WaitHandle> handles() const override { return {wait_handle_of(socket())}; }
 
-  /// Whether the server is known to be at the other end, with no pooler between.
-  [[nodiscard]] virtual bool is_direct(const std::string& /*session*/) const { return true; }
+  /// The session's number as it was given at login, if a pooler would have made that up.
+  [[nodiscard]] virtual std::optional<std::string> claimed_session() const { return std::nullopt; }
 
-  /// The channels that other sessions have notified since the last call.
-  virtual std::vector<std::string> take_notifications() { return {}; }
+  /// Whether the server is known to be at the other end, with no pooler between.
+  [[nodiscard]] bool is_direct(const std::string& session) const {
+    return claimed_session().value_or(session) == session;
+  }
+
+  /// What other sessions have sent since the last call.
+  virtual std::vector<Notification> take_notifications() { return {}; }
 
 protected:
   enum class State { idle, running, answered };

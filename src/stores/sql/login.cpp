@@ -12,9 +12,6 @@
 #include "os/system.h"
 
 namespace holdfast {
-namespace {
-
-constexpr Duration longest_wait_at_exit = 1s;
 
 /// One call of a client library's blocking connect function, on a thread of its own.
 class ConnectAttempt {
@@ -35,6 +32,10 @@ private:
   std::atomic<bool> finished_ = false;
   std::unique_ptr<Task> thread_;
 };
+
+namespace {
+
+constexpr Duration longest_wait_at_exit = 1s;
 
 /// Keeps the attempts that overran their deadlines until they finish, since destroying one would wait for it.
 class LateAttempts {
@@ -77,18 +78,33 @@ private:
 
 }  // namespace
 
-std::unique_ptr<SqlConnection> connect_within(const std::string& label, Instant deadline,
-                                              std::function<std::unique_ptr<SqlConnection>()> connect) {
+BackgroundLogin::BackgroundLogin(std::function<std::unique_ptr<SqlConnection>()> connect) {
   // OpenSSL must not shut down at exit, because a thread that was left behind may still be using it.
   OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
   ConnectAttempt::Work work(std::move(connect));
-  auto connection = work.get_future();
-  auto attempt = std::make_unique<ConnectAttempt>(std::move(work));
-  if (connection.wait_for(deadline - real_clock().now()) == std::future_status::timeout) {
-    LateAttempts::of_this_process().add(std::move(attempt));
-    throw sql_timeout(label);
-  }
-  return connection.get();
+  result_ = work.get_future();
+  attempt_ = std::make_unique<ConnectAttempt>(std::move(work));
+}
+
+BackgroundLogin::~BackgroundLogin() {
+  if (result_.valid() && !finishes_by(real_clock().now()))
+    LateAttempts::of_this_process().add(std::move(attempt_));
+}
+
+bool BackgroundLogin::finishes_by(Instant deadline) const {
+  return result_.wait_for(deadline - real_clock().now()) != std::future_status::timeout;
+}
+
+std::unique_ptr<SqlConnection> connect_within(const std::string& label, Instant deadline,
+                                              std::function<std::unique_ptr<SqlConnection>()> connect) {
+  BackgroundLogin login(std::move(connect));
+  if (!login.finishes_by(deadline)) throw sql_timeout(label);
+  return login.result();
+}
+
+bool is_login_token(std::string_view password) {
+  const bool is_web_token = password.starts_with("eyJ") && std::ranges::count(password, '.') == 2;
+  return is_web_token || password.starts_with("ya29.") || password.find("X-Amz-Signature=") != password.npos;
 }
 
 bool is_a_login_left_behind() { return !LateAttempts::of_this_process().all_finished(); }

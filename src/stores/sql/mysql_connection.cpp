@@ -90,7 +90,9 @@ void close_mysql(MYSQL* handle) {
 class MysqlConnection final : public SqlConnection {
 public:
   MysqlConnection(const MysqlSettings& settings, const std::string& url, Instant deadline)
-      : SqlConnection(url), handle_(mysql_init(nullptr), close_mysql) {
+      : SqlConnection(url),
+        handle_(mysql_init(nullptr), close_mysql),
+        has_token_(is_login_token(settings.password.reveal())) {
     if (!handle_) throw std::bad_alloc();
     configure(settings, deadline);
     const MysqlTlsSetup tls(handle(), settings, deadline);
@@ -112,6 +114,8 @@ public:
     // Closing the handle sends a last message to the server, which could block while a statement is running.
     if (state() == State::running) shut_down_socket(socket());
   }
+
+  [[nodiscard]] bool logged_in_with_token() const override { return has_token_; }
 
 private:
   void configure(const MysqlSettings& settings, Instant deadline) {
@@ -194,6 +198,7 @@ private:
   }
 
   std::unique_ptr<MYSQL, decltype(&close_mysql)> handle_;
+  bool has_token_;
   /// The library does not copy the statement, so it is kept here until it has been sent.
   std::string sql_;
   int awaited_ = 0;

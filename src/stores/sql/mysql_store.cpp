@@ -18,6 +18,7 @@ constexpr SqlServer::Dialect mysql_dialect{
     .shared_locks = false,
     .lists_locks = false,
     .notifies = false,
+    .joins_statements = false,
     // Escaped, it must fit in MariaDB's usual max_allowed_packet of 16 MiB.
     .record_bytes = std::size_t{7} << 20};
 
@@ -34,6 +35,17 @@ public:
 
   [[nodiscard]] std::unique_ptr<SqlConnection> connect(Deadline deadline) const override {
     return connect_to_mysql(settings_, label, deadline.of_request(real_clock().now()));
+  }
+
+  [[nodiscard]] ServerLoad ask_load(SqlConnection& connection, Deadline deadline) const override {
+    const SqlResult all = connection.run({"SHOW GLOBAL STATUS LIKE 'Threads_connected'"}, deadline);
+    const SqlResult own = connection.run(
+        {"SELECT @@max_connections, count(*), @@max_user_connections FROM information_schema.processlist "
+         "WHERE user = SUBSTRING_INDEX(USER(), '@', 1)"},
+        deadline);
+    const auto number = [](const std::string& text) { return parse_integer(text).value_or(0); };
+    return {{{number(all.row().back()), number(own.row().at(0))},
+             {number(own.row().at(1)), number(own.row().at(2))}}};
   }
 
   [[nodiscard]] Statement create_table() const override {
@@ -66,9 +78,13 @@ public:
             {change.version, change.bytes, change.kind, change.name, change.seen}};
   }
 
-  /// A lock is the only mark that any other session can see.
+  /// A lock is the only mark that any other session can see. The hold's last session may still be closing.
   [[nodiscard]] Statement name_session(const std::string& id, const std::string& /*who*/) const override {
-    return {"SELECT GET_LOCK(?, 0)", {"holdfast." + id}};
+    return {"SELECT GET_LOCK(?, 1)", {"holdfast." + id}};
+  }
+
+  [[nodiscard]] std::vector<Statement> reset_session(const std::string& id) const override {
+    return {{"SELECT RELEASE_LOCK(?)", {"holdfast." + id}}, {"SET wait_timeout = DEFAULT"}};
   }
 
   [[nodiscard]] Statement sessions_named(const std::vector<std::string>& ids) const override {

@@ -2,6 +2,8 @@
 
 #include <libpq-fe.h>
 
+#include <array>
+
 #include "base/text.h"
 #include "os/socket_peek.h"
 #include "os/system.h"
@@ -84,18 +86,34 @@ public:
     }
   }
 
-  /// A pooler makes up the process id that it gives at login, so that id differs from the session's own.
-  [[nodiscard]] bool is_direct(const std::string& session) const override {
-    return session == std::to_string(PQbackendPID(handle()));
+  [[nodiscard]] std::optional<std::string> claimed_session() const override {
+    return std::to_string(PQbackendPID(handle()));
   }
 
-  std::vector<std::string> take_notifications() override {
-    std::vector<std::string> channels;
+  [[nodiscard]] bool logged_in_with_token() const override {
+    const char* password = PQpass(handle());
+    return password != nullptr && is_login_token(password);
+  }
+
+  /// libpq blocks while it sends the request, on a connection that it opens for that.
+  bool interrupt(Deadline deadline) override {
+    const std::shared_ptr<PGcancel> request(PQgetCancel(handle()), PQfreeCancel);
+    const auto was_sent = std::make_shared<bool>(false);
+    connect_within(label(), deadline.of_request(real_clock().now()), [request, was_sent] {
+      std::array<char, 256> reason{};
+      *was_sent = PQcancel(request.get(), reason.data(), reason.size()) != 0;
+      return nullptr;
+    });
+    return *was_sent;
+  }
+
+  std::vector<Notification> take_notifications() override {
+    std::vector<Notification> taken;
     while (PGnotify* notice = PQnotifies(handle())) {
-      if (notice->be_pid != PQbackendPID(handle())) channels.emplace_back(notice->relname);
+      if (notice->be_pid != PQbackendPID(handle())) taken.push_back({notice->relname, notice->extra});
       PQfreemem(notice);
     }
-    return channels;
+    return taken;
   }
 
 private:

@@ -17,6 +17,7 @@ constexpr SqlServer::Dialect postgres_dialect{
     .shared_locks = true,
     .lists_locks = true,
     .notifies = true,
+    .joins_statements = true,
     .record_bytes = limits::record_bytes};
 
 /// This database's advisory locks on one bigint, which the server shows in two halves.
@@ -45,6 +46,20 @@ public:
 
   [[nodiscard]] std::unique_ptr<SqlConnection> connect(Deadline deadline) const override {
     return connect_to_postgres(settings_, label, deadline.of_request(real_clock().now()));
+  }
+
+  [[nodiscard]] ServerLoad ask_load(SqlConnection& connection, Deadline deadline) const override {
+    const SqlResult result = connection.run(
+        {"SELECT everyones, current_setting('max_connections'), of_role, rolconnlimit, of_database, "
+         "datconnlimit, (rolvaliduntil < now() + interval '7 days')::int FROM pg_roles, pg_database, "
+         "(SELECT count(datid) AS everyones, count(*) FILTER (WHERE usename = session_user) AS of_role, "
+         "count(*) FILTER (WHERE datname = current_database()) AS of_database FROM pg_stat_activity) AS used "
+         "WHERE rolname = session_user AND datname = current_database()"},
+        deadline);
+    const auto number = [&](std::size_t column) {
+      return parse_integer(result.row().at(column)).value_or(0);
+    };
+    return {{{number(0), number(1)}, {number(2), number(3)}, {number(4), number(5)}}, number(6) == 1};
   }
 
   [[nodiscard]] Statement create_table() const override {
@@ -84,14 +99,18 @@ public:
     write.text = fmt::format(
         "SELECT set_config('synchronous_commit', 'on', true) "
         "WHERE current_setting('synchronous_commit') = 'off'; "
-        "WITH written AS ({} RETURNING 1) SELECT pg_notify(?, '') FROM written",
+        "WITH written AS ({} RETURNING 1) SELECT pg_notify(?, ?) FROM written",
         write.text);
-    write.values.push_back(change.channel);
+    write.values.insert(write.values.end(), {change.channel, change.announcement});
     return write;
   }
 
   [[nodiscard]] Statement name_session(const std::string& id, const std::string& who) const override {
     return {"SET application_name = ?", {shorten(application_prefix(id) + who, 63)}};
+  }
+
+  [[nodiscard]] std::vector<Statement> reset_session(const std::string& /*id*/) const override {
+    return {{"RESET application_name"}, {"RESET idle_session_timeout"}};
   }
 
   /// A pooler keeps a session's name for a while after its client has gone, but not its locks.
@@ -116,6 +135,12 @@ public:
 
   [[nodiscard]] Statement set_lease(Duration lease) const override {
     return {fmt::format("SET idle_session_timeout = {}", to_milliseconds(lease))};
+  }
+
+  [[nodiscard]] Statement set_lease_if_direct(const SqlConnection& connection,
+                                              Duration lease) const override {
+    return {"SELECT set_config('idle_session_timeout', ?, false) WHERE pg_backend_pid() = ?",
+            {std::to_string(to_milliseconds(lease)), connection.claimed_session().value_or("0")}};
   }
 
   [[nodiscard]] std::string lock(const AdvisoryRequest& request, bool wait) const override {

@@ -4,9 +4,11 @@
 
 #include <set>
 
+#include "base/retry.h"
 #include "base/text.h"
 #include "lock/listing.h"
 #include "net/digest.h"
+#include "stores/sql/announcement.h"
 #include "stores/sql/table_access.h"
 
 namespace holdfast {
@@ -33,19 +35,20 @@ public:
   Snapshot read(const RecordId& id, const Snapshot& known, Deadline deadline) override {
     runtime_.log.debug(fmt::format("Reading {}", locate(id)));
     const std::string channel = channel_of(id);
-    return connection_->use(deadline, [&](SqlConnection& open) {
-      if (watched_.contains(channel)) connection_->listen_afresh(channel, deadline);
-      return read_row(open, id, known, deadline);
+    return connection_->use_unchecked(deadline, [&](SqlConnection& open) {
+      const std::string listen = watched_.contains(channel) ? connection_->listen_afresh(channel) : "";
+      return read_row(open, listen, id, known, deadline);
     });
   }
 
   WriteResult write(const RecordId& id, std::string_view bytes, const Version& seen,
                     Deadline deadline) override {
     runtime_.log.debug(fmt::format("Writing {}", locate(id)));
-    // Random, since a counter would start again when a row is deleted.
-    const Version version = runtime_.random.uuid();
-    const Statement statement = server_->write_row(
-        {kind_column(id.kind), id.name, seen, version, std::string(bytes), channel_of(id)});
+    const Version version = row_version(bytes);
+    const bool is_announced = server_->dialect.notifies && id.kind == RecordKind::lock;
+    const Statement statement =
+        server_->write_row({kind_column(id.kind), id.name, seen, version, std::string(bytes), channel_of(id),
+                            is_announced ? announce(bytes, seen) : ""});
     const SqlResult result = connection_->use(deadline, [&](SqlConnection& open) {
       SqlResult first = run_on_table(*server_, open, statement, deadline);
       if (first.outcome != SqlResult::Outcome::no_table || !seen.empty()) return first;
@@ -93,6 +96,25 @@ public:
     return std::make_unique<Watch>(*connection_, *watched_.insert(channel_of(id)).first);
   }
 
+  std::optional<Snapshot> announced(const RecordId& id, const Snapshot& known) override {
+    Snapshot latest = known;
+    for (const std::string& payload : connection_->news(channel_of(id))) {
+      auto bytes = read_announcement(payload, latest.version);
+      if (!bytes) continue;
+      latest.version = row_version(*bytes);
+      latest.bytes = std::move(bytes);
+    }
+    return latest.version != known.version ? std::optional(latest) : std::nullopt;
+  }
+
+  void rest() override {
+    try {
+      connection_->give_up_place(Deadline::for_each_request(first_contact_timeout));
+    } catch (const Error& error) {
+      runtime_.log.debug(error.cause());
+    }
+  }
+
 private:
   class Watch final : public Event {
   public:
@@ -107,15 +129,19 @@ private:
     std::string channel_;
   };
 
-  Snapshot read_row(SqlConnection& open, const RecordId& id, const Snapshot& known, Deadline deadline) {
+  Snapshot read_row(SqlConnection& open, const std::string& listen, const RecordId& id, const Snapshot& known,
+                    Deadline deadline) {
     const auto text = fmt::format(
-        "SELECT {}, version, CASE WHEN version <> ? THEN record END "
+        "{}SELECT {}, version, CASE WHEN version <> ? THEN record END "
         "FROM (SELECT 1) AS one_row LEFT JOIN {} ON kind = ? AND name = ?",
-        fact_columns(*server_), server_->table);
+        listen, fact_columns(*server_), server_->table);
     const SqlResult result =
         run_on_table(*server_, open, {text, {known.version, kind_column(id.kind), id.name}}, deadline);
-    if (result.outcome == SqlResult::Outcome::no_table)
-      return {.now = ask_facts(*server_, open, deadline).now, .resolution = 1us};
+    const bool has_table = result.outcome != SqlResult::Outcome::no_table;
+    const SqlFacts facts =
+        has_table ? read_facts(*server_, result.row()) : ask_facts(*server_, open, deadline);
+    connection_->note_facts(facts);
+    if (!has_table) return {.now = facts.now, .resolution = 1us};
     Snapshot snapshot = snapshot_of(result.row());
     if (snapshot.version == known.version) snapshot.bytes = known.bytes;
     return snapshot;

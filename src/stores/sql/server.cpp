@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "base/text.h"
 #include "net/url.h"
 #include "stores/sql/classic.h"
@@ -60,6 +62,18 @@ SqlFacts ask_facts(const SqlServer& server, SqlConnection& connection, Deadline 
   return read_facts(server, connection.run({"SELECT " + fact_columns(server)}, deadline).row());
 }
 
+SqlResult run_all(const SqlServer& server, SqlConnection& connection,
+                  const std::vector<Statement>& statements, Deadline deadline) {
+  Statement unsent;
+  for (const Statement& statement : statements) {
+    if (!unsent.text.empty() && !server.dialect.joins_statements)
+      connection.run(std::exchange(unsent, {}), deadline);
+    unsent.text += (unsent.text.empty() ? "" : "; ") + statement.text;
+    unsent.values.insert(unsent.values.end(), statement.values.begin(), statement.values.end());
+  }
+  return connection.run(unsent, deadline);
+}
+
 std::string sql_label(const StoreUrl& url) {
   const auto at = url.authority.find('@');
   const auto user =
@@ -89,12 +103,13 @@ std::string sql_table(const StoreUrl& url, const std::string& usual, char quote_
 }
 
 StoreParts sql_store_parts(const std::shared_ptr<const SqlServer>& server, const Runtime& runtime) {
-  const auto connect = [server, runtime] {
-    const auto connection = std::make_shared<SharedConnection>(server);
+  const auto over = [server, runtime](const std::shared_ptr<SharedConnection>& connection) {
     return StoreConnection{new_sql_records(server, connection, runtime),
                            new_sql_classic(server, connection, runtime)};
   };
-  StoreConnection first = connect();
+  const auto shared = std::make_shared<SharedConnection>(server);
+  const auto connect = [=] { return over(std::make_shared<SharedConnection>(server, shared)); };
+  StoreConnection first = over(shared);
   return {.label = server->label,
           .records = std::move(first.records),
           .classic = std::move(first.classic),

@@ -26,6 +26,20 @@ struct RowChange {
   std::string version;
   std::string bytes;
   std::string channel;
+  std::string announcement;
+};
+
+/// What decides whether a connection that is not needed for a while should be closed.
+struct ServerLoad {
+  struct Limit {
+    std::int64_t in_use;
+    /// Zero or less is no limit.
+    std::int64_t most;
+  };
+  /// Each limit on connections that applies to this user.
+  std::vector<Limit> limits;
+  /// The server will soon refuse this user's password.
+  bool password_expires = false;
 };
 
 /// A server's address and its dialect. A statement that asks a question gives 1 for yes.
@@ -39,6 +53,8 @@ public:
     bool shared_locks;
     bool lists_locks;
     bool notifies;
+    /// Several statements can be sent as one query.
+    bool joins_statements;
     std::size_t record_bytes;
   };
 
@@ -47,6 +63,7 @@ public:
   virtual ~SqlServer() = default;
 
   [[nodiscard]] virtual std::unique_ptr<SqlConnection> connect(Deadline deadline) const = 0;
+  [[nodiscard]] virtual ServerLoad ask_load(SqlConnection& connection, Deadline deadline) const = 0;
 
   // The table of records.
   [[nodiscard]] virtual Statement create_table() const = 0;
@@ -59,12 +76,19 @@ public:
   // Advisory locks.
   /// Marks the session as that of the hold `id`. It is safe to send through any pooler.
   [[nodiscard]] virtual Statement name_session(const std::string& id, const std::string& who) const = 0;
+  /// Undoes `name_session` and `set_lease`.
+  [[nodiscard]] virtual std::vector<Statement> reset_session(const std::string& id) const = 0;
   /// For one id or more: the number of the session that was named for it, if that is still there, and the id.
   [[nodiscard]] virtual Statement sessions_named(const std::vector<std::string>& ids) const = 0;
   /// Lifts the time limits that would end a wait.
   [[nodiscard]] virtual Statement allow_long_waits() const = 0;
   /// Has the server end the session once it has been idle for at least `lease`.
   [[nodiscard]] virtual Statement set_lease(Duration lease) const = 0;
+  /// The same, except behind a pooler, whose other clients might get the session.
+  [[nodiscard]] virtual Statement set_lease_if_direct(const SqlConnection& /*connection*/,
+                                                      Duration lease) const {
+    return set_lease(lease);
+  }
   /// An expression that is 1 if the lock was granted.
   [[nodiscard]] virtual std::string lock(const AdvisoryRequest& request, bool wait) const = 0;
   [[nodiscard]] virtual Statement unlock(const AdvisoryRequest& request) const = 0;
@@ -96,6 +120,10 @@ inline constexpr std::size_t fact_count = 3;
 /// Refuses a standby or read-only server.
 SqlFacts read_facts(const SqlServer& server, const SqlRow& row);
 SqlFacts ask_facts(const SqlServer& server, SqlConnection& connection, Deadline deadline);
+
+/// Runs them in order, in one round trip where the server allows it, and gives the result of the last.
+SqlResult run_all(const SqlServer& server, SqlConnection& connection,
+                  const std::vector<Statement>& statements, Deadline deadline);
 
 /// The URL without its passwords. Refuses a port that is not a number, since that may be a password too.
 std::string sql_label(const StoreUrl& url);
