@@ -13,8 +13,9 @@ namespace holdfast {
 inline constexpr Duration old_clock_allowance = 2s;
 
 /// A holder that counts `ttl` from before the request that gave `date` has stopped by this whole second.
-inline StoreTime classic_end(StoreTime date, Duration ttl) {
-  return std::chrono::ceil<std::chrono::seconds>(date + 1s + ttl);
+/// During that request, the store's clock was at most `date + resolution`.
+inline StoreTime classic_end(StoreTime date, Duration ttl, Duration resolution = 1s) {
+  return std::chrono::ceil<std::chrono::seconds>(date + resolution + ttl);
 }
 
 /// With no queue, a waiter looks less often the longer it has waited, and out of step with the others.

@@ -121,11 +121,11 @@ BOOST_AUTO_TEST_CASE(only_a_name_that_keys_cannot_carry_is_hashed) {
   BOOST_TEST(mentions(hashed.err, "aws-s3-lock-action will not see"));
 }
 
-BOOST_AUTO_TEST_CASE(an_uncontended_run_with_both_halves_is_nine_requests) {
+BOOST_AUTO_TEST_CASE(an_uncontended_run_with_both_halves_is_eight_requests) {
   BOOST_TEST_REQUIRE(both.finds_free("deploy"));
   BOOST_TEST(LockClient(bucket.store_url_via(proxy.url()) + "&protocol=both").finds_free("deploy"));
-  BOOST_TEST(proxy.requests().size() == 9U);
-  BOOST_TEST(proxy.connections() == 1);
+  BOOST_TEST(proxy.requests().size() == 8U);
+  BOOST_TEST(proxy.connections() == 2);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -1,7 +1,12 @@
 // S3's classic lock has no conditional writes to stop a request that is late or repeated.
 #include <boost/test/unit_test.hpp>
 
+#include <atomic>
+
 #include "end-to-end/key_list_bucket.h"
+#include "lock/lock_store.h"
+#include "stores/schemes.h"
+#include "support/kept_log.h"
 #include "support/needs.h"
 
 namespace holdfast::testing {
@@ -51,6 +56,56 @@ BOOST_AUTO_TEST_CASE(an_unanswered_renewal_is_no_proof_of_a_hold_that_was_releas
   BOOST_TEST(ended.exited(exit_lost));
   BOOST_TEST(mentions(ended.err, "released or deleted"));
   BOOST_TEST(keys().empty());
+}
+
+bool is_record_put(const WebRequest& request) {
+  return request.method == "PUT" && contains(request.path(), "/deploy@");
+}
+
+BOOST_AUTO_TEST_CASE(a_renewal_whose_half_fails_does_not_renew_the_entry_again) {
+  KeptLog log;
+  LockStore store(open_store_parts(bucket.store_url_via(proxy.url()) + "&protocol=both", {}, log.runtime),
+                  log.runtime);
+  auto hold = std::get<Hold>(store.borrow({parse_key(both.acquire({"deploy"})).value()}, "borrower", 1h));
+  const auto is_record_read = [](const WebRequest& request) {
+    return request.method == "GET" && contains(request.path(), "/deploy@");
+  };
+  const int before = proxy.count(is_record_read);
+  proxy.answer(is_key_put, {.status = 500});
+  BOOST_TEST(!hold.refresh());
+  BOOST_TEST(proxy.faults() == 1);
+  BOOST_TEST(proxy.count(is_record_read) == before + 1);
+}
+
+BOOST_AUTO_TEST_CASE(a_borrower_that_comes_and_goes_during_a_release_leaves_no_key) {
+  Contender holder(LockClient(bucket.store_url_via(proxy.url()) + "&protocol=both"), {"deploy"});
+  const Key key = parse_key(holder.key()).value();
+  std::atomic<bool> was_listed = false;
+  std::atomic<bool> has_gone = false;
+  proxy.intercept([](const WebRequest& request) { return !request.query("list-type").empty(); },
+                  [&](const WebRequest& listing) {
+                    WebReply reply = proxy.forward(listing);
+                    was_listed = true;
+                    return reply;
+                  });
+  proxy.intercept(is_record_put, [&](const WebRequest& release) {
+    return eventually([&] { return has_gone.load(); }) ? proxy.forward(release) : WebReply{.status = 500};
+  });
+  holder.close_input();
+  BOOST_TEST(eventually([&] { return was_listed.load(); }));
+  KeptLog log;
+  LockStore store(open_store_parts(both.store_url(), {}, log.runtime), log.runtime);
+  BOOST_TEST(!std::get<Hold>(store.borrow({key}, "borrower", 1min)).finish().loss);
+  has_gone = true;
+  BOOST_TEST(holder.wait().exited(0));
+  BOOST_TEST(keys().empty());
+}
+
+BOOST_AUTO_TEST_CASE(a_key_that_was_deleted_just_before_the_release_is_a_loss) {
+  Contender holder(both, {"deploy"});
+  bucket.remove(holder.key());
+  BOOST_TEST(holder.finish().exited(exit_lost));
+  BOOST_TEST(both.finds_free("deploy"));
 }
 
 BOOST_AUTO_TEST_CASE(a_holder_that_is_cut_off_is_stopped_before_the_next_starts) {

@@ -90,7 +90,7 @@ KeyList::KeyList(S3Client& s3, std::string name)
 
 KeyListing KeyList::list(Deadline deadline) {
   S3Page page = s3_.list(stem_ + ".", "", deadline);
-  KeyListing listing{.now = page.now};
+  KeyListing listing{{page.now, page.resolution}, {}};
   for (;; page = s3_.list(stem_ + ".", page.next, deadline)) {
     for (const auto& object : page.keys) {
       if (auto key = parse_listed_key(stem_, object)) listing.keys.push_back(std::move(*key));
@@ -99,9 +99,9 @@ KeyListing KeyList::list(Deadline deadline) {
   }
 }
 
-std::optional<StoreTime> KeyList::find(const ClassicKey& key, Deadline deadline) {
+std::optional<ReplyTime> KeyList::find(const ClassicKey& key, Deadline deadline) {
   const Snapshot object = s3_.get(key.object(), {}, deadline);
-  return object.bytes ? std::optional(object.now) : std::nullopt;
+  return object.bytes ? std::optional(ReplyTime{object.now, object.resolution}) : std::nullopt;
 }
 
 void KeyList::put(const ClassicKey& key, const std::string& context, Deadline deadline) {

@@ -48,10 +48,21 @@ struct ClassicKey {
   bool operator==(const ClassicKey&) const = default;
 };
 
-struct KeyListing {
-  std::vector<ClassicKey> keys;
-  /// From the first page.
+/// The store's clock during one request, as in a `Snapshot`. Others' keys are judged by `now`, and the
+/// caller's own by the latest time that the reply allows.
+struct ReplyTime {
   StoreTime now;
+  Duration resolution{};
+
+  /// The latest `Date` that any of the store's front ends can have given at that moment.
+  [[nodiscard]] StoreTime latest_date() const {
+    return std::chrono::ceil<std::chrono::seconds>(now + resolution) - S3Client::clock_resolution;
+  }
+};
+
+/// Its time is that of the first page.
+struct KeyListing : ReplyTime {
+  std::vector<ClassicKey> keys;
 };
 
 /// The keys of one name.
@@ -66,7 +77,7 @@ public:
   /// Every page. Objects that are no keys of this name are left out.
   KeyListing list(Deadline deadline);
   /// The store's time, if the object is there and may be read.
-  std::optional<StoreTime> find(const ClassicKey& key, Deadline deadline);
+  std::optional<ReplyTime> find(const ClassicKey& key, Deadline deadline);
   void put(const ClassicKey& key, const std::string& context, Deadline deadline);
   void remove(const ClassicKey& key, Deadline deadline) { s3_.remove(key.object(), deadline); }
   /// Empty if the object is gone or may not be read.

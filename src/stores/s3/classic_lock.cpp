@@ -15,6 +15,8 @@ namespace {
 constexpr int most_keys_swept = 16;
 // Describing a rival costs a request, so only a few are.
 constexpr std::size_t most_rivals_described = 5;
+// The older a listing is, the more likely a key that is put after it gets in the way of a holder.
+constexpr Duration oldest_first_look = 5s;
 
 bool has_key(const std::vector<ClassicKey>& keys, const ClassicKey& key) {
   return std::ranges::find(keys, key) != keys.end();
@@ -43,30 +45,50 @@ KeyListLock::KeyListLock(S3Client& s3, const Key& key, const Runtime& runtime)
       grant_{.key = key, .term = ClassicKey{key}.term()},
       current_(ClassicKey{{keys_.stem(), key.created, key.id, key.expires}}) {}
 
-std::variant<Held, Busy> KeyListLock::take(const Attempt& attempt, Deadline deadline) {
+void KeyListLock::look_ahead(Deadline deadline) {
   const Instant asked_at = runtime_.clock.now();
-  waiting_since_ = std::min(waiting_since_, asked_at);
+  looked_ahead_ = {asked_at, keys_.list(deadline)};
+}
+
+/// A key that was seen ahead of time may have been on its way out, so only a free list is believed.
+KeyListLock::FirstLook KeyListLock::first_look(Duration ttl, Deadline deadline) {
+  const Instant now = runtime_.clock.now();
+  if (auto ahead = std::exchange(looked_ahead_, std::nullopt);
+      ahead && now - ahead->asked_at < std::min(ttl / 6, oldest_first_look) &&
+      blocking_keys(ahead->listing.keys, ahead->listing.now).empty())
+    return std::move(*ahead);
+  return {now, keys_.list(deadline)};
+}
+
+std::variant<Held, Busy> KeyListLock::take(const Attempt& attempt, Deadline deadline) {
   // A waiter that put a key at each look would make others yield to it.
-  const KeyListing before = keys_.list(deadline);
+  const auto [asked_at, before] = first_look(attempt.ttl, deadline);
+  waiting_since_ = std::min(waiting_since_, asked_at);
   if (const auto rivals = rivals_in(before, before.now, deadline); !rivals.empty()) {
-    remove_keys(own_keys(before), deadline);
+    take_back(before, deadline);
     return busy(rivals, before.now, deadline);
   }
   sweep(before, deadline);
 
-  const ClassicKey key = put_key(before.now, classic_end(before.now, attempt.ttl),
-                                 {.paired = fellows_ != nullptr, .watched = request_.watched}, deadline);
+  const ClassicKey key =
+      put_key(before.latest_date(), classic_end(before.now, attempt.ttl, before.resolution),
+              {.paired = fellows_ != nullptr, .watched = request_.watched}, deadline);
   const KeyListing after = keys_.list(deadline);
   require_listed(key, after);
   // Rivals are judged by the first listing's time. The second may be older than its Date, and so lack a
   // last-moment renewal.
   if (!rivals_in(after, before.now, deadline).empty()) {
-    remove_keys(own_keys(after), deadline);
+    take_back(after, deadline);
     return collided(asked_at);
   }
   confirm(key, own_keys(after), deadline);
   grant_ = {.key = {grant_.key.name, key.key.created, key.key.id, key.key.expires}, .term = attempt.ttl};
   return Held{asked_at + attempt.ttl};
+}
+
+void KeyListLock::take_back(const KeyListing& listing, Deadline deadline) {
+  remove_keys(own_keys(listing), deadline);
+  has_put_ = false;
 }
 
 std::vector<ClassicKey> KeyListLock::own_keys(const KeyListing& listing) const {
@@ -125,6 +147,8 @@ void KeyListLock::sweep(const KeyListing& listing, Deadline deadline) {
 ClassicKey KeyListLock::put_key(StoreTime since, StoreTime end, KeyMarks marks, Deadline deadline) {
   auto key = ClassicKey::make(keys_.stem(), grant_.key.id, since, end, marks, serial_++);
   unconfirmed_.push_back(key);
+  has_put_ = true;
+  seen_before_release_.reset();
   in_flight_.insert(key.object());
   try {
     keys_.put(key, context_.value_or(""), deadline);
@@ -172,8 +196,9 @@ std::variant<Held, Loss> KeyListLock::renew(const Renewal& renewal, Deadline dea
 
   KeyMarks marks = earlier.marks().value_or(KeyMarks{});
   marks.watched = !renewal.may_shorten || marks.watched;
-  StoreTime end = classic_end(std::get<StoreTime>(looked), renewal.ttl);
-  if (marks.watched) end = std::max(end, classic_end(earlier.holds_until() - 1s, 0s));
+  const auto& time = std::get<ReplyTime>(looked);
+  StoreTime end = classic_end(time.now, renewal.ttl, time.resolution);
+  if (marks.watched) end = std::max(end, classic_end(earlier.holds_until(), 0s, 0s));
   const ClassicKey later = put_key(earlier.since(), end, marks, deadline);
 
   // Only an earlier key that is still there shows that the new one came before any release or lapse.
@@ -201,15 +226,15 @@ std::optional<Loss> KeyListLock::check(Deadline deadline) {
   return loss != nullptr ? std::optional(*loss) : std::nullopt;
 }
 
-std::variant<StoreTime, Loss> KeyListLock::look(Deadline deadline) {
+std::variant<ReplyTime, Loss> KeyListLock::look(Deadline deadline) {
   // A GET costs a twelfth of a listing. An adopted hold may have later keys, so it is listed until renewed.
   if (current_ && context_) {
-    const auto now = keys_.find(*current_, deadline);
-    if (now && *now < current_->holds_until()) return *now;
+    const auto time = keys_.find(*current_, deadline);
+    if (time && time->latest_date() < current_->holds_until()) return *time;
   }
   const KeyListing listing = keys_.list(deadline);
   if (const auto loss = follow_hold(listing)) return *loss;
-  return listing.now;
+  return ReplyTime{listing.now, listing.resolution};
 }
 
 std::optional<Loss> KeyListLock::follow_hold(const KeyListing& listing) {
@@ -220,11 +245,12 @@ std::optional<Loss> KeyListLock::follow_hold(const KeyListing& listing) {
     std::erase_if(own, [&](const ClassicKey& key) { return key.key.expires < current_->key.expires; });
   if (own.empty()) return Loss{Loss::Kind::lost, "its key was released or deleted, or it ran out"};
   const ClassicKey latest = std::ranges::max(own, {}, [](const ClassicKey& key) { return key.key.expires; });
-  if (listing.now >= latest.holds_until())
+  if (listing.latest_date() >= latest.holds_until())
     return Loss{Loss::Kind::lost, "it expired at " + format_rfc3339(latest.holds_until())};
 
   // A key that another process put may have landed too late, so it counts only where nobody else could hold.
-  const bool unbroken = current_ && has_key(own, *current_) && listing.now < current_->holds_until();
+  const bool unbroken =
+      current_ && has_key(own, *current_) && listing.latest_date() < current_->holds_until();
   const auto could_hold = [&](const ClassicKey& key) {
     return key.key.id != grant_.key.id && !(key.paired() && latest.paired());
   };
@@ -239,24 +265,47 @@ std::optional<Loss> KeyListLock::follow_hold(const KeyListing& listing) {
   return std::nullopt;
 }
 
+/// Only a hold's own process knows who else may renew it. `renew` refuses the key of one that is watched.
+void KeyListLock::look_before_release(Deadline deadline) {
+  seen_before_release_.reset();
+  if (current_ && fellows_ && request_.watched) seen_before_release_ = keys_.list(deadline);
+}
+
+Release KeyListLock::release_as_seen(Deadline deadline) {
+  return release_keys_seen(deadline) ? note_released() : release(deadline);
+}
+
 Release KeyListLock::release(Deadline deadline) {
+  looked_ahead_.reset();
   if (!current_ && unconfirmed_.empty()) return {ReleaseOutcome::not_held};
-  const auto note_removal = [&](const ClassicKey& key, StoreTime now) {
-    removed_ =
-        std::min(removed_, now < key.blocks_until() ? ReleaseOutcome::released : ReleaseOutcome::lapsed);
-  };
-  if (const auto now = current_ ? keys_.find(*current_, deadline) : std::nullopt) {
-    note_removal(*current_, *now);
-    keys_.remove(*current_, deadline);
+  if (current_ && !release_keys_seen(deadline)) {
+    if (const auto time = keys_.find(*current_, deadline)) release_keys({*current_}, time->now, deadline);
   }
   // Keys are removed until a listing shows none, since another process may be renewing the hold.
   for (;;) {
     const KeyListing listing = keys_.list(deadline);
     const auto own = own_keys(listing);
-    if (own.empty()) break;
-    for (const ClassicKey& key : own) note_removal(key, listing.now);
-    remove_keys(own, deadline);
+    if (own.empty()) return note_released();
+    release_keys(own, listing.now, deadline);
   }
+}
+
+/// False, with nothing done, unless the look before the release showed the key that holds the lock.
+bool KeyListLock::release_keys_seen(Deadline deadline) {
+  const auto seen = std::exchange(seen_before_release_, std::nullopt);
+  if (!seen || !current_ || !has_key(seen->keys, *current_)) return false;
+  release_keys(own_keys(*seen), seen->now, deadline);
+  return true;
+}
+
+void KeyListLock::release_keys(const std::vector<ClassicKey>& keys, StoreTime now, Deadline deadline) {
+  for (const ClassicKey& key : keys)
+    removed_ =
+        std::min(removed_, now < key.blocks_until() ? ReleaseOutcome::released : ReleaseOutcome::lapsed);
+  remove_keys(keys, deadline);
+}
+
+Release KeyListLock::note_released() {
   if (!std::exchange(in_flight_, {}).empty()) {
     runtime_.log.info(
         fmt::format("A write to the store got no answer. Should it still arrive, the lock is busy "
@@ -264,6 +313,7 @@ Release KeyListLock::release(Deadline deadline) {
                     format_key(grant_.key)));
   }
   current_.reset();
+  has_put_ = false;
   return {std::exchange(removed_, ReleaseOutcome::not_held)};
 }
 
