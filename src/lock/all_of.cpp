@@ -82,13 +82,7 @@ std::optional<Busy> AllOf::take_next(const Attempt& attempt, Deadline deadline) 
       !renew_taken({.ttl = interim, .renewing = attempt.renewing}, has_less_than(interim * 9 / 10), deadline))
     return undecided();
 
-  if (taken_ >= looked_at_) {
-    const std::size_t end = std::min(taken_ + connections_, parts_.size());
-    for_parts(
-        taken_, end, [&](const Part&) { return end - taken_ > 1; }, deadline,
-        [&](Part& part) { part.lock->look_ahead(deadline); });
-    looked_at_ = end;
-  }
+  if (taken_ >= looked_at_) look_at_next_names(deadline);
 
   Part& part = parts_[taken_];
   part.released.reset();
@@ -111,6 +105,20 @@ std::optional<Busy> AllOf::take_next(const Attempt& attempt, Deadline deadline) 
 void AllOf::rest_later_names() {
   for (std::size_t later = taken_ + 1; later < std::min(taken_ + connections_, parts_.size()); ++later)
     parts_[later].lock->rest();
+}
+
+void AllOf::look_at_next_names(Deadline deadline) {
+  const std::size_t end = std::min(taken_ + connections_, parts_.size());
+  const auto look = [&](Part& part) {
+    try {
+      part.lock->look_ahead(deadline);
+    } catch (const Error&) {
+      // A later name is looked at again when its turn comes.
+      if (&part == &parts_[taken_]) throw;
+    }
+  };
+  if (end - taken_ > 1) for_parts(taken_, end, [](const Part&) { return true; }, deadline, look);
+  looked_at_ = end;
 }
 
 /// False if one of them is lost. The names from that one on are then to be taken again.

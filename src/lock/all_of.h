@@ -53,6 +53,7 @@ private:
 
   std::optional<Busy> take_next(const Attempt& attempt, Deadline deadline);
   void rest_later_names();
+  void look_at_next_names(Deadline deadline);
   bool renew_taken(const Renewal& renewal, const Choice& chosen, Deadline deadline);
   std::optional<Loss> renew_part(Part& part, const Renewal& renewal, Deadline deadline);
   void release_from(std::size_t first, Deadline deadline);

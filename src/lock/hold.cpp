@@ -9,8 +9,9 @@ namespace holdfast {
 namespace {
 
 constexpr Duration shortest_release_timeout = 2s;
-/// A crowd that finishes at once is given longer, since its releases go one after another.
+/// Several names are given longer, and so is a crowd, whose releases go one after another.
 constexpr Duration longest_release_timeout = 30s;
+constexpr Duration time_to_release_another_name = 2s;
 
 }  // namespace
 
@@ -82,7 +83,8 @@ std::optional<Loss> Hold::end_work(const WorkEnd& work) {
 
 void Hold::give_up() {
   // There is little point in trying for longer than the lock would stand anyway.
-  const Duration longest = std::max(longest_release_timeout, renewer_->lease_for_crowd() / 2);
+  const Duration longest = std::max(longest_release_timeout, renewer_->lease_for_crowd() / 2) +
+                           time_to_release_another_name * (std::ssize(grants_) - 1);
   const Duration timeout =
       std::clamp<Duration>(renewer_->held_until() - runtime_.clock.now(), shortest_release_timeout, longest);
   const auto loss = retry(runtime_, timeout, [&](Deadline deadline) {

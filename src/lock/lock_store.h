@@ -54,6 +54,9 @@ public:
   [[nodiscard]] bool uses_records() const { return parts_.protocol != ProtocolName::classic; }
   [[nodiscard]] bool uses_classic_lock() const { return parts_.protocol != ProtocolName::queue; }
 
+  /// How many connections a call with that many names uses.
+  [[nodiscard]] std::size_t connections_for(std::size_t count) const;
+
   /// One lock on all of `names`, for `wait_for`. It sends nothing, and refuses what the store cannot honour.
   /// Under `both`, a request with an advisory key is for the name `advisory-key=NUMBER`.
   std::unique_ptr<Lock> new_lock(const std::vector<std::string>& names, const LockRequest& request);
@@ -90,7 +93,6 @@ public:
 private:
   /// The protocols for the name with this number among `count` names, over that name's connection.
   Protocols& protocols_for(std::size_t name, std::size_t count);
-  [[nodiscard]] std::size_t connections_for(std::size_t count) const;
   void for_each_key(const std::vector<Key>& keys, const std::function<void(std::size_t, Protocols&)>& work);
   std::unique_ptr<Lock> as_one_lock(std::vector<std::unique_ptr<Lock>> parts,
                                     const std::vector<std::string>& names);

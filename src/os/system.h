@@ -32,8 +32,9 @@ std::string user_name();
 std::optional<std::string> account_home();
 std::string host_name();
 
-/// Throws if this process may open too few more files to keep a lock and release it again.
-void require_spare_files();
+/// Throws if this process may open too few more files to keep a lock over that many connections, and to
+/// release it again.
+void require_spare_files(std::size_t connections);
 
 /// "Could not `action`: " and the text of `errno`.
 Error system_failure(Fault fault, std::string_view action, const std::string& fix = {});

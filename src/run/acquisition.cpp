@@ -64,7 +64,7 @@ std::variant<Acquired, NotAcquired> acquire(LockStore& store, const LockSettings
   auto lock = store.new_lock(settings.names, settings.request);
   const Term term = store.with_default_lease(settings.term);
   const std::vector<Key> keys = keys_of(lock->grants());
-  require_spare_files();
+  require_spare_files(store.connections_for(keys.size()));
   if (hooks.on_start) hooks.on_start(keys);
 
   WaitingLog waiting_log(runtime, hooks.draw_live_line);

@@ -18,6 +18,8 @@ namespace {
 
 /// A guarded command on a store with one connection takes about two thirds of these.
 constexpr std::size_t spare_files = 16;
+/// Both halves have a socket, and libcurl opens a few more files for each.
+constexpr std::size_t files_for_another_connection = 10;
 
 Duration read_clock(clockid_t clock) {
   timespec time{};
@@ -102,7 +104,9 @@ std::string host_name() {
   return name.data();
 }
 
-void require_spare_files() { const std::array<Pipe, spare_files / 2> opened; }
+void require_spare_files(std::size_t connections) {
+  const std::vector<Pipe> opened((spare_files + (connections - 1) * files_for_another_connection) / 2);
+}
 
 Error system_failure(Fault fault, std::string_view action, const std::string& fix) {
   const std::string reason = std::generic_category().message(errno);
