@@ -26,6 +26,7 @@
 #include "net/url.h"
 #include "once/result_format.h"
 #include "stores/record_name.h"
+#include "stores/sql/announcement.h"
 #include "stores/sql/mysql_greeting.h"
 #include "stores/store_url.h"
 
@@ -253,6 +254,20 @@ bool check_mysql_greeting(std::string_view input) {
   return offers_tls;
 }
 
+const std::string announced_version = row_version("an earlier record");
+
+bool check_announcement(std::string_view input) {
+  const std::string payload = announce(input, announced_version);
+  expect(payload.size() < 8000, "PostgreSQL can send an announcement");
+  expect(input.empty() || payload.empty() || read_announcement(payload, announced_version) == input,
+         "an announced record reads back the same");
+  expect(!read_announcement(payload, row_version("another record")), "only those who knew the version read it");
+  const auto record = read_announcement(input, announced_version);
+  expect(!record || from_base64(announce(*record, announced_version)) == from_base64(input),
+         "a changed announcement is refused");
+  return record.has_value();
+}
+
 const std::string example_key = "ci/v1.2.1700000000000.0b9a7c52-3f1e-4d6a-8c2b-5e4f3a2d1c0b.1700000900000";
 
 constexpr const char* example_record =
@@ -331,6 +346,7 @@ const std::vector<Parser>& parsers() {
        check_runtime_token,
        {R"({"nbf":1699999000,"exp":1700000900})", R"({"exp":1800000000})"}},
       {"mysql_greeting", check_mysql_greeting, {std::string(example_greeting)}},
+      {"announcement", check_announcement, {announce(example_record, announced_version)}},
   };
   return all;
 }

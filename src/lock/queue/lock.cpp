@@ -1,11 +1,8 @@
 #include "lock/queue/lock.h"
 
-#include <fmt/core.h>
-
 #include <utility>
 
 #include "base/error.h"
-#include "base/text.h"
 #include "lock/queue/crowds.h"
 #include "lock/queue/ended_holds.h"
 #include "lock/queue/endings.h"
@@ -13,24 +10,11 @@
 namespace holdfast {
 namespace {
 
-// Every write wakes each watcher, so a long queue must not all watch.
-constexpr std::size_t watching_places = 8;
-/// It still has to look, since nothing is written when a lease runs out.
-constexpr Duration poll_of_a_first_watcher = 1s;
-/// A shorter back-off is not worth closing a connection for.
-constexpr Duration shortest_pause_to_rest_in = 1s;
 constexpr Duration trusted_without_reading = 1s;
-/// A waiter allows itself this many writes' time to take its turn, since it may lose a race or two.
-constexpr int writes_to_take_a_turn = 4;
 /// A waiter that leaves backs off after this many lost races. A holder does not, since everyone waits for it.
 constexpr int most_races_of_a_leaving_waiter = 3;
 
 using Change = StoredRecord::Change;
-
-std::string describe_slots(const Slots& slots) {
-  if (!slots.pool.empty()) return "the pool " + quote(join(slots.pool, ", "));
-  return fmt::format("{} slot{}", slots.count, slots.count == 1 ? "" : "s");
-}
 
 }  // namespace
 
@@ -51,162 +35,13 @@ QueueLock::QueueLock(RecordStore& store, const Key& key, std::optional<std::stri
       borrower_(std::move(borrower)),
       involved_(true) {}
 
-void QueueLock::look_ahead(Deadline deadline) {
-  if (!hears_of_its_turn()) stored_.read(deadline);
-  looked_ahead_ = true;
-}
-
-/// If so, the grant is written without a read.
-bool QueueLock::hears_of_its_turn() {
-  return is_waiting() && stored_.follow_announcement([&](const Record& record) {
-    const Waiter* own = find_entry(record.waiters, applicant_.id);
-    return own != nullptr && own->due_since && find_entry(record.holders, applicant_.id) == nullptr;
-  });
-}
-
 void QueueLock::read(Deadline deadline) {
   stored_.read(deadline);
   if (own_entry() == nullptr && !stored_.write_may_yet_land()) unconfirmed_.reset();
 }
 
-/// A look that was made ahead is as good as a new one if nothing came between. An older one still serves for
-/// a grant, whose write fails if the record has changed.
-bool QueueLock::can_go_by_last_look(const Attempt& attempt) {
-  if (!std::exchange(looked_ahead_, false)) return false;
-  const Duration age = runtime_.clock.now() - stored_.answered_at();
-  return age <= stored_.round_trip() ||
-         (age < attempt.ttl / 6 && stored_.record().holders.empty() && stored_.record().waiters.empty());
-}
-
-std::variant<Held, Busy> QueueLock::take(const Attempt& attempt, Deadline deadline) {
-  if (!can_go_by_last_look(attempt) && !hears_of_its_turn()) read(deadline);
-  // The first request also had to connect, so it must not be the reason to find a lease too short.
-  if (!stored_.has_timed_the_link() && lease_for_crowd_in(stored_.record()) > attempt.ttl) read(deadline);
-  if (!std::exchange(arrived_, true)) applicant_.arrival = arrival_time(stored_.record(), stored_.moment());
-  try {
-    return act(attempt, deadline);
-  } catch (const Error& error) {
-    // A store that limits writes throttles whoever comes second. If the record then stands still, nobody came
-    // first, and the store's own error is the one to report.
-    if (error.fault() != Fault::overloaded || stored_.refusals() != 1) throw;
-    runtime_.log.debug(error.cause());
-    return lost_race();
-  }
-}
-
-std::variant<Held, Busy> QueueLock::act(const Attempt& attempt, Deadline deadline) {
-  if (stored_.needs_verifying()) {
-    if (!stored_.verify_conditions(deadline)) return lost_race();
-    races_.note_won();
-    Busy verified = undecided(0s);
-    verified.made_progress = true;
-    return verified;
-  }
-  if (own_entry() == nullptr) return act_on(decide_now(attempt), deadline);
-
-  // An earlier grant of ours landed, though we never heard so.
-  if (own_entry()->eviction) {
-    release(deadline);
-    return lost_race();
-  }
-  if (const auto held = extend({.ttl = attempt.ttl, .renewing = attempt.renewing}, deadline)) return *held;
-  return lost_race();
-}
-
-Decision QueueLock::decide_now(const Attempt& attempt) {
-  applicant_.ttl = attempt.ttl;
-  applicant_.will_renew = attempt.renewing != Renewing::not_at_all;
-  applicant_.timeout.reset();
-  if (attempt.give_up != never)
-    applicant_.timeout = std::max<Duration>(attempt.give_up - runtime_.clock.now(), 0s);
-  StorePace& pace = applicant_.pace = stored_.pace();
-  pace.time_to_write = std::max(pace.time_to_write, writes_to_take_a_turn * stored_.write_time());
-  if (stored_.has_timed_the_link()) pace.quickest_poll = std::max(pace.quickest_poll, stored_.round_trip());
-
-  Decision decision = decide(stored_.record(), applicant_, stored_.moment());
-  const auto* grant = std::get_if<decision::Grant>(&decision);
-  if (grant == nullptr || attempt.renewing != Renewing::with_default_lease) return decision;
-  const Duration for_crowd = lease_for_crowd_in(grant->record);
-  if (for_crowd <= applicant_.ttl) return decision;
-  applicant_.ttl = for_crowd;
-  return decide(stored_.record(), applicant_, stored_.moment());
-}
-
 Duration QueueLock::lease_for_crowd_in(const Record& record) const {
   return lease_for_crowd(record, stored_.write_time());
-}
-
-std::variant<Held, Busy> QueueLock::act_on(Decision decision, Deadline deadline) {
-  if (auto* grant = std::get_if<decision::Grant>(&decision)) {
-    near_the_head_ = false;
-    if (const auto pause = races_.hold_back(/*is_grant=*/true)) return undecided(*pause);
-    if (const auto held = write_hold(std::move(grant->record), applicant_.ttl, deadline)) return *held;
-    return lost_race();
-  }
-  if (auto* queue = std::get_if<decision::Queue>(&decision)) {
-    const bool joins = !is_waiting();
-    if (const auto pause = joins ? races_.hold_back(/*is_grant=*/false) : std::nullopt) {
-      Busy result = busy(queue->record);
-      result.place.reset();
-      result.pause = std::min(*pause, applicant_.request.longest_poll);
-      near_the_head_ = false;
-      return result;
-    }
-    involved_ = true;
-    if (stored_.write(std::move(queue->record), joins ? Change::adds_entry : Change::ordinary, deadline) !=
-        WriteOutcome::applied)
-      return lost_race();
-    races_.note_won();
-    return busy(stored_.record());
-  }
-  if (const auto* wait = std::get_if<decision::Wait>(&decision)) return busy(wait->record);
-
-  const std::string name = quote(grant_.key.name);
-  if (std::holds_alternative<decision::QueueFull>(decision)) {
-    throw Error(Fault::usage,
-                fmt::format("The lock {} has {} waiters, which is the limit.", name, limits::waiters),
-                "Try again later, or start fewer jobs at once.");
-  }
-  throw Error(Fault::usage,
-              fmt::format("The lock {} is in use with {}, but this caller asks for {}.", name,
-                          describe_slots(stored_.record().slots), describe_slots(applicant_.request.slots)),
-              "Give every caller the same slots or pool. They can be changed when nobody holds or waits.");
-}
-
-Busy QueueLock::busy(const Record& record) {
-  const auto place = place_of(record, applicant_.id);
-  near_the_head_ = place && *place < watching_places;
-  if (!near_the_head_ && applicant_.timeout != Duration::zero()) stored_.rest();
-
-  Duration poll = pause_before_next_look(record, applicant_, stored_.moment());
-  // The first waiter is woken for its turn, and a read that was under way then would only delay it.
-  if (place == 0U && watch_ && applicant_.pace.is_remote)
-    poll = std::min(record.waiters.front().poll, poll_of_a_first_watcher);
-  const Instant next_look = stored_.asked_at() + poll;
-  Busy result{.status = status_of(record, stored_.moment()),
-              .pause = std::max<Duration>(next_look - runtime_.clock.now(), 0s)};
-  result.status.waiters.clear();
-  if (place) result.place = *place + 1;
-  return result;
-}
-
-Busy QueueLock::lost_race() {
-  near_the_head_ = false;
-  Busy result = undecided(races_.note_lost(may_be_granted()));
-  if (result.pause > shortest_pause_to_rest_in) stored_.rest();
-  return result;
-}
-
-Busy QueueLock::undecided(Duration pause) const {
-  return {.status = {.name = grant_.key.name},
-          .pause = std::min(pause, applicant_.request.longest_poll),
-          .undecided = true};
-}
-
-Events QueueLock::wakeups() {
-  if (!near_the_head_) return {};
-  if (!watch_) watch_ = stored_.watch();
-  return watch_ ? Events{watch_.get()} : Events{};
 }
 
 std::variant<Held, Loss> QueueLock::renew(const Renewal& renewal, Deadline deadline) {

@@ -16,9 +16,6 @@ namespace {
 /// For this long, the store's time is taken to move on as this machine's does.
 constexpr Duration longest_time_without_reading = 10s;
 
-}  // namespace
-namespace {
-
 /// One is a second create, and one a write on a version that no record has.
 constexpr std::size_t probes_of_conditions = 2;
 

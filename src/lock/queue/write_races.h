@@ -23,6 +23,9 @@ public:
 
 private:
   [[nodiscard]] std::optional<Duration> rest_of_back_off(bool is_grant) const;
+  [[nodiscard]] Duration pause_before_it_could_be_idle() const;
+  /// A read and a write.
+  [[nodiscard]] Duration time_for_a_try() const;
   [[nodiscard]] bool others_need_room() const;
   [[nodiscard]] bool is_queued() const { return place_of(stored_.record(), applicant_.id).has_value(); }
   [[nodiscard]] bool is_outpaced() const;
@@ -31,7 +34,7 @@ private:
   const Applicant& applicant_;
   Runtime runtime_;
   /// In a row.
-  int lost_ = 0;
+  std::size_t lost_ = 0;
   Instant backs_off_until_;
   std::optional<Instant> gives_way_since_;
 };
