@@ -46,6 +46,16 @@ BOOST_AUTO_TEST_CASE(a_watcher_follows_several_writes_without_reading) {
   BOOST_TEST((announced->bytes == read().bytes));
 }
 
+// The server keeps every notification until its slowest listener has read it.
+BOOST_AUTO_TEST_CASE(a_connection_stops_listening_when_its_watch_ends) {
+  const auto release = [&] { BOOST_TEST(client.call({"release", key}).exited(0)); };
+  BOOST_TEST_REQUIRE(announced_after(read(), release).has_value());
+  const Snapshot known = read();
+  client.acquire({"deploy"});
+  records->read({RecordKind::lock, "other"}, {}, soon());
+  BOOST_TEST(!records->announced(id, known).has_value());
+}
+
 BOOST_AUTO_TEST_CASE(a_record_that_is_too_long_only_wakes_the_watcher) {
   const auto writer = records->another_connection();
   for (const std::size_t length : {5900U, 5901U}) {

@@ -86,6 +86,14 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(one_connection_is_enough_for_both_halves, Engine, 
   BOOST_TEST(sql.client.finds_free("foobar"));
 }
 
+BOOST_AUTO_TEST_CASE_TEMPLATE(names_that_share_a_connection_are_renewed_in_turn, Engine, SqlEngines) {
+  const ReservedLock<Engine> sql("thrifty");
+  sql.release();
+  sql.database.query(Engine::limit_connections(2, sql.user));
+  const LockClient client(sql.user.url());
+  BOOST_TEST(client.call({"run", short_lease_option, "foobar", "second", "--", "sleep", "3"}).exited(0));
+}
+
 BOOST_AUTO_TEST_CASE_TEMPLATE(a_waiter_whose_login_has_expired_takes_both_halves, Engine, SqlEngines) {
   ReservedLock<Engine> sql("expired");
   sql.add_waiters(sql.client, 2);

@@ -261,7 +261,8 @@ bool check_announcement(std::string_view input) {
   expect(payload.size() < 8000, "PostgreSQL can send an announcement");
   expect(input.empty() || payload.empty() || read_announcement(payload, announced_version) == input,
          "an announced record reads back the same");
-  expect(!read_announcement(payload, row_version("another record")), "only those who knew the version read it");
+  expect(!read_announcement(payload, row_version("another record")),
+         "only those who knew the version read it");
   const auto record = read_announcement(input, announced_version);
   expect(!record || from_base64(announce(*record, announced_version)) == from_base64(input),
          "a changed announcement is refused");

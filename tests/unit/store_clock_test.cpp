@@ -4,7 +4,6 @@
 #include <random>
 
 namespace holdfast {
-namespace {
 
 /// Asks front ends that tell the time in whole seconds, as a Date header does.
 struct WatchedFrontEnds {
@@ -42,8 +41,6 @@ struct WatchedFrontEnds {
   // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure has to be repeatable.
   std::mt19937_64 random{1};
 };
-
-}  // namespace
 
 BOOST_FIXTURE_TEST_SUITE(store_clock, WatchedFrontEnds)
 

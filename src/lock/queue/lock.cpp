@@ -202,6 +202,7 @@ Release QueueLock::release(Deadline deadline) {
   unconfirmed_.reset();
   held_until_.reset();
   guessed_record_.reset();
+  watch_.reset();
   if (released_by_own_work_) return {ReleaseOutcome::released};
   return std::exchange(removed_, {ReleaseOutcome::not_held});
 }

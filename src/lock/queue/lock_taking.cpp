@@ -121,8 +121,7 @@ std::variant<Held, Busy> QueueLock::act_on(Decision decision, Deadline deadline)
     }
     involved_ = true;
     const auto change = joins ? StoredRecord::Change::adds_entry : StoredRecord::Change::ordinary;
-    if (stored_.write(std::move(queue->record), change, deadline) !=
-        WriteOutcome::applied)
+    if (stored_.write(std::move(queue->record), change, deadline) != WriteOutcome::applied)
       return lost_race();
     races_.note_won();
     return busy(stored_.record());

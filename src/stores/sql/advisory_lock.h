@@ -24,7 +24,7 @@ public:
   std::optional<Loss> check(Deadline deadline) override;
   Release release(Deadline deadline) override;
   [[nodiscard]] std::vector<Grant> grants() const override { return {grant_}; }
-  Events wakeups() override { return stage_ != Stage::outside ? Events{&session_.connection()} : Events{}; }
+  Events wakeups() override { return stage_ != Stage::outside ? Events{&session_} : Events{}; }
   [[nodiscard]] bool may_be_granted() const override {
     return stage_ == Stage::holding || stage_ == Stage::unlocking;
   }

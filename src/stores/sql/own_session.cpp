@@ -133,6 +133,12 @@ SharedConnection::Turn OwnSession::take_turn(Deadline deadline) {
   return is_borrowed_ ? shared_.take_turn(deadline) : SharedConnection::Turn();
 }
 
+bool OwnSession::is_set() {
+  if (!is_borrowed_) return connection_->is_set();
+  const auto turn = shared_.try_to_take_turn();
+  return turn && connection_->is_set();
+}
+
 StoreTime OwnSession::server_time() const {
   return as_store_time(real_clock().wall() + found_->server_ahead);
 }

@@ -11,12 +11,13 @@ namespace holdfast {
 
 /// The session of one hold, which an advisory lock needs to keep. It is a connection of its own. Only where
 /// the server refuses another login does it borrow the records' connection.
-class OwnSession {
+/// As an event, it is its connection, unless another task is using that.
+class OwnSession final : public Event {
 public:
   /// The session is named for the hold `id`, and says that it is `who`'s. It sends nothing.
   OwnSession(std::shared_ptr<const SqlServer> server, SharedConnection& shared, bool may_borrow,
              std::string id, std::string who, Log& log);
-  ~OwnSession() { close(); }
+  ~OwnSession() override { close(); }
   OwnSession(const OwnSession&) = delete;
   OwnSession& operator=(const OwnSession&) = delete;
 
@@ -38,6 +39,9 @@ public:
 
   /// The connection may be used only while this is kept.
   [[nodiscard]] SharedConnection::Turn take_turn(Deadline deadline);
+
+  bool is_set() override;
+  [[nodiscard]] std::vector<WaitHandle> handles() const override { return connection_->handles(); }
 
   [[nodiscard]] SqlConnection& connection() const { return *connection_; }
   [[nodiscard]] const std::string& number() const { return found_->number; }

@@ -36,7 +36,7 @@ public:
     runtime_.log.debug(fmt::format("Reading {}", locate(id)));
     const std::string channel = channel_of(id);
     return connection_->use_unchecked(deadline, [&](SqlConnection& open) {
-      const std::string listen = watched_.contains(channel) ? connection_->listen_afresh(channel) : "";
+      const std::string listen = watched_->contains(channel) ? connection_->listen_afresh(channel) : "";
       return read_row(open, listen, id, known, deadline);
     });
   }
@@ -93,7 +93,7 @@ public:
 
   std::unique_ptr<Event> watch(const RecordId& id) override {
     if (!connection_->can_listen()) return nullptr;
-    return std::make_unique<Watch>(*connection_, *watched_.insert(channel_of(id)).first);
+    return std::make_unique<Watch>(connection_, watched_, channel_of(id));
   }
 
   std::optional<Snapshot> announced(const RecordId& id, const Snapshot& known) override {
@@ -116,17 +116,30 @@ public:
   }
 
 private:
+  using Channels = std::multiset<std::string>;
+
   class Watch final : public Event {
   public:
-    Watch(SharedConnection& connection, std::string channel)
-        : connection_(connection), channel_(std::move(channel)) {}
+    Watch(std::shared_ptr<SharedConnection> connection, std::shared_ptr<Channels> watched,
+          const std::string& channel)
+        : connection_(std::move(connection)),
+          watched_(std::move(watched)),
+          channel_(watched_->insert(channel)) {}
+    Watch(const Watch&) = delete;
+    Watch& operator=(const Watch&) = delete;
 
-    bool is_set() override { return connection_.has_news(channel_); }
-    [[nodiscard]] std::vector<WaitHandle> handles() const override { return connection_.handles(); }
+    ~Watch() override {
+      watched_->erase(channel_);
+      connection_->stop_listening();
+    }
+
+    bool is_set() override { return connection_->has_news(*channel_); }
+    [[nodiscard]] std::vector<WaitHandle> handles() const override { return connection_->handles(); }
 
   private:
-    SharedConnection& connection_;
-    std::string channel_;
+    std::shared_ptr<SharedConnection> connection_;
+    std::shared_ptr<Channels> watched_;
+    Channels::iterator channel_;
   };
 
   Snapshot read_row(SqlConnection& open, const std::string& listen, const RecordId& id, const Snapshot& known,
@@ -156,7 +169,7 @@ private:
   std::shared_ptr<const SqlServer> server_;
   std::shared_ptr<SharedConnection> connection_;
   Runtime runtime_;
-  std::set<std::string> watched_;
+  std::shared_ptr<Channels> watched_ = std::make_shared<Channels>();
 };
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "stores/sql/shared_connection.h"
 
+#include <utility>
+
 #include "os/system.h"
 
 namespace holdfast {
@@ -7,6 +9,7 @@ namespace {
 
 constexpr Duration between_looks_at_the_load = 5s;
 constexpr std::size_t most_payloads_kept = 16;
+constexpr Duration time_to_stop_listening = 1s;
 
 /// Waiters leave this many connections to the protected work and to operators, or half of a smaller limit.
 constexpr std::int64_t connections_to_spare = 50;
@@ -24,8 +27,11 @@ SharedConnection::Turn SharedConnection::take_turn(Deadline deadline) {
   return falls_back_ ? fallback_->take_turn(deadline) : std::move(turn);
 }
 
+SharedConnection::Turn SharedConnection::try_to_take_turn() { return {actual().in_use_, std::try_to_lock}; }
+
 SqlConnection& SharedConnection::open(Deadline deadline) {
-  if (is_lent_) connection_->discard_reply(deadline);
+  if (is_lent_ || has_unread_reply_) connection_->discard_reply(deadline);
+  has_unread_reply_ = false;
   catch_up();
   gave_up_place_ = false;
   try {
@@ -82,6 +88,21 @@ std::string SharedConnection::listen_afresh(const std::string& channel) {
   return "BEGIN; LISTEN " + channel + "; COMMIT; ";
 }
 
+void SharedConnection::stop_listening() {
+  if (falls_back_) return fallback_->stop_listening();
+  const Turn turn(in_use_);
+  notified_.clear();
+  if (std::exchange(listening_, {}).empty()) return;
+  try {
+    const Deadline soon = real_clock().now() + time_to_stop_listening;
+    connection_->discard_reply(soon);
+    connection_->send({"UNLISTEN *"}, soon);
+    has_unread_reply_ = true;
+  } catch (const Error&) {
+    if (!is_lent_) close();
+  }
+}
+
 bool SharedConnection::has_news(const std::string& channel) {
   if (falls_back_) return fallback_->has_news(channel);
   catch_up();
@@ -91,7 +112,7 @@ bool SharedConnection::has_news(const std::string& channel) {
 
 std::vector<std::string> SharedConnection::news(const std::string& channel) {
   if (falls_back_) return fallback_->news(channel);
-  const Turn turn(in_use_, std::try_to_lock);
+  const Turn turn = try_to_take_turn();
   if (!turn) return {};
   catch_up();
   const auto found = notified_.find(channel);
@@ -122,7 +143,8 @@ void SharedConnection::take_back(const SqlConnection& lent, bool is_as_before) {
 
 void SharedConnection::catch_up() {
   if (!connection_) return;
-  if (connection_->is_set() && (!is_lent_ || connection_->closed())) return close();
+  const bool may_have_a_reply = is_lent_ || has_unread_reply_;
+  if (connection_->is_set() && (!may_have_a_reply || connection_->closed())) return close();
   for (Notification& heard : connection_->take_notifications()) {
     std::vector<std::string>& payloads = notified_[heard.channel];
     if (payloads.size() == most_payloads_kept) payloads.erase(payloads.begin());
@@ -132,7 +154,7 @@ void SharedConnection::catch_up() {
 
 void SharedConnection::close() {
   connection_.reset();
-  checked_ = is_lent_ = false;
+  checked_ = is_lent_ = has_unread_reply_ = false;
   load_.reset();
   listening_.clear();
 }

@@ -68,6 +68,10 @@ public:
   /// from within `use`.
   std::string listen_afresh(const std::string& channel);
 
+  /// Stops on every channel, and does not wait for the reply. Those still watched start again at their next
+  /// read. PostgreSQL keeps all notifications for a listener that does not read, until no more can be sent.
+  void stop_listening();
+
   /// Whether the channel may have been notified since `listen_afresh`.
   bool has_news(const std::string& channel);
   /// The payloads of the latest of those notifications, oldest first. It does not wait for its turn.
@@ -80,6 +84,8 @@ public:
   /// It is closed unless it `is_as_before`.
   void take_back(const SqlConnection& lent, bool is_as_before);
   Turn take_turn(Deadline deadline);
+  /// The turn owns nothing if another task has it.
+  Turn try_to_take_turn();
 
 private:
   SharedConnection& actual() { return falls_back_ ? *fallback_ : *this; }
@@ -99,6 +105,7 @@ private:
   bool can_listen_ = false;
   bool gave_up_place_ = false;
   bool is_lent_ = false;
+  bool has_unread_reply_ = false;
   std::optional<ServerLoad> load_;
   Instant load_asked_at_;
   std::set<std::string> listening_;
