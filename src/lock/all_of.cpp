@@ -73,15 +73,7 @@ std::variant<Held, Busy> AllOf::take(const Attempt& attempt, Deadline deadline) 
 /// Nothing once the last name is held.
 std::optional<Busy> AllOf::take_next(const Attempt& attempt, Deadline deadline) {
   const Duration interim = std::min(attempt.ttl, longest_lease_between_names);
-  const auto has_less_than = [&, now = runtime_.clock.now()](Duration left) {
-    return [=](const Part& part) { return part.held.until < now + left; };
-  };
-  // Those that are nearly due are renewed along with one that is, since their requests overlap.
-  if (std::any_of(parts_.begin(), parts_.begin() + static_cast<std::ptrdiff_t>(taken_),
-                  has_less_than(interim * 2 / 3)) &&
-      !renew_taken({.ttl = interim, .renewing = attempt.renewing}, has_less_than(interim * 9 / 10), deadline))
-    return undecided();
-
+  if (!renew_between_names({.ttl = interim, .renewing = attempt.renewing}, deadline)) return undecided();
   if (taken_ >= looked_at_) look_at_next_names(deadline);
 
   Part& part = parts_[taken_];
@@ -98,8 +90,26 @@ std::optional<Busy> AllOf::take_next(const Attempt& attempt, Deadline deadline) 
   part.held = std::get<Held>(result);
   if (++taken_ == parts_.size()) return std::nullopt;
   Busy part_way = undecided();
-  part_way.made_progress = true;
+  part_way.made_progress = taken_ > most_taken_;
+  most_taken_ = std::max(most_taken_, taken_);
   return part_way;
+}
+
+/// False if one of them is lost.
+bool AllOf::renew_between_names(const Renewal& interim, Deadline deadline) {
+  const Instant started = runtime_.clock.now();
+  const auto has_less_than = [&](Duration left) {
+    return [end = started + left](const Part& part) { return part.held.until < end; };
+  };
+  const Duration due = started < grants_go_first_until_ ? interim.ttl / 3 : interim.ttl * 2 / 3;
+  if (std::none_of(parts_.begin(), parts_.begin() + static_cast<std::ptrdiff_t>(taken_), has_less_than(due)))
+    return true;
+  // Those that are nearly due are renewed along with one that is, since their requests overlap.
+  const bool has_all = renew_taken(interim, has_less_than(interim.ttl * 9 / 10), deadline);
+  // Grants get as much time as renewals, or with many names and a short lease they would get almost none.
+  const Instant ended = runtime_.clock.now();
+  grants_go_first_until_ = ended + (ended - started);
+  return has_all;
 }
 
 void AllOf::rest_later_names() {
@@ -130,12 +140,15 @@ bool AllOf::renew_taken(const Renewal& renewal, const Choice& chosen, Deadline d
   if (lost == parts_.end()) return true;
   taken_ = looked_at_ = lost - parts_.begin();
   unwinding_ = true;
+  lost_part_ran_out_ = runtime_.clock.now() >= lost->held.until;
   for (Part& part : parts_) part.loss.reset();
   return false;
 }
 
 Busy AllOf::undecided() const {
-  return {.status = {.name = parts_[taken_].lock->grants().front().key.name}, .undecided = true};
+  return {.status = {.name = parts_[taken_].lock->grants().front().key.name},
+          .undecided = true,
+          .ran_out = unwinding_ && lost_part_ran_out_};
 }
 
 std::optional<Loss> AllOf::renew_part(Part& part, const Renewal& renewal, Deadline deadline) {

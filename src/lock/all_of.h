@@ -54,6 +54,7 @@ private:
   std::optional<Busy> take_next(const Attempt& attempt, Deadline deadline);
   void rest_later_names();
   void look_at_next_names(Deadline deadline);
+  bool renew_between_names(const Renewal& interim, Deadline deadline);
   bool renew_taken(const Renewal& renewal, const Choice& chosen, Deadline deadline);
   std::optional<Loss> renew_part(Part& part, const Renewal& renewal, Deadline deadline);
   void release_from(std::size_t first, Deadline deadline);
@@ -68,8 +69,12 @@ private:
   /// How many parts, from the first, are held, and how many have been looked at for the next grants.
   std::size_t taken_ = 0;
   std::size_t looked_at_ = 0;
+  std::size_t most_taken_ = 0;
+  /// Until then, the names that are held are renewed only if they are about to run out.
+  Instant grants_go_first_until_;
   /// The part after those that are held was lost, so it and all later ones have to be given back.
   bool unwinding_ = false;
+  bool lost_part_ran_out_ = false;
   bool waiting_ = false;
   /// The last renewal did not reach every part.
   bool renewal_is_unfinished_ = false;

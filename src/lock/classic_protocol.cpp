@@ -9,6 +9,8 @@
 namespace holdfast {
 namespace {
 
+constexpr int most_unsettled_rounds = 8;
+
 std::string how_to_get_features(const ClassicProtocol::Abilities& able) {
   if (able.may_be_left_out)
     return "Leave protocol=classic out of the store's URL, for every caller of this lock.";
@@ -19,6 +21,18 @@ std::string how_to_get_features(const ClassicProtocol::Abilities& able) {
 }
 
 }  // namespace
+
+void repeat_until_settled(const std::string& name, const std::function<bool()>& round) {
+  for (int rounds = 0; rounds < most_unsettled_rounds; ++rounds) {
+    if (round()) return;
+  }
+  throw Error(
+      Fault::overloaded,
+      fmt::format("Could not change the classic lock {}: the store's reads and writes kept disagreeing.",
+                  quote(name)),
+      "Try again. Check that the endpoint is the store itself, with no cache or replica that answers "
+      "the reads.");
+}
 
 void ClassicProtocol::refuse(const std::string& store, const std::vector<std::string>& names,
                              const LockRequest& request) const {

@@ -18,6 +18,10 @@ public:
   virtual Release release_as_seen(Deadline deadline) = 0;
 };
 
+/// Calls `round`, which reads the classic lock `name` and then changes it, until it gives true. If a few
+/// rounds do not settle it, that is an error worth another attempt.
+void repeat_until_settled(const std::string& name, const std::function<bool()>& round);
+
 /// A store's traditional lock, wire-compatible with the tool that Holdfast replaces there. A store supplies
 /// the single attempts in the second half of this class, which `BothProtocol` also builds on. One task may
 /// use it while another uses the same store's records.

@@ -57,6 +57,8 @@ struct Busy {
   bool undecided = false;
   /// An undecided attempt has done one more of the steps that a grant takes, so it is no reason to give up.
   bool made_progress = false;
+  /// An undecided attempt has found that part of the lock ran out while the rest was being taken.
+  bool ran_out = false;
 };
 
 struct Loss {

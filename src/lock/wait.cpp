@@ -4,6 +4,7 @@
 
 #include "base/duration.h"
 #include "base/retry.h"
+#include "base/text.h"
 
 namespace holdfast {
 namespace {
@@ -14,6 +15,7 @@ constexpr Duration withdrawal_timeout = 10s;
 /// A runner kills a cancelled step after 7.5 s.
 constexpr Duration longest_time_to_leave_a_queue = 5s;
 constexpr int most_stale_grants = 5;
+constexpr int most_times_run_out = 3;
 
 class WaitLoop {
 public:
@@ -38,6 +40,7 @@ public:
 
       const auto& busy = std::get<Busy>(*result);
       if (!busy.undecided && waiting_.on_busy) waiting_.on_busy(busy);
+      throw_if_it_keeps_running_out(busy);
       if (busy.made_progress) overtime_starts_ = std::max(overtime_starts_, started);
       if (busy.undecided ? started - longest_overtime >= overtime_starts_ : started >= attempt_.give_up)
         return TimedOut{busy};
@@ -67,6 +70,7 @@ private:
     } catch (const Error& error) {
       answered_ = answered_ || error.fault() == Fault::overloaded;
       failures_.add(started, clock_.now());
+      times_run_out_ = 0;
       if (!error.transient() || (failures_.have_lasted(first_contact_timeout) && !rides_out_failures()))
         throw;
       if (failures_.count() == 5 && rides_out_failures()) {
@@ -91,6 +95,17 @@ private:
         "Use a longer lease or expires.");
   }
 
+  /// With no failure and no wait to explain that, it would take and drop the first names for ever.
+  void throw_if_it_keeps_running_out(const Busy& busy) {
+    if (!busy.undecided) times_run_out_ = 0;
+    if (!busy.ran_out || ++times_run_out_ < most_times_run_out) return;
+    throw Error(Fault::unreachable,
+                fmt::format("The store is too slow for this many names with a hold of {}: {} ran out before "
+                            "the last was granted.",
+                            format_duration(attempt_.ttl), quote(busy.status.name)),
+                "Use a longer lease or expires, or fewer names.");
+  }
+
   Awaited& awaited_;
   const Waiting& waiting_;
   const Runtime& runtime_;
@@ -101,6 +116,7 @@ private:
   bool is_needless_ = false;
   FailuresInARow failures_;
   int stale_grants_ = 0;
+  int times_run_out_ = 0;
 };
 
 void withdraw(Lock& lock, const Runtime& runtime) {

@@ -1,6 +1,8 @@
 #include <boost/test/unit_test.hpp>
 #include <nlohmann/json.hpp>
 
+#include <list>
+
 #include "end-to-end/proxied_table.h"
 #include "support/needs.h"
 #include "support/text.h"
@@ -32,6 +34,21 @@ BOOST_AUTO_TEST_CASE(no_write_that_arrives_again_after_the_release_has_any_effec
     if (is_put_item(request)) BOOST_TEST(mentions(proxy.forward(request).body, "ConditionalCheckFailed"));
   }
   BOOST_TEST(direct("both").finds_free("deploy"));
+}
+
+BOOST_AUTO_TEST_CASE(commands_give_up_on_an_item_whose_condition_always_fails) {
+  const LockClient classic = proxied("classic");
+  const std::string key = classic.acquire({"deploy"});
+  proxy.answer(is_put_item, service_refusal("ConditionalCheckFailedException"), FaultProxy::always);
+  std::list<Process> commands;
+  for (const Words& words :
+       {Words{"renew", "--expires=1h", key}, Words{"release", key}, Words{"unlock", "--force", "--now", "deploy"}})
+    commands.emplace_back(classic.command(words), ProcessOptions{.env = classic.env()});
+  for (Process& command : commands) {
+    const Finished finished = command.wait(2min);
+    BOOST_TEST(finished.exited(exit_unreachable));
+    BOOST_TEST(mentions(finished.err, "kept disagreeing"));
+  }
 }
 
 BOOST_AUTO_TEST_CASE(a_cancelled_caller_stops_its_unanswered_grant_from_landing) {

@@ -37,6 +37,15 @@ BOOST_AUTO_TEST_CASE(free_names_are_taken_however_many_round_trips_that_needs) {
   for (Process& run : runs) BOOST_TEST(run.wait().exited(0));
 }
 
+BOOST_AUTO_TEST_CASE(names_that_keep_running_out_while_others_are_taken_end_the_wait) {
+  const Words names = numbered_names("lab", 32);
+  const FarClient client(bucket, "both", 150ms);
+  const Finished run = client.start(run_true(concat({"--lease=2s"}, names))).wait(3min);
+  BOOST_TEST(run.exited(exit_unreachable));
+  BOOST_TEST(mentions(run.err, "too slow"));
+  BOOST_TEST(direct.call(run_true(concat({"-n"}, names))).exited(0));
+}
+
 BOOST_AUTO_TEST_CASE(the_work_starts_after_a_wait_for_the_last_name) {
   const Words names = numbered_names("lab", 12);
   FarClient client(bucket, "both", 0ms);

@@ -61,6 +61,15 @@ BOOST_AUTO_TEST_CASE(writes_that_fail_while_nobody_else_writes_are_not_a_busy_lo
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_release_gives_up_on_a_key_that_is_deleted_and_yet_listed) {
+  const LockClient classic(bucket.store_url_via(proxy.url()) + "&protocol=classic");
+  const std::string key = classic.acquire({"deploy"});
+  proxy.answer(with_method("DELETE"), {204}, FaultProxy::always);
+  const Finished release = classic.start({"release", key}).wait(2min);
+  BOOST_TEST(release.exited(exit_unreachable));
+  BOOST_TEST(mentions(release.err, "kept disagreeing"));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace holdfast::testing

@@ -115,16 +115,20 @@ public:
   }
 
   std::variant<Held, Loss> renew(const Renewal& renewal, Deadline deadline) override {
-    for (;;) {
+    std::optional<Loss> loss;
+    repeat_until_settled(name(), [&] {
       const LockItem seen = read(deadline);
-      if (const auto loss = loss_in(seen)) return *loss;
+      loss = loss_in(seen);
+      if (loss) return true;
       DynamoItem item = seen.attributes();
       StoreTime end = seen.end_after(renewal.ttl);
       // Whoever watches the hold counts on the end that it was promised.
       if (!renewal.may_shorten) item["holdfast_watched"] = DynamoValue::number(1);
       if (attribute_text(item, "holdfast_watched") == "1") end = std::max(end, seen.end());
-      if (write(std::move(item), end, seen, deadline)) return Held{asked_at_ + renewal.ttl};
-    }
+      return write(std::move(item), end, seen, deadline);
+    });
+    if (loss) return *loss;
+    return Held{asked_at_ + renewal.ttl};
   }
 
   std::optional<Loss> check(Deadline deadline) override {
@@ -134,13 +138,15 @@ public:
   }
 
   Release release(Deadline deadline) override {
-    while (involved_) {
+    repeat_until_settled(name(), [&] {
+      if (!involved_) return true;
       const LockItem seen = read(deadline);
       if (is_own(seen)) removed_ = seen.live() ? ReleaseOutcome::released : ReleaseOutcome::lapsed;
       // While the item is as our last write expected it, that write may yet land.
       const bool must_write = is_own(seen) || (!seen.live() && seen.unchanged() == last_condition_);
       involved_ = must_write && !free_lock_item(client_, name(), seen, runtime_.random, deadline);
-    }
+      return !involved_;
+    });
     return {std::exchange(removed_, ReleaseOutcome::not_held)};
   }
 
@@ -234,11 +240,11 @@ public:
   }
 
   void remove(const std::string& name, const Party& holder, Deadline deadline) override {
-    for (;;) {
+    repeat_until_settled(name, [&] {
       const LockItem seen = read_lock_item(*client_, name, deadline);
-      if (!seen.live() || seen.holder().id != holder.id) return;
-      if (free_lock_item(*client_, name, seen, runtime().random, deadline)) return;
-    }
+      return !seen.live() || seen.holder().id != holder.id ||
+             free_lock_item(*client_, name, seen, runtime().random, deadline);
+    });
   }
 
 private:

@@ -282,12 +282,13 @@ Release KeyListLock::release(Deadline deadline) {
     if (const auto time = keys_.find(*current_, deadline)) release_keys({*current_}, time->now, deadline);
   }
   // Keys are removed until a listing shows none, since another process may be renewing the hold.
-  for (;;) {
+  repeat_until_settled(grant_.key.name, [&] {
     const KeyListing listing = keys_.list(deadline);
     const auto own = own_keys(listing);
-    if (own.empty()) return note_released();
-    release_keys(own, listing.now, deadline);
-  }
+    if (!own.empty()) release_keys(own, listing.now, deadline);
+    return own.empty();
+  });
+  return note_released();
 }
 
 /// False, with nothing done, unless the look before the release showed the key that holds the lock.
