@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "base/time.h"
+#include "base/deadline.h"
 
 namespace holdfast {
 

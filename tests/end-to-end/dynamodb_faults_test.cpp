@@ -41,8 +41,8 @@ BOOST_AUTO_TEST_CASE(commands_give_up_on_an_item_whose_condition_always_fails) {
   const std::string key = classic.acquire({"deploy"});
   proxy.answer(is_put_item, service_refusal("ConditionalCheckFailedException"), FaultProxy::always);
   std::list<Process> commands;
-  for (const Words& words :
-       {Words{"renew", "--expires=1h", key}, Words{"release", key}, Words{"unlock", "--force", "--now", "deploy"}})
+  for (const Words& words : {Words{"renew", "--expires=1h", key}, Words{"release", key},
+                             Words{"unlock", "--force", "--now", "deploy"}})
     commands.emplace_back(classic.command(words), ProcessOptions{.env = classic.env()});
   for (Process& command : commands) {
     const Finished finished = command.wait(2min);

@@ -41,7 +41,7 @@ WebReply GatedBucket::pass(WebRequest request) const {
   std::erase_if(request.headers, [](const auto& header) {
     return header.first == "authorization" || header.first.starts_with("x-amz-");
   });
-  return proxy.forward(std::move(request));
+  return proxy.forward(request);
 }
 
 LockClient GatedBucket::client(const EnvChanges& env, const std::string& options) const {
