@@ -30,7 +30,6 @@ public:
   OnceRun(ResultStore& store, const OnceSettings& settings, const OnceWork& work, Interrupts& interrupts,
           const Runtime& runtime)
       : store_(store),
-        settings_(settings),
         work_(work),
         interrupts_(interrupts),
         runtime_(runtime),
@@ -202,7 +201,6 @@ private:
   }
 
   ResultStore& store_;
-  const OnceSettings& settings_;
   const OnceWork& work_;
   Interrupts& interrupts_;
   const Runtime& runtime_;
