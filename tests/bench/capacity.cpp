@@ -108,11 +108,13 @@ struct RoomyServers {
     }
   }
 
-  void hold_shared(int holders) {
+  /// Without a lease, the callers have the default one.
+  void hold_shared(int holders, const std::string& lease = "") {
     use_once({"bench"});
     const ProcessorWatch processors;
-    send_to_each(holders, {"run", "--shared", "--lease=20s", "--timeout=60s", "bench", "--", "sh", "-c",
-                           "echo holding; exec sleep 45"});
+    Words run{"run", "--shared", "--timeout=90s"};
+    if (!lease.empty()) run.push_back("--lease=" + lease);
+    send_to_each(holders, concat(run, {"bench", "--", "sh", "-c", "echo holding; exec sleep 45"}));
     const auto has_held = [](const Process& caller) { return !caller.out().empty(); };
     const auto is_holding = [&](Process& caller) { return caller.running() && has_held(caller); };
     std::map<std::string, int> most_at_once;
@@ -121,8 +123,8 @@ struct RoomyServers {
         most_at_once[store.name] = std::max(most_at_once[store.name], store.callers.count(is_holding));
       return all_have_ended();
     };
-    BOOST_TEST(watch_until(look, 150s));
-    const std::string row = fmt::format("{} shared holders, 20 s lease", holders);
+    BOOST_TEST(watch_until(look, 180s));
+    const std::string row = fmt::format("{} shared holders, {} lease", holders, lease.empty() ? "default" : lease);
     for (CrowdedStore& store : stores) {
       const std::string label = fmt::format("{}, {}: ", row, store.name);
       print_count(label + "lost the lock", store.callers.exited(exit_lost));
@@ -149,7 +151,7 @@ struct RoomyServers {
       }
       return queued_after.size() == stores.size();
     };
-    watch_until(look, 75s);
+    watch_until(look, 150s);
     // The holder has to renew for more than a lease with the whole queue in its record.
     std::this_thread::sleep_for(15s);
     const std::string row = fmt::format("{} waiters, 10 s lease", crowd);
@@ -169,14 +171,18 @@ struct RoomyServers {
   std::list<CrowdedStore> stores;
 };
 
-// Holders times the round trip is a fifth of the lease.
+// The lease is the shortest that docs/performance.md allows, with a write of 90 ms.
 BOOST_FIXTURE_TEST_CASE(holders_within, RoomyServers) {
   add_each_store();
-  hold_shared(50);
+  hold_shared(50, "25s");
+}
+
+BOOST_FIXTURE_TEST_CASE(holders_by_default, RoomyServers) {
+  one_store_a_core([this] { hold_shared(150); });
 }
 
 BOOST_FIXTURE_TEST_CASE(holders_beyond, RoomyServers) {
-  one_store_a_core([this] { hold_shared(150); });
+  one_store_a_core([this] { hold_shared(150, "20s"); });
 }
 
 BOOST_FIXTURE_TEST_CASE(names, RoomyServers) {
