@@ -124,7 +124,8 @@ struct RoomyServers {
       return all_have_ended();
     };
     BOOST_TEST(watch_until(look, 180s));
-    const std::string row = fmt::format("{} shared holders, {} lease", holders, lease.empty() ? "default" : lease);
+    const std::string row =
+        fmt::format("{} shared holders, {} lease", holders, lease.empty() ? "default" : lease);
     for (CrowdedStore& store : stores) {
       const std::string label = fmt::format("{}, {}: ", row, store.name);
       print_count(label + "lost the lock", store.callers.exited(exit_lost));
