@@ -140,9 +140,17 @@ void Renewer::note_failure(const std::exception& failure, bool renewing) {
     runtime_.log.warning(fmt::format("Could not {} the lock, and will keep trying. {}",
                                      renewing ? "renew" : "check", failure.what()));
   }
-  const Duration longest_pause = std::min<Duration>(term_.first_ttl() / 12, 5s);
-  const Duration pause = back_off(failures_, 50ms, longest_pause, runtime_.random);
+  const Duration pause = back_off(failures_, 50ms, longest_pause_after_failure(), runtime_.random);
   next_try_ = renewing ? runtime_.clock.now() + pause : renewal_due();
+}
+
+/// A store that limits writes takes the first to come. So the less time a holder has left, the more often it
+/// tries, and it does not miss the gap that newcomers leave for it.
+Duration Renewer::longest_pause_after_failure() const {
+  const Duration usual = std::min<Duration>(term_.first_ttl() / 12, 5s);
+  const Duration left = times_by_lease().ask - runtime_.clock.now();
+  if (!last_failure_was_contention_ || left <= 0s) return usual;
+  return std::min(usual, std::max<Duration>(left / 32, 250ms));
 }
 
 /// A hold that was only told to stop is still watched, since a worse loss cuts its grace short.

@@ -72,6 +72,7 @@ private:
   Instant step_after_loss();
   void ask_store();
   void note_failure(const std::exception& failure, bool renewing);
+  [[nodiscard]] Duration longest_pause_after_failure() const;
   void renew(Deadline deadline);
   void check(Deadline deadline);
   void note_held(const Held& held);

@@ -2,7 +2,7 @@
 #include <boost/test/unit_test.hpp>
 
 #include "simulation/crowd_scene.h"
-#include "support/text.h"
+#include "support/seeds.h"
 
 namespace holdfast::testing {
 
@@ -17,6 +17,21 @@ BOOST_AUTO_TEST_CASE(the_default_lease_fits_thirty_holders_where_a_key_takes_one
   world.run();
   expect_no_violation(world);
   expect_all_to_finish(world);
+}
+
+// The first holders have their lease before the crowd, or the store's limit, can be seen.
+BOOST_AUTO_TEST_CASE(the_first_holders_renew_while_a_crowd_arrives_at_one_write_a_second) {
+  StoreBehaviour limited = instant_store;
+  limited.between_writes = 1s;
+  for (const auto seed : seeds(20)) {
+    BOOST_TEST_INFO_SCOPE("seed " << seed);
+    LockWorld world(seed, limited, false);
+    for (int holder = 0; holder < 30; ++holder)
+      world.add({.request = {.slots = {30}}, .term = {}, .works_for = 70s, .distance = link_of(50ms)});
+    world.run();
+    expect_no_violation(world);
+    expect_all_to_finish(world);
+  }
 }
 
 BOOST_AUTO_TEST_CASE(the_default_lease_fits_two_hundred_holders_at_150_ms) {
