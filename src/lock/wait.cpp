@@ -11,6 +11,9 @@ namespace {
 
 // How long past the timeout a try goes on while it only loses races, which say nothing of the lock.
 constexpr Duration longest_overtime = 30s;
+/// A store that is only too busy is tried for longer than one that does not answer, since a few callers can
+/// use up its writes for a while.
+constexpr Duration overload_timeout = 20s;
 constexpr Duration withdrawal_timeout = 10s;
 /// A runner kills a cancelled step after 7.5 s.
 constexpr Duration longest_time_to_leave_a_queue = 5s;
@@ -71,8 +74,8 @@ private:
       answered_ = answered_ || error.fault() == Fault::overloaded;
       failures_.add(started, clock_.now());
       times_run_out_ = 0;
-      if (!error.transient() || (failures_.have_lasted(first_contact_timeout) && !rides_out_failures()))
-        throw;
+      const Duration timeout = error.fault() == Fault::overloaded ? overload_timeout : first_contact_timeout;
+      if (!error.transient() || (failures_.have_lasted(timeout) && !rides_out_failures())) throw;
       if (failures_.count() == 5 && rides_out_failures()) {
         runtime_.log.warning(fmt::format("Still waiting, although the store fails. {}", error.what()));
       }

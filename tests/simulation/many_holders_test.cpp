@@ -34,6 +34,22 @@ BOOST_AUTO_TEST_CASE(the_first_holders_renew_while_a_crowd_arrives_at_one_write_
   }
 }
 
+// Each probe of the store's conditions uses up a second, and leaves the record as it was.
+BOOST_AUTO_TEST_CASE(single_tries_on_a_new_lock_outlast_each_others_refused_writes) {
+  StoreBehaviour limited = instant_store;
+  limited.between_writes = 1s;
+  limited.counts_failed_conditions = limited.distrusted = true;
+  for (const auto seed : seeds(100)) {
+    BOOST_TEST_INFO_SCOPE("seed " << seed);
+    LockWorld world(seed, limited, false);
+    for (int caller = 0; caller < 5; ++caller)
+      world.add({.request = {.shared = true}, .timeout = 0s, .distance = link_of(50ms)});
+    world.run();
+    expect_no_violation(world);
+    expect_all_to_finish(world);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(the_default_lease_fits_two_hundred_holders_at_150_ms) {
   LockWorld world(2, instant_store, true);
   for (int holder = 0; holder < 200; ++holder)

@@ -13,12 +13,18 @@ BOOST_AUTO_TEST_SUITE(random_faults)
 
 using End = ClientFate::End;
 
+/// Its release gets only a short try, since the lock is free anyway.
+bool has_reached_its_fixed_end(const ClientPlan& plan, const ClientFate& fate) {
+  return plan.term.expires && fate.granted_at && fate.ended_at >= *fate.granted_at + *plan.term.expires;
+}
+
 void check_progress(LockWorld& world, const Scenario& scenario) {
   for (std::size_t index = 0; index < scenario.clients.size(); ++index) {
     const ClientFate& fate = world.fates()[index];
     if (fate.ended_at > scenario.time_allowed && scenario.clients[index].comes_again_until == 0s)
       world.checker().violation("progress", "a client starved");
-    if (scenario.calm && (fate.end == End::lost || fate.end == End::failed)) {
+    const bool failed = fate.end == End::failed && !has_reached_its_fixed_end(scenario.clients[index], fate);
+    if (scenario.calm && (fate.end == End::lost || failed)) {
       world.checker().violation("progress",
                                 "a client within the capacity failed with no fault: " + fate.message);
     }
