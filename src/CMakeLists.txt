@@ -40,6 +40,11 @@ endif()
 holdfast_sources(program_sources options run once action cli)
 add_library(holdfast_program STATIC ${program_sources})
 target_link_libraries(holdfast_program PUBLIC holdfast_core PRIVATE CLI11::CLI11 LibArchive::LibArchive)
+# A static libarchive does not bring the compressor with it.
+if(LibArchive_LIBRARIES MATCHES "\\.a$")
+  find_library(zstd_library zstd REQUIRED)
+  target_link_libraries(holdfast_program PRIVATE ${zstd_library})
+endif()
 set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS HOLDFAST_VERSION="${PROJECT_VERSION}")
 
 batch_by_folder(holdfast_core holdfast_program)
