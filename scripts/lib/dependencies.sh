@@ -7,11 +7,11 @@ build_packages=(
   libcurl4-openssl-dev libssl-dev nlohmann-json3-dev libcli11-dev libfmt-dev libpugixml-dev zlib1g-dev
   libpq-dev libmariadb-dev libarchive-dev
 )
-test_packages=(libboost-test-dev faketime git groff-base iproute2 openssl perl util-linux)
+test_packages=(libboost-test-dev faketime git groff-base iproute2 openssl perl util-linux zstd)
 test_packages+=(postgresql pgbouncer mariadb-server-core mariadb-client-core)
 # Installing these starts a service. The tests start servers of their own, so it is turned off again.
 service_packages=(postgresql pgbouncer)
-bench_packages=(time util-linux)
+bench_packages=(curl time util-linux)
 lint_packages=(libboost-test-dev clang-format-19 git shellcheck)
 sanitizer_packages=(libboost-test-dev clang-19 libclang-rt-19-dev llvm-19)
 package_packages=(bzip2 cmake file git make ninja-build patch perl pkg-config qemu-user-static xz-utils)
@@ -29,4 +29,6 @@ tidy_programs=("clang-tidy-22:clang-tools=22 clang-22")
 
 # npm packages, as NAME@VERSION.
 test_modules=(@actions/cache@6.3.0 dynalite@4.0.0)
+# They are never run. With what they depend on, they are the files that the benchmark shares.
+sample_modules=(@angular/cli@17.3.11 @vue/cli@5.0.8 react-scripts@5.0.1)
 lint_modules=(typescript@5.9.3 @types/node@24.10.1)

@@ -9,7 +9,7 @@ namespace holdfast {
 void complete_step_result(const RecordedRun& recorded, const OutputFile& outputs, Result& result, Log& log);
 
 /// Has the runner mask what the winner masked, and then prints its stdout as plain text.
-void replay_in_step(const Result& result);
+void replay_in_step(const Result& result, const Events& cancel);
 
 void set_once_outputs(const OnceOutcome& outcome, Log& log);
 

@@ -26,7 +26,7 @@ constexpr Duration once_post_timeout = 1min;
 struct JobCache {
   JobCache(const std::string& key, const Runtime& runtime)
       : http(runtime),
-        client(find_cache_access(), http.sender(), runtime),
+        client(find_cache_access(), http, runtime),
         entries(client, key, environment("GITHUB_REF").value_or(""), runtime) {}
 
   HttpClient http;

@@ -59,8 +59,8 @@ std::string signing_time(WallTime time) {
 void sign_request(HttpRequest& request, const Credentials& credentials, const SigningScope& scope,
                   WallTime time) {
   const auto timestamp = signing_time(time);
-  const Source* upload = request.transfer ? request.transfer->upload : nullptr;
-  const auto body_hash = upload != nullptr ? upload->sha256 : to_hex(sha256(request.body));
+  const bool is_upload = request.transfer && request.transfer->upload != nullptr;
+  const auto body_hash = is_upload ? request.transfer->upload_sha256 : to_hex(sha256(request.body));
   request.headers.emplace_back("X-Amz-Date", timestamp);
   if (scope.content_hash_header) request.headers.emplace_back("X-Amz-Content-Sha256", body_hash);
   if (!credentials.session_token.empty())

@@ -3,7 +3,8 @@
 
 #include <cstdint>
 #include <functional>
-#include <memory>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -17,31 +18,36 @@ inline constexpr Duration longest_transfer = 6h;
 /// Takes the next bytes.
 using Sink = std::function<void(std::string_view)>;
 
+/// Takes bytes, and is told where in the whole they start.
+using PlacedSink = std::function<void(std::uint64_t offset, std::string_view)>;
+
 /// It is called about once a second or more during a transfer, also while that stalls, so that the caller can
 /// notice that it was cancelled.
 using Pulse = std::function<void()>;
 
-struct Source {
-  std::uint64_t size = 0;
-  /// The SHA-256 in hex. It is set only where the receiver needs it.
-  std::string sha256;
-  /// Some of the bytes from `offset` on, which is below `size`. They last until the next call.
-  std::function<std::string_view(std::uint64_t offset)> read;
+struct ByteRange {
+  std::uint64_t start = 0;
+  /// The first byte past it. Without one, it reaches to the end.
+  std::optional<std::uint64_t> end;
 };
 
-inline Source source_of(std::string bytes) {
-  const auto kept = std::make_shared<const std::string>(std::move(bytes));
-  return {.size = kept->size(),
-          .read = [kept](std::uint64_t offset) { return std::string_view(*kept).substr(offset); }};
-}
+struct Source {
+  std::uint64_t size = 0;
+  /// Puts some of the bytes from `offset` on, which is below `size`, into `room`, and returns their number.
+  /// Several tasks may call it at once.
+  std::function<std::size_t(std::uint64_t offset, std::span<char> room)> read;
+};
 
-inline void copy_stream(const Source& source, const Sink& sink, const Pulse& pulse) {
-  for (std::uint64_t offset = 0; offset < source.size;) {
-    const std::string_view bytes = source.read(offset);
-    sink(bytes);
-    offset += bytes.size();
-    pulse();
-  }
-}
+Source source_of(std::string bytes);
+
+/// At most `most` bytes of `whole`, from `start` on.
+Source part_of(Source whole, std::uint64_t start, std::uint64_t most);
+
+Source joined(Source first, Source second);
+
+void copy_stream(const Source& source, const Sink& sink, const Pulse& pulse = {});
+
+/// For a source that is known to be small.
+std::string bytes_of(const Source& source);
 
 }  // namespace holdfast

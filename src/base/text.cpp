@@ -17,6 +17,7 @@ bool is_continuation_byte(char byte) { return (static_cast<unsigned char>(byte) 
 /// The length of the character that starts `text`, or 0 if those bytes are not UTF-8.
 std::size_t character_length(std::string_view text) {
   constexpr std::size_t longest_character = 4;
+  if (static_cast<unsigned char>(text.front()) < 0x80) return 1;
   unsigned long code_point = 0;
   const int length = UTF8_getc(reinterpret_cast<const unsigned char*>(text.data()),
                                static_cast<int>(std::min(text.size(), longest_character)), &code_point);
@@ -143,7 +144,7 @@ std::string printable(std::string_view text) {
   while (!text.empty()) {
     const auto length = character_length(text);
     const bool plain = length > 0 && !is_control_character(text.substr(0, length));
-    shown += plain ? std::string(text.substr(0, length)) : escape_byte(text[0]);
+    plain ? shown.append(text.data(), length) : shown.append(escape_byte(text[0]));
     text.remove_prefix(plain ? length : 1);
   }
   return shown;

@@ -21,9 +21,10 @@ void have_runner_mask(const Masks& masks) {
   while (has_unread_bytes(Stream::errors) && clock.now() < give_up) clock.sleep_until(clock.now() + 5ms, {});
 }
 
-void replay_to_stdout(const Result& result) {
+void replay_to_stdout(const Result& result, const Events& /*cancel*/) {
   if (!result.masks.empty() && environment("GITHUB_ACTIONS") == "true") have_runner_mask(result.masks);
-  print(Stream::output, result.output);
+  // A record is small enough to wait in memory, so a slow reader does not hold up the files.
+  copy_stream(result.output, [](std::string_view bytes) { print(Stream::output, bytes); });
 }
 
 }  // namespace
@@ -40,7 +41,8 @@ int once_command(const Invocation& invocation) {
   const OnceWork work{.work = {{invocation.command}, {.grace = read_grace(invocation.options)}},
                       .complete = [](const RecordedRun&, Result&) {},
                       .replay = replay_to_stdout,
-                      .timeout_exit_code = busy_exit_code(invocation)};
+                      .timeout_exit_code = busy_exit_code(invocation),
+                      .draw_live_line = terminal_hooks(invocation).draw_live_line};
   LockStore store = open_store_for_once(store_url_of(invocation), invocation.options, invocation.runtime);
   const auto results = results_in_store(store, settings, terminal_hooks(invocation));
   Interrupts interrupts;

@@ -16,6 +16,9 @@ namespace {
 constexpr const char* cache_methods_path = "/twirp/github.actions.results.api.v1.CacheService/";
 constexpr const char* reserve_method = "CreateCacheEntry";
 
+/// As many tries as the service's own client makes.
+constexpr int most_foreign_replies = 5;
+
 /// The service leaves out empty fields, and may spell names either way.
 struct CacheAnswer {
   explicit CacheAnswer(const HttpReply& reply) : fields(parse_json(reply.body)) {}
@@ -51,11 +54,13 @@ HttpUrl with_parameters(HttpUrl url, const QueryParameters& parameters) {
   return url;
 }
 
-Source part_of(const Source& whole, std::uint64_t start, std::uint64_t most) {
-  const std::uint64_t size = std::min(most, whole.size - start);
-  return {.size = size, .read = [&whole, start, size](std::uint64_t offset) {
-            return whole.read(start + offset).substr(0, size - offset);
-          }};
+std::string block_id(std::size_t number) { return to_base64(fmt::format("{:012}", number)); }
+
+/// The blob service answers in XML, so this is from a proxy or a gateway on the way.
+bool is_web_page(const HttpReply& reply) {
+  const std::string start = to_lower(trim(reply.body).substr(0, 16));
+  return reply.header("content-type").starts_with("text/html") || start.starts_with("<html") ||
+         start.starts_with("<!doctype html");
 }
 
 }  // namespace
@@ -72,6 +77,15 @@ CacheAccess find_cache_access() {
   return {*service, Secret(*token), mode == "read"};
 }
 
+CacheClient::CacheClient(CacheAccess access, HttpClient& http, const Runtime& runtime)
+    : CacheClient(
+          std::move(access), http.sender(),
+          [&http]() -> HttpSend {
+            return [own = std::make_shared<HttpClient>(http.another_connection())](
+                       const HttpRequest& request, Deadline deadline) { return own->send(request, deadline); };
+          },
+          runtime) {}
+
 std::optional<HttpUrl> CacheClient::reserve(const CacheKey& key, Deadline deadline) {
   if (access_.read_only) throw cache_not_writable();
   const HttpReply reply = call(reserve_method, {{"key", key.key}, {"version", key.version}}, deadline);
@@ -81,30 +95,26 @@ std::optional<HttpUrl> CacheClient::reserve(const CacheKey& key, Deadline deadli
   return answer.url("signed_upload_url", "signedUploadUrl");
 }
 
-bool CacheClient::upload(const HttpUrl& signed_url, const Source& source, const Pulse& pulse,
-                         std::uint64_t block_bytes) {
-  const auto put = [&](HttpUrl url, const Source& body, HttpHeaders headers) {
-    return transfer({.method = "PUT",
-                     .url = std::move(url),
-                     .headers = std::move(headers),
-                     .transfer = HttpTransfer{.upload = &body, .pulse = pulse}});
-  };
-  if (source.size <= block_bytes) return put(signed_url, source, {{"x-ms-blob-type", "BlockBlob"}});
-
-  std::string list = R"(<?xml version="1.0" encoding="utf-8"?><BlockList>)";
-  for (std::uint64_t start = 0; start < source.size; start += block_bytes) {
-    const std::string id = to_base64(fmt::format("{:012}", start / block_bytes));
-    const HttpUrl url = with_parameters(signed_url, {{"comp", "block"}, {"blockid", id}});
-    if (!put(url, part_of(source, start, block_bytes), {})) return false;
-    list += fmt::format("<Latest>{}</Latest>", id);
-  }
-  return put(with_parameters(signed_url, {{"comp", "blocklist"}}), source_of(list + "</BlockList>"), {});
+bool CacheClient::upload(const HttpUrl& signed_url, const Source& whole, const Pulse& pulse) {
+  return put(signed_url, whole, {{"x-ms-blob-type", "BlockBlob"}}, pulse);
 }
 
-bool CacheClient::finalize(const CacheKey& key, std::uint64_t size, Deadline deadline) {
+bool CacheClient::upload_block(const HttpUrl& signed_url, std::size_t number, const Source& block,
+                               const Pulse& pulse) {
+  return put(with_parameters(signed_url, {{"comp", "block"}, {"blockid", block_id(number)}}), block, {}, pulse);
+}
+
+bool CacheClient::join_blocks(const HttpUrl& signed_url, std::size_t count, const Pulse& pulse) {
+  std::string list = R"(<?xml version="1.0" encoding="utf-8"?><BlockList>)";
+  for (std::size_t number = 0; number < count; ++number)
+    list += fmt::format("<Latest>{}</Latest>", block_id(number));
+  return put(with_parameters(signed_url, {{"comp", "blocklist"}}), source_of(list + "</BlockList>"), {}, pulse);
+}
+
+bool CacheClient::finalize(const CacheKey& key, std::uint64_t size, Deadline deadline, const Pulse& pulse) {
   const HttpReply reply =
       call("FinalizeCacheEntryUpload",
-           {{"key", key.key}, {"version", key.version}, {"size_bytes", std::to_string(size)}}, deadline);
+           {{"key", key.key}, {"version", key.version}, {"size_bytes", std::to_string(size)}}, deadline, pulse);
   if (reply.status == 404 || reply.status == 409) return false;
   const CacheAnswer answer = answer_in(reply);
   if (!answer.ok() && !answer.text("message").empty()) throw cache_refusal(answer.text("message"));
@@ -122,11 +132,11 @@ std::optional<CacheHit> CacheClient::look_up(const std::vector<std::string>& pre
                   answer.url("signed_download_url", "signedDownloadUrl")};
 }
 
-bool CacheClient::download(const CacheHit& hit, const Sink& sink, const Pulse& pulse) {
-  return transfer({.url = hit.signed_url, .transfer = HttpTransfer{.download = sink, .pulse = pulse}});
+bool CacheClient::download(const CacheHit& hit, const ByteRange& range, const PlacedSink& sink, const Pulse& pulse) {
+  return transfer({.url = hit.signed_url, .transfer = HttpTransfer{.download = sink, .range = range, .pulse = pulse}});
 }
 
-HttpReply CacheClient::call(const std::string& method, const nlohmann::json& message, Deadline deadline) {
+HttpReply CacheClient::call(const std::string& method, const nlohmann::json& message, Deadline deadline, const Pulse& pulse) {
   Instant& limited_until = limited_until_[method];
   if (runtime_.clock.now() < limited_until) throw cache_rate_limited();
   HttpRequest request{.method = "POST",
@@ -138,17 +148,42 @@ HttpReply CacheClient::call(const std::string& method, const nlohmann::json& mes
                       .fresh_connection = method == reserve_method};
   if (request.url.path.ends_with('/')) request.url.path.pop_back();
   request.url.path += cache_methods_path + method;
+  if (pulse) request.transfer = HttpTransfer{.pulse = pulse};
 
   HttpReply reply = send_(request, deadline);
-  if (reply.status != 429) return reply;
+  if (reply.status != 429) {
+    refuse_if_not_from_the_service(reply);
+    return reply;
+  }
   const std::int64_t seconds = parse_integer(reply.header("retry-after")).value_or(10);
   limited_until = runtime_.clock.now() + std::clamp<std::int64_t>(seconds, 1, 120) * 1s;
   throw cache_rate_limited();
 }
 
+/// The service always answers in JSON, and anything else is a passing fault of what stands before it. Only a
+/// server that gives nothing else is taken at its word.
+void CacheClient::refuse_if_not_from_the_service(const HttpReply& reply) {
+  const bool is_json = parse_json(reply.body).is_object();
+  service_has_answered_ = service_has_answered_ || is_json;
+  if (is_json || reply.status / 100 != 4 || reply.status == 409) return;
+  if (service_has_answered_) throw not_a_cache_service(fmt::format("It answered {}.", reply.status));
+  const Error error = cache_error(reply.status, "");
+  throw Error(++foreign_replies_ < most_foreign_replies ? Fault::unreachable : error.fault(), error.what());
+}
+
+bool CacheClient::put(HttpUrl url, const Source& body, HttpHeaders headers, const Pulse& pulse) {
+  return transfer({.method = "PUT",
+                   .url = std::move(url),
+                   .headers = std::move(headers),
+                   .transfer = HttpTransfer{.upload = &body, .pulse = pulse}});
+}
+
 bool CacheClient::transfer(const HttpRequest& request) {
-  const int status = send_(request, runtime_.clock.now() + longest_transfer).status;
-  if (status == 200 || status == 201) return true;
+  const HttpReply reply = send_(request, runtime_.clock.now() + longest_transfer);
+  const int status = reply.status;
+  // A 416 says that the blob has no bytes in the range that was asked for.
+  if (status == 200 || status == 201 || status == 206 || status == 416) return true;
+  if (is_web_page(reply)) throw not_a_cache_service(fmt::format("It answered {}.", status));
   if (status == 403 || status == 404) return false;
   // Without the body, in which the blob service may quote the signed URL.
   throw cache_error(status, "");

@@ -36,21 +36,28 @@ struct CacheHit {
 class CacheClient {
 public:
   static constexpr std::size_t longest_key = 512;
-  /// The most that every version of the blob service takes in one request.
-  static constexpr std::uint64_t largest_block = std::uint64_t{100} << 20;
 
-  CacheClient(CacheAccess access, HttpSend send, const Runtime& runtime)
-      : access_(std::move(access)), send_(std::move(send)), runtime_(runtime) {}
+  /// `connect` gives a connection that no other task uses. Any task may call it.
+  CacheClient(CacheAccess access, HttpSend send, std::function<HttpSend()> connect, const Runtime& runtime)
+      : access_(std::move(access)), send_(std::move(send)), connect_(std::move(connect)), runtime_(runtime) {}
+
+  /// It sends by `http`, which must outlive it.
+  CacheClient(CacheAccess access, HttpClient& http, const Runtime& runtime);
+
+  /// A client for another task. Any task may call this.
+  [[nodiscard]] CacheClient another_connection() const { return {access_, connect_(), connect_, runtime_}; }
 
   /// Atomic within a git ref. Gives the signed URL to upload to, or nothing if the key was reserved before.
   std::optional<HttpUrl> reserve(const CacheKey& key, Deadline deadline);
 
-  /// False if the URL is refused, as it is after an hour.
-  bool upload(const HttpUrl& signed_url, const Source& source, const Pulse& pulse,
-              std::uint64_t block_bytes = largest_block);
+  // A blob is sent whole, or in numbered blocks that are then joined. These three are false if the URL is
+  // refused, as it is after an hour.
+  bool upload(const HttpUrl& signed_url, const Source& whole, const Pulse& pulse);
+  bool upload_block(const HttpUrl& signed_url, std::size_t number, const Source& block, const Pulse& pulse);
+  bool join_blocks(const HttpUrl& signed_url, std::size_t count, const Pulse& pulse);
 
   /// False if it is refused, which also happens for a moment after a good upload.
-  bool finalize(const CacheKey& key, std::uint64_t size, Deadline deadline);
+  bool finalize(const CacheKey& key, std::uint64_t size, Deadline deadline, const Pulse& pulse = {});
 
   /// The newest entry that starts with the first of `prefixes` that has any. Lookups lag and can go
   /// backwards, so a miss proves nothing.
@@ -58,16 +65,22 @@ public:
                                   Deadline deadline);
 
   /// False if the blob is not there yet, or the URL has expired.
-  bool download(const CacheHit& hit, const Sink& sink, const Pulse& pulse);
+  bool download(const CacheHit& hit, const ByteRange& range, const PlacedSink& sink, const Pulse& pulse);
 
 private:
-  HttpReply call(const std::string& method, const nlohmann::json& message, Deadline deadline);
+  HttpReply call(const std::string& method, const nlohmann::json& message, Deadline deadline,
+                 const Pulse& pulse = {});
+  void refuse_if_not_from_the_service(const HttpReply& reply);
+  bool put(HttpUrl url, const Source& body, HttpHeaders headers, const Pulse& pulse);
   bool transfer(const HttpRequest& request);
 
   CacheAccess access_;
   HttpSend send_;
+  std::function<HttpSend()> connect_;
   Runtime runtime_;
   std::map<std::string, Instant> limited_until_;
+  bool service_has_answered_ = false;
+  int foreign_replies_ = 0;
 };
 
 }  // namespace holdfast

@@ -1,77 +1,88 @@
 #include "github/masks.h"
 
 #include <algorithm>
-#include <vector>
 
 #include "base/text.h"
-#include "github/workflow_commands.h"
 
 namespace holdfast {
 namespace {
 
-constexpr std::size_t longest_scanned_line = std::size_t{1} << 20;
+constexpr std::string_view mask_command = "add-mask";
+
+void filter_mask_commands(const Source& text, const Sink& sink, CommandFilter::OnCommand on_command) {
+  CommandFilter filter(mask_command, sink, std::move(on_command));
+  copy_stream(text, [&](std::string_view bytes) { filter.add(bytes); });
+  filter.finish();
+}
 
 }  // namespace
 
-void MaskFinder::scan(std::string_view bytes) {
-  for (const char byte : bytes) {
-    if (byte == '\r' || byte == '\n') {
-      end_line();
-    } else if (line_.size() < longest_scanned_line) {
-      line_ += byte;
-    }
-  }
-}
+MaskFinder::MaskFinder()
+    : commands_(
+          mask_command, [](std::string_view /*text*/) {},
+          [this](std::string_view /*line*/, const PrintedCommand& command) {
+            for (auto& part : split_list(command.data(), "\r\n")) masks_.insert(std::move(part));
+          }) {}
 
 Masks MaskFinder::finish() {
-  end_line();
+  commands_.finish();
   return std::move(masks_);
 }
 
-void MaskFinder::end_line() {
-  if (const auto command = find_command(line_, "add-mask")) {
-    for (auto& part : split_list(command->data(), "\r\n")) masks_.insert(std::move(part));
-  }
-  line_.clear();
+void blank_mask_commands(const Source& text, const Sink& sink) {
+  filter_mask_commands(text, sink, [&](std::string_view line, const PrintedCommand& command) {
+    sink(line.substr(0, line.size() - command.escaped_data.size()));
+    sink("***");
+  });
 }
 
-std::string blank_mask_commands(std::string_view text) {
+std::string blank_mask_commands(std::string text) {
   std::string blanked;
-  for_each_log_line(text, [&](std::string_view line, std::string_view end) {
-    const auto command = find_command(line, "add-mask");
-    if (command) line.remove_suffix(command->escaped_data.size());
-    blanked.append(line).append(command ? "***" : "").append(end);
-  });
+  blank_mask_commands(source_of(std::move(text)), [&](std::string_view bytes) { blanked += bytes; });
   return blanked;
 }
 
-std::string without_mask_commands(std::string_view text) {
-  std::string rest;
-  for_each_log_line(text, [&](std::string_view line, std::string_view end) {
-    if (const auto command = find_command(line, "add-mask"))
-      line = line.substr(0, command->older_form ? line.find("##[") : 0);
-    rest.append(line).append(end);
+void cut_out_mask_commands(const Source& text, const Sink& sink) {
+  filter_mask_commands(text, sink, [&](std::string_view line, const PrintedCommand& command) {
+    sink(line.substr(0, command.older_form ? line.find("##[") : 0));
   });
-  return rest;
+}
+
+std::string Masker::add(std::string_view bytes) {
+  waiting_ += bytes;
+  const std::uint64_t seen = start_ + waiting_.size();
+  while (const auto mask = masks_.find_next(state_, bytes)) {
+    const std::uint64_t end = seen - bytes.size();
+    std::uint64_t start = end - masks_.size_of(*mask);
+    for (; !hidden_.empty() && hidden_.back().end >= start; hidden_.pop_back())
+      start = std::min(start, hidden_.back().start);
+    hidden_.push_back({start, end});
+  }
+  // The last bytes may be the start of a mask.
+  return take_up_to(seen - std::min(waiting_.size(), masks_.longest()));
+}
+
+std::string Masker::take_up_to(std::uint64_t end) {
+  std::string shown;
+  for (std::uint64_t at = start_; at < end;) {
+    const Hidden next = hidden_.empty() ? Hidden{end, end} : hidden_.front();
+    const bool is_hidden = next.start <= at;
+    const std::uint64_t until = std::min(end, is_hidden ? next.end : next.start);
+    if (!is_hidden) shown.append(waiting_, at - start_, until - at);
+    if (is_hidden && !last_was_hidden_) shown += "***";
+    if (is_hidden && until == next.end) hidden_.pop_front();
+    last_was_hidden_ = is_hidden;
+    at = until;
+  }
+  waiting_.erase(0, end - start_);
+  start_ = end;
+  return shown;
 }
 
 std::string apply_masks(std::string_view text, const Masks& masks) {
-  // All are marked before any is replaced, since two may overlap.
-  std::vector<bool> hidden(text.size());
-  for (const std::string& mask : masks) {
-    for (auto at = text.find(mask); at != text.npos; at = text.find(mask, at + 1)) {
-      std::fill_n(hidden.begin() + static_cast<std::ptrdiff_t>(at), mask.size(), true);
-    }
-  }
-  std::string shown;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (!hidden[at]) {
-      shown += text[at];
-    } else if (at == 0 || !hidden[at - 1]) {
-      shown += "***";
-    }
-  }
-  return shown;
+  Masker masker(masks);
+  const std::string start = masker.add(text);
+  return start + masker.finish();
 }
 
 }  // namespace holdfast

@@ -59,13 +59,14 @@ NamedOutputs parse_outputs(std::string_view text) {
   return outputs.finish();
 }
 
-NamedOutputs with_printed_outputs(std::string_view printed, const NamedOutputs& written) {
+NamedOutputs with_printed_outputs(const Source& printed, const NamedOutputs& written) {
   OutputCollector outputs;
-  for_each_log_line(printed, [&](std::string_view line, std::string_view /*end*/) {
-    const auto command = find_command(line, "set-output");
-    if (!command) return;
-    if (const auto name = command->property("name"); is_output_name(name)) outputs.set(name, command->data());
-  });
+  const auto collect = [&](std::string_view /*line*/, const PrintedCommand& command) {
+    if (const auto name = command.property("name"); is_output_name(name)) outputs.set(name, command.data());
+  };
+  CommandFilter filter("set-output", [](std::string_view /*text*/) {}, collect);
+  copy_stream(printed, [&](std::string_view bytes) { filter.add(bytes); });
+  filter.finish();
   for (const auto& [name, value] : written) outputs.set(name, value);
   return outputs.finish();
 }

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/stream.h"
 #include "os/temporary_file.h"
 
 namespace holdfast {
@@ -15,7 +16,7 @@ NamedOutputs parse_outputs(std::string_view text);
 
 /// Adds the outputs of the `set-output` commands in `printed`. If a name is also in `written`, that
 /// value counts, as it does for the runner.
-NamedOutputs with_printed_outputs(std::string_view printed, const NamedOutputs& written);
+NamedOutputs with_printed_outputs(const Source& printed, const NamedOutputs& written);
 
 /// Whether `set_output` can write this name without it being read as something else.
 bool is_output_name(std::string_view name);

@@ -5,11 +5,14 @@
 #include <cctype>
 #include <cstdlib>
 
+#include "net/digest.h"
 #include "os/file.h"
 #include "os/system.h"
 
 namespace holdfast {
 namespace {
+
+constexpr std::uint64_t largest_value_in_memory = std::uint64_t{1} << 20;
 
 /// Returns false on failure. If `variable` is not set then no runner would read the text, so that succeeds.
 bool append_to_runner_file(const std::string& variable, std::string_view text) {
@@ -19,10 +22,14 @@ bool append_to_runner_file(const std::string& variable, std::string_view text) {
   return file && file->write(text);
 }
 
-void hand_to_runner(const std::string& variable, std::string_view name, std::string_view value) {
-  if (append_to_runner_file(variable, name_value_record(name, value))) return;
+void add_part_of_record(const std::string& variable, std::string_view name, std::string_view part) {
+  if (append_to_runner_file(variable, part)) return;
   throw system_failure(Fault::unusable, fmt::format("write `{}` to the file ${}", name, variable),
                        "Check that the runner's temporary folder exists and has space.");
+}
+
+void hand_to_runner(const std::string& variable, std::string_view name, std::string_view value) {
+  add_part_of_record(variable, name, name_value_record(name, value));
 }
 
 }  // namespace
@@ -54,6 +61,18 @@ std::string saved_state(std::string_view name) {
 
 void set_output(std::string_view name, std::string_view value) {
   hand_to_runner("GITHUB_OUTPUT", name, value);
+}
+
+void set_output(std::string_view name, const Source& value) {
+  if (value.size <= largest_value_in_memory) return set_output(name, bytes_of(value));
+  // No value can be made to hold its own digest.
+  RunningDigest digest(RunningDigest::Algorithm::sha256);
+  copy_stream(value, [&](std::string_view bytes) { digest.add(bytes); });
+  const std::string delimiter = to_hex(digest.finish());
+  const auto add = [&](std::string_view part) { add_part_of_record("GITHUB_OUTPUT", name, part); };
+  add(fmt::format("{}<<{}\n", name, delimiter));
+  copy_stream(value, add);
+  add(fmt::format("\n{}\n", delimiter));
 }
 
 void save_state(std::string_view name, std::string_view value) {

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/stream.h"
+
 namespace holdfast {
 
 /// The variable in which the runner passes an input.
@@ -21,6 +23,7 @@ std::string name_value_record(std::string_view name, std::string_view value);
 
 // The runner reads these when the stage ends, however it ends. The last value of a name counts.
 void set_output(std::string_view name, std::string_view value);
+void set_output(std::string_view name, const Source& value);
 void save_state(std::string_view name, std::string_view value);
 void export_variable(std::string_view name, std::string_view value);
 

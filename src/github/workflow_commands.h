@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/stream.h"
+
 namespace holdfast {
 
 /// Both parts point into the line.
@@ -22,16 +24,29 @@ struct PrintedCommand {
 /// The command called `name`, which is in lower case, if the runner would find it in `line`.
 std::optional<PrintedCommand> find_command(std::string_view line, std::string_view name);
 
-/// Calls `visit(line, end)` for each line as the runner sees them: `end` is a CR, an LF or, at the last,
-/// empty.
-template <typename Visit>
-void for_each_log_line(std::string_view text, Visit visit) {
-  while (!text.empty()) {
-    const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
-    const std::string_view end = text.substr(line.size(), 1);
-    visit(line, end);
-    text.remove_prefix(line.size() + end.size());
-  }
-}
+/// Goes through a stream in lines, as the runner sees them, and picks out the commands of one name.
+class CommandFilter {
+public:
+  /// It is given the line without its end, which goes with the other text.
+  using OnCommand = std::function<void(std::string_view line, const PrintedCommand&)>;
+
+  /// All bytes go, in order, to one of the two functions. Only a command's line is ever kept whole.
+  CommandFilter(std::string_view name, Sink on_text, OnCommand on_command)
+      : name_(name), on_text_(std::move(on_text)), on_command_(std::move(on_command)) {}
+
+  void add(std::string_view bytes);
+  void finish();
+
+private:
+  void take_line(std::string_view line);
+  void take_lines(std::string_view lines);
+  void pass_on_start_of_long_line();
+
+  std::string_view name_;
+  Sink on_text_;
+  OnCommand on_command_;
+  std::string open_line_;
+  bool open_line_is_command_ = false;
+};
 
 }  // namespace holdfast

@@ -82,6 +82,12 @@ public:
   /// The most bytes that a record may have.
   [[nodiscard]] virtual std::size_t capacity() const { return limits::record_bytes; }
 
+  /// A sentence that says why this server's own settings would refuse `bytes`, although they are within the
+  /// capacity. It may take a request.
+  virtual std::optional<std::string> objection_to(std::string_view /*bytes*/, Deadline /*deadline*/) {
+    return std::nullopt;
+  }
+
   [[nodiscard]] virtual StorePace pace() const { return {}; }
 
   /// For stores whose look-alikes may accept a write and ignore its condition: a well-formed version that no

@@ -20,6 +20,7 @@ namespace {
 using HeaderList = std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>;
 
 constexpr long longest_stall_seconds = 30;
+constexpr long transfer_buffer_bytes = 256 << 10;
 
 int status_from(CURL* curl, CURLINFO which) {
   long status = 0;
@@ -35,6 +36,7 @@ struct Exchange {
   std::size_t header_bytes = 0;
   std::size_t body_bytes = 0;
   std::uint64_t uploaded = 0;
+  std::uint64_t downloaded = 0;
   std::exception_ptr thrown;
 
   /// The headers and the body each get the whole limit. If they shared it, a record of the largest size could
@@ -56,7 +58,7 @@ std::size_t send_upload(char* buffer, std::size_t /*one*/, std::size_t room, Exc
   const Source& source = *exchange->transfer->upload;
   if (exchange->uploaded >= source.size) return 0;
   std::size_t size = 0;
-  if (!exchange->survives([&] { size = source.read(exchange->uploaded).copy(buffer, room); })) {
+  if (!exchange->survives([&] { size = source.read(exchange->uploaded, {buffer, room}); })) {
     return CURL_READFUNC_ABORT;
   }
   exchange->uploaded += size;
@@ -74,10 +76,20 @@ int give_pulse(Exchange* exchange, curl_off_t /*unused*/, curl_off_t /*unused*/,
   return exchange->survives(exchange->transfer->pulse) ? 0 : 1;
 }
 
+void pass_on_download(Exchange& exchange, std::string_view bytes, bool is_part) {
+  const std::uint64_t start = is_part ? exchange.transfer->range.start : 0;
+  if (is_part && !exchange.reply.header("content-range").starts_with(fmt::format("bytes {}-", start))) {
+    throw Error(Fault::unreachable, "A download brought another part than the one that was asked for.",
+                "Check any proxy or cache on the way to the store.");
+  }
+  exchange.transfer->download(start + exchange.downloaded, bytes);
+  exchange.downloaded += bytes.size();
+}
+
 std::size_t receive_body(const char* bytes, std::size_t /*one*/, std::size_t size, Exchange* exchange) {
-  const auto& transfer = exchange->transfer;
-  if (transfer && transfer->download && status_from(exchange->curl, CURLINFO_RESPONSE_CODE) == 200) {
-    return exchange->survives([&] { transfer->download({bytes, size}); }) ? size : 0;
+  const int status = status_from(exchange->curl, CURLINFO_RESPONSE_CODE);
+  if (exchange->transfer && exchange->transfer->download && (status == 200 || status == 206)) {
+    return exchange->survives([&] { pass_on_download(*exchange, {bytes, size}, status == 206); }) ? size : 0;
   }
   exchange->body_bytes += size;
   if (exchange->too_large()) return 0;
@@ -170,8 +182,15 @@ void set_download(CURL* curl, Exchange& exchange) {
 
 void set_transfer(CURL* curl, Exchange& exchange) {
   curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, longest_stall_seconds);
-  curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, longest_stall_seconds);
-  curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
+  if (exchange.transfer->upload != nullptr || exchange.transfer->download) {
+    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, longest_stall_seconds);
+    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
+    curl_easy_setopt(curl, CURLOPT_BUFFERSIZE, transfer_buffer_bytes);
+  }
+  if (const auto [start, end] = exchange.transfer->range; start > 0 || end) {
+    curl_easy_setopt(curl, CURLOPT_RANGE,
+                     fmt::format("{}-{}", start, end ? std::to_string(*end - 1) : "").c_str());
+  }
   if (exchange.transfer->pulse) {
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
     curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, give_pulse);

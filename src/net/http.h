@@ -17,12 +17,17 @@ namespace holdfast {
 
 using HttpHeaders = std::vector<std::pair<std::string, std::string>>;
 
-/// For a request that may take long. Whatever its deadline, it fails once it has stalled for 30 s.
+/// For a request that may take long. Whatever its deadline, an upload or a download fails once it has stalled
+/// for 30 s.
 struct HttpTransfer {
   /// Sent in place of the request's body.
   const Source* upload = nullptr;
-  /// Given the body of a 200, of any size, in place of the reply.
-  Sink download;
+  /// In hex. It is set only where the request is signed.
+  std::string upload_sha256;
+  /// Given the body of a 200 or a 206, of any size, in place of the reply.
+  PlacedSink download;
+  /// The part to ask for. A server may send the whole instead.
+  ByteRange range;
   Pulse pulse;
 };
 

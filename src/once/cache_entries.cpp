@@ -8,6 +8,7 @@
 #include "base/retry.h"
 #include "base/text.h"
 #include "net/digest.h"
+#include "once/spool.h"
 
 namespace holdfast {
 namespace {
@@ -69,14 +70,14 @@ std::optional<Result> CacheEntries::look(int attempt, bool for_claim, Deadline d
   if (for_claim) prefixes.push_back(named(attempt, "claim").key);
   const auto hit = cache_.look_up(prefixes, version_, deadline);
   if (!hit) return std::nullopt;
-  return decode_result(read(*hit), "the Actions cache entry " + quote(hit->key));
+  return decode_entry(read(*hit), "the Actions cache entry " + quote(hit->key));
 }
 
 std::optional<ClassicResult> CacheEntries::look_for_classic_result(Deadline deadline) {
   const auto key = classic_key();
   const auto hit = key ? cache_.look_up({key->key}, key->version, deadline) : std::nullopt;
   if (!hit) return std::nullopt;
-  return decode_classic_result(read(*hit), ref_);
+  return decode_classic_result(bytes_of(read(*hit)), ref_);
 }
 
 ClassicReservation::Owner CacheEntries::reserve_classic_entry(Deadline deadline) {
@@ -90,32 +91,55 @@ std::string CacheEntries::describe_all() const {
 }
 
 /// An entry that is listed exists. Taken for absent, it could have a live winner or a success passed over.
-std::string CacheEntries::read(const CacheHit& hit) {
-  std::string bytes;
-  const auto keep = [&](std::string_view more) {
-    if (bytes.append(more).size() <= capacity + limits::reply_bytes) return;
+Source CacheEntries::read(const CacheHit& hit) {
+  Spool bytes;
+  ProgressMeter progress("Downloading the result", 0, {}, runtime_);
+  Transfer transfer(cache_extra_timeout, progress, runtime_);
+  const auto keep = [&](std::uint64_t offset, std::string_view more) {
+    // A server that ignores ranges starts again from the top.
+    if (offset + more.size() <= bytes.size()) return;
+    more.remove_prefix(bytes.size() - offset);
+    bytes.append(more);
+    progress.add(std::ssize(more));
+    transfer.note_advance();
+    if (bytes.size() <= capacity + limits::reply_bytes) return;
     throw Error(Fault::unusable,
                 fmt::format("The Actions cache entry {} is over the limit of {} MiB.", quote(hit.key),
                             capacity >> 20),
                 "Use another key, or delete the entry.");
   };
-  if (cache_.download(hit, keep, {})) return bytes;
+  bool is_handed_over = false;
+  const auto fetch_the_rest = [&] { is_handed_over = cache_.download(hit, {bytes.size()}, keep, progress.pulse()); };
+  try {
+    fetch_the_rest();
+  } catch (const Error& error) {
+    // With nothing to lose, the next try is left to the caller, who has a timeout to keep.
+    if (bytes.size() == 0 || !error.transient()) throw;
+    transfer.keep_trying(progress.pulse(), fetch_the_rest);
+  }
+  if (is_handed_over) return bytes.finish();
   throw Error(Fault::unreachable,
               fmt::format("The Actions cache lists the entry {}, but does not hand it over.", quote(hit.key)),
               "Check that the runner can reach its blob storage, and re-run the job. If that lasts, delete "
               "the entry.");
 }
 
-bool CacheEntries::write_with_retries(Publication publication, const Source& body, const Pulse& pulse) {
-  return retry(runtime_, cache_write_timeout, [&](Deadline /*unused*/) {
-    if (pulse) pulse();
-    return publication.write(body, runtime_.clock, longest_request, pulse);
-  });
+bool CacheEntries::write_with_retries(Publication publication, const Source& body, ProgressMeter& progress) {
+  Transfer transfer(cache_write_timeout, progress, runtime_);
+  bool is_ours = false;
+  transfer.keep_trying(progress.pulse(),
+                       [&] { is_ours = publication.write(body, runtime_.clock, longest_request, &transfer); });
+  return is_ours;
+}
+
+bool CacheEntries::write_result(Publication publication, const Source& encoded) {
+  ProgressMeter progress("Uploading the result", encoded.size, {}, runtime_);
+  return write_with_retries(std::move(publication), encoded, progress);
 }
 
 void CacheEntries::publish(int attempt, const Result& outcome) {
-  const Source encoded = source_of(encode_result(outcome));
-  const bool ended_attempt = write_with_retries(result(attempt, Publication::InDoubt::try_again), encoded);
+  const Source encoded = encode_entry(outcome);
+  const bool ended_attempt = write_result(result(attempt, Publication::InDoubt::try_again), encoded);
   const bool advertised = outcome.succeeded() && advertise_success(encoded);
   if (outcome.succeeded() && !ended_attempt && !advertised) {
     throw Error(Fault::unusable, "Another job took this one for dead, and ended its attempt.",
@@ -129,7 +153,7 @@ void CacheEntries::publish(int attempt, const Result& outcome) {
 /// A newcomer finds this copy in one lookup, even after the earlier attempts have been evicted.
 bool CacheEntries::advertise_success(const Source& encoded) {
   try {
-    return write_with_retries({cache_, named("success/"), Publication::InDoubt::try_again}, encoded);
+    return write_result({cache_, named("success/"), Publication::InDoubt::try_again}, encoded);
   } catch (const Error& error) {
     runtime_.log.warning(fmt::format("Could not store a second copy of the result. {}", error.what()));
     return false;
@@ -138,19 +162,20 @@ bool CacheEntries::advertise_success(const Source& encoded) {
 
 void CacheEntries::finish_classic_entry(const Result& outcome) {
   if (!classic_ || !classic_->is_ours()) return;
-  const Source body = source_of(encode_classic_result(outcome, ref_));
   try {
-    retry(runtime_, cache_extra_timeout,
-          [&](Deadline /*unused*/) { classic_->finish(body, runtime_.clock); });
+    const Source body = encode_classic_result(outcome, ref_, capacity);
+    ProgressMeter progress("Uploading a copy of the result", body.size, {}, runtime_);
+    Transfer transfer(cache_extra_timeout, progress, runtime_);
+    transfer.keep_trying(progress.pulse(), [&] { classic_->finish(body, transfer); });
   } catch (const Error& error) {
     runtime_.log.warning(
         fmt::format("Could not store a copy of the result for cnuss/actions-run-once. {}", error.what()));
   }
 }
 
-void CacheEntries::put_files(const std::string& id, const Source& archive, const Pulse& pulse) {
+void CacheEntries::put_files(const std::string& id, const Source& archive, ProgressMeter& progress) {
   const CacheKey prefix = named(fmt::format("files/{}/", id));
-  if (write_with_retries({cache_, prefix, Publication::InDoubt::try_again}, archive, pulse)) return;
+  if (write_with_retries({cache_, prefix, Publication::InDoubt::try_again}, archive, progress)) return;
   throw Error(
       Fault::unusable,
       fmt::format("The files could not be shared: the Actions cache says that {} is reserved already.",
@@ -158,22 +183,13 @@ void CacheEntries::put_files(const std::string& id, const Source& archive, const
       "Re-run the job. If it happens again, check that no proxy sends requests twice.");
 }
 
-bool CacheEntries::get_files(const Result& result, Duration pause,
-                             const std::function<Sink()>& start_download, const Pulse& pulse) {
-  Clock& clock = runtime_.clock;
-  const CacheKey prefix = named(fmt::format("files/{}/", result.files->id));
-  const Duration lag_left = std::clamp<Duration>(result.time + longest_cache_lag - cache_time(clock),
+CachedFiles CacheEntries::find_files(const Result& result, Duration pause, const Error& if_gone,
+                                     const Pulse& pulse) {
+  const Duration lag_left = std::clamp<Duration>(result.time + longest_cache_lag - cache_time(runtime_.clock),
                                                  cache_extra_timeout, longest_cache_lag);
-  const Instant evicted_by = clock.now() + lag_left;
-  Instant next_look = clock.now();
-  return retry(runtime_, longest_cache_lag + cache_write_timeout, [&](Deadline /*unused*/) {
-    for (; clock.now() < next_look; pulse()) clock.sleep_until(std::min(next_look, clock.now() + 1s), {});
-    next_look = clock.now() + pause;
-    const auto hit = cache_.look_up({prefix.key}, version_, clock.now() + longest_request);
-    if (hit && cache_.download(*hit, start_download(), pulse)) return true;
-    if (clock.now() >= evicted_by) return false;
-    throw Error(Fault::unreachable, "The shared files are not in sight yet.", "Re-run the job.");
-  });
+  CachedFiles files(cache_, named(fmt::format("files/{}/", result.files->id)), {lag_left, pause, if_gone}, runtime_);
+  files.find(pulse);
+  return files;
 }
 
 }  // namespace holdfast

@@ -3,19 +3,17 @@
 #include <optional>
 #include <string>
 
+#include "once/cached_files.h"
 #include "once/classic_reservation.h"
 #include "once/entry_writer.h"
 #include "once/result_format.h"
 
 namespace holdfast {
 
-/// No finalized entry is assumed to stay out of sight for longer.
-inline constexpr Duration longest_cache_lag = 5min;
-
 /// The entries that one key has in the Actions cache, on one git ref. Their names are a stored format.
 class CacheEntries {
 public:
-  /// Of an encoded result. The largest stdout fits unless much of it needs escaping.
+  /// Of an encoded result. It has room for the largest stdout.
   static constexpr std::size_t capacity = std::size_t{128} << 20;
 
   CacheEntries(CacheClient& cache, std::string key, std::string ref, const Runtime& runtime);
@@ -44,17 +42,17 @@ public:
 
   /// For the winner of `attempt`. Throws if others will not get this result.
   void publish(int attempt, const Result& result);
-  void put_files(const std::string& id, const Source& archive, const Pulse& pulse);
-  /// Waits out the lag of lookups, with `pause` between them. `start_download` is called before each try.
-  bool get_files(const Result& result, Duration pause, const std::function<Sink()>& start_download,
-                 const Pulse& pulse);
+  void put_files(const std::string& id, const Source& archive, ProgressMeter& progress);
+  /// Waits out the lag of lookups, with `pause` between them. Throws `if_gone` after that.
+  CachedFiles find_files(const Result& result, Duration pause, const Error& if_gone, const Pulse& pulse);
 
 private:
   [[nodiscard]] CacheKey named(std::string_view suffix) const;
   [[nodiscard]] CacheKey named(int attempt, std::string_view suffix) const;
   [[nodiscard]] std::optional<CacheKey> classic_key() const;
-  std::string read(const CacheHit& hit);
-  bool write_with_retries(Publication publication, const Source& body, const Pulse& pulse = {});
+  Source read(const CacheHit& hit);
+  bool write_with_retries(Publication publication, const Source& body, ProgressMeter& progress);
+  bool write_result(Publication publication, const Source& encoded);
   bool advertise_success(const Source& encoded);
   void finish_classic_entry(const Result& outcome);
 

@@ -13,8 +13,9 @@ ClassicReservation::Owner ClassicReservation::reserve(Deadline deadline) {
   return all_were_answered ? Owner::other_action : Owner::unknown;
 }
 
-void ClassicReservation::finish(const Source& result, Clock& clock) {
-  if (!written_) written_ = entry_.write(result, clock, longest_request);
+void ClassicReservation::finish(const Source& result, Transfer& transfer) {
+  Clock& clock = transfer.runtime().clock;
+  if (!written_) written_ = entry_.write(result, clock, longest_request, &transfer);
   // Only a finalized entry can be evicted or deleted, so this lets the marker go when the entry does.
   if (written_ == EntryOutcome::ours && marker_.reserved())
     marker_.write(source_of("{}"), clock, longest_request);

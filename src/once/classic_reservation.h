@@ -31,7 +31,7 @@ public:
   [[nodiscard]] bool is_ours() const { return entry_.reserved(); }
 
   /// Gives `result` to the jobs of the other Action. After a transient error, the same call carries on.
-  void finish(const Source& result, Clock& clock);
+  void finish(const Source& result, Transfer& transfer);
 
 private:
   EntryWriter marker_;

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "github/cache_client.h"
+#include "once/transfer/transfer.h"
 
 namespace holdfast {
 
@@ -29,10 +30,13 @@ public:
   /// Asks for the reservation again, and throws if the server grants it or does not answer as GitHub's does.
   void check_that_reserving_excludes(Deadline deadline);
 
-  /// Reserves, uploads and finalizes. Each short request ends within `each_request`.
-  EntryOutcome write(const Source& body, Clock& clock, Duration each_request, const Pulse& pulse = {});
+  /// Reserves, uploads and finalizes. The reservation ends within `each_request`. With `transfer`, the body
+  /// may be large, and its upload is retried here.
+  EntryOutcome write(const Source& body, Clock& clock, Duration each_request, Transfer* transfer = nullptr);
 
 private:
+  bool upload(const Source& body, Transfer& transfer);
+
   CacheClient* cache_;
   CacheKey key_;
   std::optional<HttpUrl> signed_url_;
@@ -54,7 +58,7 @@ public:
   Publication(CacheClient& cache, CacheKey prefix, InDoubt in_doubt);
 
   /// False if it is left to another writer.
-  bool write(const Source& body, Clock& clock, Duration each_request, const Pulse& pulse = {});
+  bool write(const Source& body, Clock& clock, Duration each_request, Transfer* transfer = nullptr);
 
 private:
   [[nodiscard]] EntryWriter writer_for_this_try() const;

@@ -4,35 +4,42 @@
 
 #include "base/text.h"
 #include "net/digest.h"
-#include "once/tar.h"
-#include "os/spool_file.h"
+#include "once/files/packing.h"
+#include "once/files/unpacking.h"
 
 namespace holdfast {
 namespace {
 
-class SpooledArchive {
+constexpr std::size_t most_named_skips = 5;
+
+/// Takes the digest of an archive on the way, as it is read from its start.
+class DigestedReading {
 public:
-  /// Drops what it had.
-  Sink start(const Pulse& pulse) {
-    file_.clear();
-    digest_ = RunningDigest(RunningDigest::Algorithm::sha256);
-    return [this, &pulse](std::string_view bytes) {
-      file_.append(bytes);
-      digest_.add(bytes);
-      pulse();
-    };
+  explicit DigestedReading(Source archive) : archive_(std::move(archive)) {}
+
+  [[nodiscard]] Source source() {
+    return {archive_.size, [this](std::uint64_t offset, std::span<char> room) {
+              const std::size_t count = archive_.read(offset, room);
+              if (offset == digested_) {
+                digest_.add({room.data(), count});
+                digested_ += count;
+              }
+              return count;
+            }};
   }
 
-  [[nodiscard]] std::uint64_t size() const { return file_.size(); }
-
-  Source finish() {
-    return {file_.size(), to_hex(digest_.finish()),
-            [this](std::uint64_t offset) { return file_.read(offset); }};
+  /// In hex. It reads whatever has not been read.
+  const std::string& digest() {
+    copy_stream(part_of(source(), digested_, archive_.size), [](std::string_view /*bytes*/) {});
+    if (finished_.empty()) finished_ = to_hex(digest_.finish());
+    return finished_;
   }
 
 private:
-  SpoolFile file_;
+  Source archive_;
   RunningDigest digest_{RunningDigest::Algorithm::sha256};
+  std::uint64_t digested_ = 0;
+  std::string finished_;
 };
 
 Error files_unavailable(const ResultStore& store, const std::string& cause) {
@@ -49,7 +56,7 @@ Error path_not_shared(const ResultStore& store, const std::string& path, const S
                            fmt::format("The winner did not share the path {}.{}", quote(path), theirs));
 }
 
-Inspection refuse_secrets(const KnownSecrets& secrets) {
+auto refuse_secrets(const KnownSecrets& secrets) {
   return
       [&secrets, scanner = SecretScanner(secrets)](const std::string& name, std::string_view bytes) mutable {
         const auto secret = scanner.scan(bytes);
@@ -61,38 +68,77 @@ Inspection refuse_secrets(const KnownSecrets& secrets) {
       };
 }
 
+void pack_with_progress(const SharedPaths& paths, const Sink& archive, const KnownSecrets& secrets,
+                        bool may_hold_secrets, const Audience& audience, const Runtime& runtime) {
+  ProgressMeter progress("Packing the files", [&] { return measure_files(paths); }, audience, runtime);
+  std::vector<std::string> skipped;
+  PackingListener listener{
+      .on_advance =
+          [&](std::uint64_t bytes) {
+            progress.add(static_cast<std::int64_t>(bytes));
+            progress.pulse()();
+          },
+      .on_skipped = [&](const std::string& name) { skipped.push_back(quote(secrets.hide_in(name))); }};
+  if (!may_hold_secrets) listener.on_bytes = refuse_secrets(secrets);
+  const auto warn_of_skips = [&] {
+    if (skipped.empty()) return;
+    const std::size_t unnamed = skipped.size() - std::min(skipped.size(), most_named_skips);
+    skipped.resize(skipped.size() - unnamed);
+    runtime.log.warning(fmt::format("Left out {}{}: a socket, pipe or device cannot be shared.",
+                                    join(skipped, ", "), unnamed > 0 ? fmt::format(" and {} more", unnamed) : ""));
+  };
+  try {
+    pack_files(paths, archive, listener, runtime);
+  } catch (const Error&) {
+    // This may be why a path has matched nothing.
+    warn_of_skips();
+    throw;
+  }
+  warn_of_skips();
+}
+
 }  // namespace
 
 SharedFiles share_files(ResultStore& store, const SharedPaths& paths, const KnownSecrets& secrets,
-                        const Pulse& pulse) {
-  SpooledArchive archive;
-  pack_files(paths, archive.start(pulse), store.is_private() ? Inspection() : refuse_secrets(secrets));
-  const Source source = archive.finish();
-  store.put_files(store.claim().id, source, pulse);
-  return {store.claim().id, source.size, source.sha256, paths.patterns()};
+                        const Audience& audience, const Runtime& runtime) {
+  const SpoolFile spool;
+  RunningDigest digest(RunningDigest::Algorithm::sha256);
+  SharedFiles files{.id = store.claim().id, .paths = paths.selection().texts()};
+  const auto keep = [&](std::string_view bytes) {
+    spool.write(files.size, bytes);
+    digest.add(bytes);
+    files.size += bytes.size();
+  };
+  pack_with_progress(paths, keep, secrets, store.is_private(), audience, runtime);
+  files.sha256 = to_hex(digest.finish());
+
+  ProgressMeter progress("Uploading the files", files.size, audience, runtime);
+  const auto read = [&](std::uint64_t offset, std::span<char> room) { return spool.read(offset, room); };
+  store.put_files(files, {files.size, read}, progress);
+  return files;
 }
 
 std::size_t restore_files(ResultStore& store, const Result& result, const SharedPaths& paths,
-                          const Pulse& pulse) {
+                          const Audience& audience, const Runtime& runtime) {
   if (!result.files)
     throw files_unavailable(store, "The result has no files, since its winner was given no path.");
-  if (const auto path = paths.first_beyond(result.files->paths); path && !result.files->paths.empty())
-    throw path_not_shared(store, *path, *result.files);
-  const auto damaged = [&] {
-    return files_unavailable(store, "The stored files are not those that the winner shared.");
+  const SharedFiles& files = *result.files;
+  const PathSelection shared(files.paths);
+  const auto beyond = paths.selection().first_beyond(shared, [](std::size_t /*pattern*/) { return false; });
+  if (beyond && !files.paths.empty()) throw path_not_shared(store, *beyond, files);
+  const Error damaged = files_unavailable(store, "The stored files are not those that the winner shared.");
+  const Error gone = files_unavailable(store, "The result's files have been evicted or deleted.");
+  const auto [connect, timeout] = store.find_files(result, gone, audience.check_cancelled);
+
+  ProgressMeter progress("Restoring the files", files.size, audience, runtime);
+  Transfer transfer(timeout, progress, runtime);
+  Download download({files.size, files.block_size.value_or(transfer_block_bytes), connect, damaged}, transfer);
+  DigestedReading reading(download.source());
+  const auto verify = [&] {
+    if (reading.digest() != files.sha256) throw Error(damaged);
   };
-  SpooledArchive archive;
-  const Pulse bounded = [&] {
-    if (archive.size() > std::min(result.files->size, limits::shared_bytes)) throw damaged();
-    pulse();
-  };
-  if (!store.get_files(result, [&] { return archive.start(bounded); }, pulse)) {
-    throw files_unavailable(store, "The result's files have been evicted or deleted.");
-  }
-  const Source source = archive.finish();
-  if (source.sha256 != result.files->sha256) throw damaged();
-  const Unpacked unpacked = unpack_files(source, paths, pulse);
-  if (unpacked.missing_path) throw path_not_shared(store, *unpacked.missing_path, *result.files);
+  const Unpacked unpacked = unpack_files(reading.source(), paths, {shared, verify, progress.pulse()}, runtime);
+  if (unpacked.missing_path) throw path_not_shared(store, *unpacked.missing_path, files);
   return unpacked.count;
 }
 

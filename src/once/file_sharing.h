@@ -1,5 +1,5 @@
-// The archive passes through a temporary file, so that its size is known before it is sent, and its digest is
-// checked before any of it is unpacked.
+// The archive passes through a temporary file. So nothing is sent before all of it has been searched for
+// secrets, any block can be sent again, and blocks can arrive in any order.
 #pragma once
 
 #include "once/result_store.h"
@@ -8,10 +8,10 @@ namespace holdfast {
 
 /// Unless the store is private, it throws and sends nothing if a file holds one of `secrets`.
 SharedFiles share_files(ResultStore& store, const SharedPaths& paths, const KnownSecrets& secrets,
-                        const Pulse& pulse);
+                        const Audience& audience, const Runtime& runtime);
 
 /// Gives the number of files, folders and links that it restored. Throws unless each of `paths` was shared.
 std::size_t restore_files(ResultStore& store, const Result& result, const SharedPaths& paths,
-                          const Pulse& pulse);
+                          const Audience& audience, const Runtime& runtime);
 
 }  // namespace holdfast

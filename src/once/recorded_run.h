@@ -9,9 +9,9 @@ struct RecordedRun {
   Exit exit;
   /// An interrupt came or the work was abandoned, so even exit code 0 may not mean that the work is done.
   bool interrupted = false;
-  /// The command's stdout. It is empty if `output_bytes` is over the limit.
-  std::string output;
-  std::uint64_t output_bytes = 0;
+  /// The command's stdout. If that could not be kept, it is empty, and `omission` is a sentence that says why.
+  Source output;
+  std::string omission;
   /// The last 128 KiB or more of the command's stderr.
   std::string errors;
   Masks masks;
@@ -20,7 +20,8 @@ struct RecordedRun {
 };
 
 /// Runs the work, under `hold` if there is one, with its stdout and stderr both printed and recorded.
-RecordedRun run_and_record(std::optional<Hold>& hold, Work work, Interrupts& interrupts,
+/// `capacity` is that of the store.
+RecordedRun run_and_record(std::optional<Hold>& hold, Work work, std::size_t capacity, Interrupts& interrupts,
                            const Runtime& runtime);
 
 }  // namespace holdfast

@@ -46,17 +46,32 @@ std::optional<Result> earlier_failure(const Result& latest, const JobRef& job) {
   return std::nullopt;
 }
 
+bool omit_more(Result& result, const std::string& reason) {
+  if (result.output.size > 0) {
+    result.output = {};
+  } else if (!result.outputs.empty() || !result.masks.empty()) {
+    result.outputs.clear();
+    result.masks.clear();
+  } else {
+    return false;
+  }
+  result.omission += (result.omission.empty() ? "" : " ") + reason;
+  return true;
+}
+
 void note_secrets(Result& result, const KnownSecrets& secrets) {
   result.masks.merge(secrets.all_in(result.output));
-  for (const auto& [name, value] : result.outputs) result.masks.merge(secrets.all_in(name + "\n" + value));
+  for (const auto& [name, value] : result.outputs) result.masks.merge(secrets.all_in(source_of(name + "\n" + value)));
 }
 
 void withhold_secrets(Result& result, const KnownSecrets& secrets) {
   std::vector<std::string> reasons;
-  if (const auto secret = secrets.find_in(without_mask_commands(result.output))) {
-    reasons.push_back(fmt::format("Its stdout holds {}.", *secret));
-    result.output.clear();
-  }
+  SecretScanner scanner(secrets, 1);
+  cut_out_mask_commands(result.output, [&](std::string_view bytes) {
+    const auto secret = reasons.empty() ? scanner.scan(bytes) : std::nullopt;
+    if (secret) reasons.push_back(fmt::format("Its stdout holds {}.", *secret));
+  });
+  if (!reasons.empty()) result.output = {};
   std::erase_if(result.outputs, [&](const auto& output) {
     const auto secret = secrets.find_in(output.first + "\n" + output.second);
     if (secret && reasons.size() < most_named_withholdings)

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/clock.h"
+#include "base/stream.h"
 #include "github/job_api.h"
 #include "github/masks.h"
 #include "github/output_file.h"
@@ -19,10 +20,12 @@ struct Caller {
   JobRef job;
 };
 
-/// The tar archive of `path`, which is stored by itself.
+/// The archive of `path`, which is stored by itself.
 struct SharedFiles {
   std::string id;
   std::uint64_t size = 0;
+  /// It is set if the archive is kept as several blobs. All but the last have this size.
+  std::optional<std::uint64_t> block_size;
   std::string sha256;
   /// The paths that the winner was given. Empty if the result does not say.
   std::vector<std::string> paths;
@@ -58,12 +61,13 @@ struct Result {
   bool deferred = false;
 
   int exit_code = 0;
-  std::string output;
+  Source output;
   /// After a failure: the end of stderr, on a store, and then Holdfast's own reason, if it had one.
   std::string errors;
   NamedOutputs outputs;
   /// The secrets that `output` or `outputs` contain, for other jobs to mask.
   Masks masks;
+  /// Unless the attempt has succeeded, these are only what it may have left in the store.
   std::optional<SharedFiles> files;
   /// If an output was left out, sentences that say why.
   std::string omission;
@@ -92,6 +96,10 @@ std::vector<FailedAttempt> failures_up_to(const Result& last);
 
 /// How the run attempt of `job` failed before `latest` began, if it did. Its output is not kept.
 std::optional<Result> earlier_failure(const Result& latest, const JobRef& job);
+
+/// Leaves out stdout or, if that is gone already, the named outputs. `reason` is a sentence. False if there was
+/// nothing left to leave out.
+bool omit_more(Result& result, const std::string& reason);
 
 /// For a private store: notes the secrets that the outputs hold, so that other jobs mask them.
 void note_secrets(Result& result, const KnownSecrets& secrets);

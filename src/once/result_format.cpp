@@ -5,18 +5,26 @@
 #include <algorithm>
 #include <array>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "base/error.h"
 #include "base/json.h"
+#include "base/limits.h"
 #include "base/text.h"
+#include "base/text_stream.h"
 #include "net/digest.h"
+#include "once/spool.h"
 
 namespace holdfast {
 namespace {
 
 using nlohmann::json;
 
-constexpr int result_format = 1;
+constexpr int result_format = 2;
+constexpr std::uint64_t longest_output_in_entry_json = std::uint64_t{64} << 10;
+/// These two bound the number of blocks. An archive can be somewhat larger than its files.
+constexpr std::int64_t most_stored_bytes = 2 * limits::shared_bytes;
+constexpr std::uint64_t smallest_block = std::uint64_t{1} << 20;
 constexpr const char* classic_result_format = "run-once-v1";
 // About the year 9999, so that no sum of times can overflow.
 constexpr std::int64_t latest_result_time = 253'400'000'000'000;
@@ -24,7 +32,13 @@ constexpr std::int64_t latest_result_time = 253'400'000'000'000;
 /// In the order of `Result::State`.
 constexpr std::array<std::string_view, 4> state_names{"running", "finished", "abandoned", "unused"};
 
-bool is_plain_text(std::string_view bytes) { return bytes.find('\0') == bytes.npos && is_utf8(bytes); }
+bool is_plain_text(const Source& output) {
+  bool is_plain = true;
+  copy_text(output, [&](std::string_view text) {
+    is_plain = is_plain && text.find('\0') == text.npos && is_utf8(text);
+  });
+  return is_plain;
+}
 
 json encode_caller(const Caller& caller) {
   const auto& [identity, job] = caller;
@@ -34,6 +48,14 @@ json encode_caller(const Caller& caller) {
           {"run_attempt", job.run_attempt}, {"job", job.id}};
 }
 
+json encode_files(const SharedFiles& files) {
+  json object{{"id", files.id}, {"size", files.size}, {"sha256", files.sha256}};
+  if (files.block_size) object["block_size"] = *files.block_size;
+  if (!files.paths.empty()) object["paths"] = files.paths;
+  return object;
+}
+
+/// Without its stdout.
 json result_to_json(const Result& result) {
   json object{{"format", result_format},
               {"state", state_names.at(static_cast<std::size_t>(result.state))},
@@ -46,28 +68,64 @@ json result_to_json(const Result& result) {
     object["failures"].push_back(std::move(failure));
   }
   if (result.deferred) object["deferred"] = true;
+  if (result.files) object["files"] = encode_files(*result.files);
   if (result.state != Result::State::finished) return object;
   if (result.started) object["started"] = to_milliseconds(result.started->time_since_epoch());
   object["exit"] = result.exit_code;
-  if (is_plain_text(result.output)) {
-    object["output"] = result.output;
-  } else {
-    object["output_base64"] = to_base64(result.output);
-  }
   if (!result.errors.empty()) object["errors"] = result.errors;
   if (!result.outputs.empty()) object["outputs"] = result.outputs;
   if (!result.omission.empty()) object["omission"] = result.omission;
   if (result.withheld) object["withheld"] = true;
   for (const std::string& mask : result.masks) object["masks_base64"].push_back(to_base64(mask));
-  if (const auto& files = result.files) {
-    object["files"] = {{"id", files->id}, {"size", files->size}, {"sha256", files->sha256}};
-    if (!files->paths.empty()) object["files"]["paths"] = files->paths;
-  }
   return object;
 }
 
 std::string dump_result(const json& object) {
   return object.dump(-1, ' ', false, json::error_handler_t::replace);
+}
+
+void write_as_text(const Source& output, const Sink& sink) {
+  sink(R"(,"output":")");
+  copy_text(output, [&](std::string_view text) {
+    const std::string quoted = dump_result(text);
+    sink(std::string_view(quoted).substr(1, quoted.size() - 2));
+  });
+  sink("\"");
+}
+
+void write_as_base64(const Source& output, const Sink& sink) {
+  // Only a multiple of three bytes gives text that more can follow.
+  constexpr std::uint64_t at_once = 3 << 14;
+  sink(R"(,"output_base64":")");
+  for (std::uint64_t start = 0; start < output.size; start += at_once)
+    sink(to_base64(bytes_of(part_of(output, start, at_once))));
+  sink("\"");
+}
+
+/// The JSON library cannot write a string in parts, so stdout is added to the object after its other fields.
+void write_result(const json& object, const Result& result, const Sink& sink, bool always_as_text = false) {
+  const std::string fields = dump_result(object);
+  sink(std::string_view(fields).substr(0, fields.size() - 1));
+  if (result.state == Result::State::finished) {
+    const bool is_plain = is_plain_text(result.output);
+    if (is_plain || always_as_text) write_as_text(result.output, sink);
+    if (!is_plain) write_as_base64(result.output, sink);
+  }
+  sink("}");
+}
+
+std::uint64_t size_as_record(const Result& result) {
+  std::uint64_t size = 0;
+  write_result(result_to_json(result), result, [&](std::string_view bytes) { size += bytes.size(); });
+  return size;
+}
+
+void fit_result(Result& result, std::size_t capacity, const std::function<std::uint64_t()>& measure) {
+  for (std::uint64_t size = measure(); size > capacity; size = measure()) {
+    const std::string reason =
+        fmt::format("Its output takes {} bytes to store, and the limit of this store is {}.", size, capacity);
+    if (!omit_more(result, reason)) return;
+  }
 }
 
 struct BadResultField {
@@ -109,11 +167,29 @@ FailedAttempt decode_failure(const json& object) {
   return failure;
 }
 
+SharedFiles decode_files(const json& object) {
+  SharedFiles files{.id = object.at("id"),
+                    .size = static_cast<std::uint64_t>(result_number(object, "size", most_stored_bytes)),
+                    .sha256 = object.at("sha256"),
+                    .paths = object.value("paths", std::vector<std::string>())};
+  if (object.contains("block_size")) files.block_size = result_number(object, "block_size");
+  check_result_field(files.block_size.value_or(smallest_block) >= smallest_block, "block_size");
+  return files;
+}
+
+/// `rest` is what follows the JSON in an entry.
+Source decode_output(json& object, const Source& rest) {
+  if (object.contains("output_size")) {
+    check_result_field(std::cmp_equal(result_number(object, "output_size"), rest.size), "output_size");
+    return rest;
+  }
+  if (object.contains("output_base64"))
+    return source_of(bytes_of_base64(object.at("output_base64"), "output_base64"));
+  return source_of(std::move(object.at("output").get_ref<std::string&>()));
+}
+
 void decode_work(const json& object, Result& result) {
   result.exit_code = static_cast<int>(result_number(object, "exit", 255));
-  result.output = object.contains("output_base64")
-                      ? bytes_of_base64(object.at("output_base64"), "output_base64")
-                      : object.at("output").get<std::string>();
   if (object.contains("started")) result.started = result_time(object, "started");
   result.withheld = object.value("withheld", false);
   result.errors = object.value("errors", "");
@@ -124,13 +200,9 @@ void decode_work(const json& object, Result& result) {
     for (const json& mask : object.at("masks_base64"))
       result.masks.insert(bytes_of_base64(mask, "masks_base64"));
   }
-  if (const auto files = object.find("files"); files != object.end()) {
-    result.files = SharedFiles{files->at("id"), static_cast<std::uint64_t>(result_number(*files, "size")),
-                               files->at("sha256"), files->value("paths", std::vector<std::string>())};
-  }
 }
 
-Result result_from_json(const json& object) {
+Result result_from_json(json& object, const Source& rest) {
   const auto* const state = std::ranges::find(state_names, object.value("state", ""));
   check_result_field(state != state_names.end(), "state");
   Result result{.state = static_cast<Result::State>(state - state_names.begin()),
@@ -141,7 +213,10 @@ Result result_from_json(const json& object) {
   if (object.contains("failures")) {
     for (const json& failure : object.at("failures")) result.failures.push_back(decode_failure(failure));
   }
-  if (result.state == Result::State::finished) decode_work(object, result);
+  if (object.contains("files")) result.files = decode_files(object.at("files"));
+  if (result.state != Result::State::finished) return result;
+  decode_work(object, result);
+  result.output = decode_output(object, rest);
   return result;
 }
 
@@ -151,22 +226,17 @@ Error unreadable_result(std::string_view location, std::string_view reason) {
           "Use another key, or delete it if the work may be done again."};
 }
 
-}  // namespace
-
-std::string encode_result(const Result& result) { return dump_result(result_to_json(result)); }
-
-Result decode_result(std::string_view bytes, std::string_view location) {
+Result decode_parsed(json object, const Source& rest, std::string_view location) {
   constexpr std::string_view foreign = "it is not the JSON that Holdfast writes";
-  const json object = parse_json(bytes);
   if (!object.is_object()) throw unreadable_result(location, foreign);
   try {
-    if (const auto format = result_number(object, "format"); format != result_format) {
+    if (const auto format = result_number(object, "format"); format < 1 || format > result_format) {
       throw Error(Fault::unusable,
-                  fmt::format("The run-once result in {} has format {}, and this Holdfast reads format {}.",
+                  fmt::format("The run-once result in {} has format {}, and this Holdfast reads up to format {}.",
                               printable(location), format, result_format),
                   "Upgrade Holdfast.");
     }
-    return result_from_json(object);
+    return result_from_json(object, rest);
   } catch (const BadResultField& field) {
     throw unreadable_result(location, fmt::format("its field \"{}\" is missing or wrong", field.name));
   } catch (const json::exception&) {
@@ -175,51 +245,83 @@ Result decode_result(std::string_view bytes, std::string_view location) {
   }
 }
 
-void fit_result(Result& result, std::size_t capacity) {
-  const std::size_t size = encode_result(result).size();
-  if (size <= capacity) return;
-  result.omission += fmt::format("{}Its output takes {} bytes to store, and the limit of this store is {}.",
-                                 result.omission.empty() ? "" : " ", size, capacity);
-  result.output.clear();
-  if (encode_result(result).size() <= capacity) return;
-  result.outputs.clear();
-  result.masks.clear();
+}  // namespace
+
+std::string encode_result(const Result& result) {
+  std::string encoded;
+  write_result(result_to_json(result), result, [&](std::string_view bytes) { encoded += bytes; });
+  return encoded;
 }
 
-std::string encode_classic_result(const Result& result, const std::string& ref) {
+Source encode_entry(const Result& result) {
+  if (result.output.size <= longest_output_in_entry_json) return source_of(encode_result(result));
+  json object = result_to_json(result);
+  object["output_size"] = result.output.size;
+  return joined(source_of(dump_result(object) + '\0'), result.output);
+}
+
+Result decode_result(std::string_view bytes, std::string_view location) {
+  return decode_parsed(parse_json(bytes), {}, location);
+}
+
+Result decode_entry(const Source& entry, std::string_view location) {
+  std::string text;
+  for (std::size_t end = text.npos; end == text.npos && text.size() < entry.size;) {
+    const std::string more = bytes_of(part_of(entry, text.size(), longest_output_in_entry_json));
+    end = more.find('\0');
+    text.append(more, 0, end);
+  }
+  const Source rest = part_of(entry, std::min<std::uint64_t>(text.size() + 1, entry.size), entry.size);
+  return decode_parsed(parse_json(text), rest, location);
+}
+
+void fit_record(Result& result, std::size_t capacity) {
+  fit_result(result, capacity, [&] { return size_as_record(result); });
+}
+
+void fit_entry(Result& result, std::size_t capacity) {
+  fit_result(result, capacity, [&] { return encode_entry(result).size; });
+}
+
+Source encode_classic_result(const Result& result, const std::string& ref, std::size_t capacity) {
   json object = result_to_json(result);
   object["v"] = classic_result_format;
   object["ref"] = ref;
   // That Action takes a missing exit code for 0, and a missing output for an empty one.
-  if (result.state != Result::State::finished) {
-    object["exit"] = 1;
-    object["output"] = "The Holdfast job that had this key was cancelled.\n";
-  } else if (!result.omission.empty()) {
+  const auto failure = [&](const std::string& output) {
     object["exit"] = std::max(result.exit_code, 1);
-    object["output"] = fmt::format("Holdfast did not store the script's output. {}\n", result.omission);
-  } else {
-    object["output"] = result.output;
-  }
-  return dump_result(object);
+    object["output"] = output;
+    return source_of(dump_result(object));
+  };
+  if (result.state != Result::State::finished)
+    return failure("The Holdfast job that had this key was cancelled.\n");
+  if (!result.omission.empty())
+    return failure(fmt::format("Holdfast did not store the script's output. {}\n", result.omission));
+  Spool encoded;
+  const auto keep = [&](std::string_view bytes) {
+    if (encoded.size() <= capacity) encoded.append(bytes);
+  };
+  write_result(object, result, keep, true);
+  return encoded.size() <= capacity ? encoded.finish() : failure("The script's output is too large to copy.\n");
 }
 
 std::optional<ClassicResult> decode_classic_result(std::string_view bytes, const std::string& ref) {
-  const json object = parse_json(bytes);
+  json object = parse_json(bytes);
   const auto has = [&](const char* name, const json& value) {
     return object.contains(name) && object.at(name) == value;
   };
   const bool is_copy = object.contains("ref");
   if (is_copy && !has("ref", ref)) return std::nullopt;
   if (!has("v", classic_result_format) || !has("exit", 0)) return ClassicResult{};
-  if (is_copy) return ClassicResult{decode_result(bytes, "the Actions cache"), true};
+  if (is_copy) return ClassicResult{decode_parsed(std::move(object), {}, "the Actions cache"), true};
   if (!object.contains("output") || !object.at("output").is_string()) return ClassicResult{};
 
-  const auto& output = object.at("output").get_ref<const std::string&>();
+  auto& output = object.at("output").get_ref<std::string&>();
   MaskFinder finder;
   finder.scan(output);
   Result result{.state = Result::State::finished,
                 .winner = {.identity = {.context = "a job that used cnuss/actions-run-once"}},
-                .output = blank_mask_commands(output)};
+                .output = source_of(blank_mask_commands(std::move(output)))};
   note_secrets(result, KnownSecrets(finder.finish()));
   return ClassicResult{std::move(result)};
 }

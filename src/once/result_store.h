@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "once/settings.h"
+#include "once/transfer/download.h"
 #include "run/acquisition.h"
 
 namespace holdfast {
@@ -28,9 +29,10 @@ public:
 
   virtual Decision await_decision(const Events& cancel) = 0;
 
-  /// These two are for the winner.
+  // These two are for the winner.
   [[nodiscard]] virtual const Result& claim() const = 0;
-  virtual void publish(Result result, const Pulse& pulse) = 0;
+  /// It leaves out of `result` whatever the store has no room for, and says so in its `omission`.
+  virtual void publish(Result& result, const Audience& audience) = 0;
 
   /// Whether its owner decides who can read it. Otherwise it gets neither secrets nor stderr.
   [[nodiscard]] virtual bool is_private() const = 0;
@@ -41,11 +43,17 @@ public:
   /// The most bytes that an encoded result may have.
   [[nodiscard]] virtual std::size_t capacity() const = 0;
 
-  virtual void put_files(const std::string& id, const Source& archive, const Pulse& pulse) = 0;
+  /// Notes in `files` how the archive is laid out.
+  virtual void put_files(SharedFiles& files, const Source& archive, ProgressMeter& progress) = 0;
 
-  /// False if they are gone. `start_download` is called before each try.
-  virtual bool get_files(const Result& result, const std::function<Sink()>& start_download,
-                         const Pulse& pulse) = 0;
+  struct FilesAccess {
+    /// It is called for each connection.
+    std::function<FetchRange()> connect;
+    Duration timeout;
+  };
+
+  /// This call, or a later fetch, throws `if_gone` if the files have been evicted or deleted.
+  virtual FilesAccess find_files(const Result& result, const Error& if_gone, const Pulse& pulse) = 0;
 
   /// What a person has to delete for the script to run again. It follows "delete ".
   [[nodiscard]] virtual std::string what_keeps_a_success() const = 0;

@@ -35,8 +35,10 @@ public:
 
   [[nodiscard]] const Result& claim() const override { return *election_.claim(); }
 
-  void publish(Result result, const Pulse& /*pulse*/) override {
+  /// A cancellation does not end this, since those who wait have no lease to tell them that the winner is gone.
+  void publish(Result& result, const Audience& /*audience*/) override {
     result.time = cache_time(runtime_.clock);
+    fit_entry(result, capacity());
     entries_.publish(election_.attempt(), result);
   }
 
@@ -44,14 +46,14 @@ public:
   [[nodiscard]] std::optional<std::string> folder() const override { return std::nullopt; }
   [[nodiscard]] std::size_t capacity() const override { return CacheEntries::capacity; }
 
-  void put_files(const std::string& id, const Source& archive, const Pulse& pulse) override {
-    entries_.put_files(id, archive, pulse);
+  void put_files(SharedFiles& files, const Source& archive, ProgressMeter& progress) override {
+    entries_.put_files(files.id, archive, progress);
   }
 
-  bool get_files(const Result& result, const std::function<Sink()>& start_download,
-                 const Pulse& pulse) override {
-    return entries_.get_files(result, settings_.candidate.pace.between_looks(Duration::max()), start_download,
-                              pulse);
+  FilesAccess find_files(const Result& result, const Error& if_gone, const Pulse& pulse) override {
+    const Duration pause = settings_.candidate.pace.between_looks(Duration::max());
+    const CachedFiles files = entries_.find_files(result, pause, if_gone, pulse);
+    return {[files] { return files.connect(); }, CachedFiles::timeout};
   }
 
   [[nodiscard]] std::string what_keeps_a_success() const override { return entries_.describe_all(); }
@@ -96,7 +98,7 @@ std::unique_ptr<ResultStore> results_in_cache(CacheEntries& entries, JobApi& job
                                               const Runtime& runtime) {
   const KnownSecrets secrets(Masks{});
   if (const auto secret =
-          secrets.find_in(join(settings.paths.patterns(), "\n") + "\n" + settings.candidate.key)) {
+          secrets.find_in(join(settings.paths.selection().texts(), "\n") + "\n" + settings.candidate.key)) {
     throw Error(Fault::usage,
                 fmt::format("`key` or `path` holds {}, and the Actions cache would show it.", *secret),
                 fmt::format("Leave it out, or use a hash of it. {}", secrets_need_a_store));

@@ -7,8 +7,10 @@
 #include "lock/queue/stored_record.h"
 #include "lock/refusals.h"
 #include "net/digest.h"
+#include "once/result_format.h"
 #include "once/result_record.h"
 #include "once/result_store.h"
+#include "once/stored_archive.h"
 
 namespace holdfast {
 namespace {
@@ -64,16 +66,17 @@ public:
 
   [[nodiscard]] const Result& claim() const override { return claim_; }
 
-  void publish(Result result, const Pulse& pulse) override {
+  void publish(Result& result, const Audience& audience) override {
     result.started = claim_.time;
+    // The record goes on naming a failed upload, so that the next attempt removes what is left of it.
+    if (!result.succeeded()) result.files = claim_.files;
+    fit_record(result, capacity());
     const bool stored = retry(runtime_, storing_timeout_, [&](Deadline deadline) {
-      pulse();
+      audience.check_cancelled();
       return try_to_publish(result, deadline);
     });
-    if (stored) return;
-    discard(result.files);
-    throw Error(Fault::unusable, "Another caller took over while this one's lock had lapsed.",
-                "Its result will stand, so check what running the work twice did.");
+    if (!stored || !result.succeeded()) discard(claim_.files);
+    if (!stored) throw taken_over();
   }
 
   [[nodiscard]] bool is_private() const override { return true; }
@@ -84,18 +87,22 @@ public:
 
   [[nodiscard]] std::size_t capacity() const override { return store_.records().capacity(); }
 
-  void put_files(const std::string& id, const Source& archive, const Pulse& pulse) override {
-    retry(runtime_, storing_timeout_, [&](Deadline /*unused*/) {
-      pulse();
-      blobs().put({candidate_.key, id}, archive, pulse);
+  void put_files(SharedFiles& files, const Source& archive, ProgressMeter& progress) override {
+    if (!blobs().folder() && archive.size > transfer_block_bytes) files.block_size = transfer_block_bytes;
+    // The claim says what to remove if this process is killed.
+    claim_.files = files;
+    const bool is_noted = retry(runtime_, storing_timeout_, [&](Deadline deadline) {
+      progress.pulse()();
+      return try_to_note_upload(deadline);
     });
+    if (!is_noted) throw taken_over();
+    Transfer transfer(storing_timeout_, progress, runtime_);
+    StoredArchive(blobs(), candidate_.key, files).upload(archive, transfer);
   }
 
-  bool get_files(const Result& result, const std::function<Sink()>& start_download,
-                 const Pulse& pulse) override {
-    return retry(runtime_, result_timeout, [&](Deadline /*unused*/) {
-      return blobs().get({candidate_.key, result.files->id}, start_download(), pulse);
-    });
+  FilesAccess find_files(const Result& result, const Error& if_gone, const Pulse& /*pulse*/) override {
+    const StoredArchive stored(blobs(), candidate_.key, *result.files);
+    return {[stored, if_gone] { return stored.connect(if_gone); }, result_timeout};
   }
 
   [[nodiscard]] std::string what_keeps_a_success() const override {
@@ -105,12 +112,29 @@ public:
 private:
   [[nodiscard]] BlobStore& blobs() const { return *store_.blobs(); }
 
+  static Error taken_over() {
+    return {Fault::unusable, "Another caller took over while this one's lock had lapsed.",
+            "Its result will stand, so check what running the work twice did."};
+  }
+
+  [[nodiscard]] bool is_ours() const { return record_.result() && record_.result()->id == claim_.id; }
+
+  /// False if another caller has claimed the work. An earlier try that got no reply may have landed.
+  bool try_to_note_upload(Deadline deadline) {
+    if (!record_.known()) record_.read(deadline);
+    if (is_ours() && !record_.result()->files)
+      static_cast<void>(record_.replace(claim_, Version(record_.snapshot().version), deadline));
+    return is_ours();
+  }
+
   /// False if another caller has claimed the work. An earlier try that got no reply may land at any time.
   bool try_to_publish(Result& result, Deadline deadline) {
-    const auto is_ours = [&] { return record_.result() && record_.result()->id == claim_.id; };
     record_.read(deadline);
     if (!is_ours() || record_.result()->state != Result::State::running) return is_ours();
     result.time = record_.now();
+    while (const auto objection = own_connection_->objection_to(encode_result(result), deadline)) {
+      if (!omit_more(result, *objection)) break;
+    }
     return record_.replace(result, Version(record_.snapshot().version), deadline) ||
            (is_ours() && record_.result()->state != Result::State::running);
   }
@@ -219,7 +243,7 @@ private:
 
   void discard(const std::optional<SharedFiles>& files) {
     try {
-      if (files && store_.blobs() != nullptr) blobs().remove({candidate_.key, files->id});
+      if (files && store_.blobs() != nullptr) StoredArchive(blobs(), candidate_.key, *files).remove();
     } catch (const Error& error) {
       runtime_.log.warning(
           fmt::format("Shared files that are no longer needed stay in the store. {}", error.what()));

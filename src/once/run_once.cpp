@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "once/file_sharing.h"
-#include "once/result_format.h"
 #include "run/exit_code.h"
 #include "run/verdict.h"
 
@@ -37,7 +36,10 @@ public:
         key_(quote(settings.candidate.key)),
         cancel_(work.work.abandon + Events{&interrupts}),
         paths_(settings.paths) {
-    if (const auto folder = store.folder(); folder && !paths_.empty()) paths_.leave_out_store(*folder);
+    if (paths_.empty()) return;
+    if (const auto folder = store.folder()) paths_.leave_out_store(*folder);
+    // The archive passes through such a file, and it is better to find out before the script that it cannot.
+    const SpoolFile trial;
   }
 
   OnceOutcome run() {
@@ -60,18 +62,19 @@ public:
 
 private:
   /// Once `delay` has passed, a cancellation ends the transfer.
-  Pulse cancelling_pulse(Duration delay = {}) {
-    return [this, next = runtime_.clock.now() + delay]() mutable {
-      if (runtime_.clock.now() < next) return;
-      if (any_set(cancel_)) throw TransferCancelled();
-      next = runtime_.clock.now() + pulse_interval;
-    };
+  Audience audience(Duration delay = {}) {
+    const auto next = std::make_shared<Instant>(runtime_.clock.now() + delay);
+    return {work_.draw_live_line, [this, next] {
+              if (runtime_.clock.now() < *next) return;
+              if (any_set(cancel_)) throw TransferCancelled();
+              *next = runtime_.clock.now() + pulse_interval;
+            }};
   }
 
   int win(std::optional<Hold>& hold, std::optional<Result>& finished) {
     if (any_set(cancel_)) return give_up(Result::State::unused, interrupts_.take_exit_code());
     log_.info(fmt::format("Running {} here, for everyone who shares the key.", key_));
-    RecordedRun recorded = run_and_record(hold, work_.work, interrupts_, runtime_);
+    RecordedRun recorded = run_and_record(hold, work_.work, store_.capacity(), interrupts_, runtime_);
     exit_ = recorded.exit;
     // Those who wait would take an abandoned attempt for one that is over, so they are left to the lease.
     if (!exit_->still_running.empty()) return exit_code::unusable;
@@ -123,17 +126,14 @@ private:
     result.state = Result::State::finished;
     result.exit_code = recorded.exit.code;
     result.output = std::move(recorded.output);
-    if (recorded.output_bytes > limits::output_bytes) {
-      result.omission = fmt::format("Its stdout has {} bytes, and the limit is {} MiB.",
-                                    recorded.output_bytes, limits::output_bytes >> 20);
-    }
+    result.omission = std::move(recorded.omission);
     const KnownSecrets secrets(recorded.masks);
     // Stderr is where programs print whatever they were given, so no search for secrets can be trusted there.
     std::string errors = store_.is_private() ? std::move(recorded.errors) : "";
     try {
       work_.complete(recorded, result);
       if (result.succeeded() && !paths_.empty())
-        result.files = share_files(store_, paths_, secrets, cancelling_pulse());
+        result.files = share_files(store_, paths_, secrets, audience(), runtime_);
     } catch (const Error& error) {
       log_.error(error.what());
       errors += error.what();
@@ -141,13 +141,12 @@ private:
     }
     if (!result.succeeded()) result.errors = end_of_errors(secrets.hide_in(errors));
     store_.is_private() ? note_secrets(result, secrets) : withhold_secrets(result, secrets);
-    fit_result(result, store_.capacity());
     return result;
   }
 
-  void publish(const Result& result) {
+  void publish(Result& result) {
     try {
-      store_.publish(result, cancelling_pulse(publishing_timeout));
+      store_.publish(result, audience(publishing_timeout));
     } catch (const TransferCancelled&) {
       throw Error(Fault::unreachable, "The store was still failing when this job was told to stop.",
                   "Check the store before you run the work again.");
@@ -172,14 +171,14 @@ private:
     }
     log_.info(fmt::format("Reusing the result of {} from {}{}.", key_, winner,
                           result.time == StoreTime() ? "" : " at " + format_rfc3339(result.time)));
-    work_.replay(result);
+    work_.replay(result, cancel_);
     if (!result.succeeded()) {
       log_.error(fmt::format("{} failed with exit code {} in {}.{}", key_, result.exit_code, winner,
                              describe_errors(result)));
     } else if (!paths_.empty()) {
       try {
         log_.info(fmt::format("Restored {} files and folders.",
-                              restore_files(store_, result, paths_, cancelling_pulse())));
+                              restore_files(store_, result, paths_, audience(), runtime_)));
       } catch (const TransferCancelled&) {
         return {interrupts_.take_exit_code()};
       }

@@ -15,8 +15,10 @@ struct OnceWork {
   /// For the winner, once the command has ended. It may add to the result, or throw to make that a failure.
   std::function<void(const RecordedRun&, Result&)> complete;
   /// For the others, before anything of the result is logged.
-  std::function<void(const Result&)> replay;
+  std::function<void(const Result&, const Events& cancel)> replay;
   int timeout_exit_code;
+  /// As in `Audience`.
+  std::function<void(const std::string&)> draw_live_line;
 };
 
 struct OnceOutcome {

@@ -95,6 +95,11 @@ KnownSecrets::KnownSecrets(const Masks& masked) {
         std::ranges::all_of(mask, [](unsigned char byte) { return std::ispunct(byte) != 0; });
     if (!is_punctuation) add(mask, "a value that the script masked");
   }
+  std::ranges::stable_sort(forms_, {}, &Form::text);
+  forms_.erase(std::ranges::unique(forms_, {}, &Form::text).begin(), forms_.end());
+  std::vector<std::string_view> texts;
+  for (const Form& form : forms_) texts.emplace_back(form.text);
+  finder_ = TextSet(texts);
 }
 
 void KnownSecrets::add_variable(const std::string& name, std::string_view value) {
@@ -116,36 +121,39 @@ void KnownSecrets::add_variable(const std::string& name, std::string_view value)
 void KnownSecrets::add(const std::string& secret, const std::string& description) {
   std::vector<std::string> forms = encoded_forms(secret);
   forms.push_back(secret);
-  for (std::string& form : forms) {
-    longest_ = std::max(longest_, form.size());
-    descriptions_.try_emplace(std::move(form), description);
-  }
+  for (std::string& form : forms) forms_.push_back({std::move(form), description});
 }
 
-std::optional<std::string> KnownSecrets::find_in(std::string_view text, std::size_t shortest) const {
-  for (const auto& [form, description] : descriptions_) {
-    if (form.size() >= shortest && holds_bytes(text, form)) return description;
-  }
-  return std::nullopt;
+std::optional<std::string> KnownSecrets::find_in(std::string_view text) const {
+  return SecretScanner(*this, 1).scan(text);
 }
 
-Masks KnownSecrets::all_in(std::string_view text) const {
+Masks KnownSecrets::all_in(const Source& text) const {
   Masks found;
-  for (const auto& [form, description] : descriptions_) {
-    if (holds_bytes(text, form)) found.insert(form);
-  }
+  std::vector<bool> is_found(forms_.size());
+  TextSet::State state = 0;
+  copy_stream(text, [&](std::string_view bytes) {
+    while (auto form = finder_.find_next(state, bytes)) {
+      for (; form && !is_found[*form]; form = finder_.longest_ending_of(*form)) {
+        is_found[*form] = true;
+        found.insert(forms_[*form].text);
+      }
+    }
+  });
   return found;
 }
 
 std::string KnownSecrets::hide_in(std::string_view text) const {
-  Masks hidden = all_in(text);
+  Masks hidden = all_in(source_of(std::string(text)));
   hidden.insert(suspects_.begin(), suspects_.end());
-  return apply_masks(blank_mask_commands(text), hidden);
+  return apply_masks(blank_mask_commands(std::string(text)), hidden);
 }
 
 std::optional<std::string> SecretScanner::scan(std::string_view bytes) {
-  recent_.erase(0, recent_.size() - std::min(recent_.size(), secrets_.longest()));
-  return secrets_.find_in(recent_.append(bytes), KnownSecrets::shortest_distinctive);
+  while (const auto form = secrets_.finder_.find_next(state_, bytes)) {
+    if (secrets_.finder_.size_of(*form) >= shortest_) return secrets_.forms_[*form].description;
+  }
+  return std::nullopt;
 }
 
 }  // namespace holdfast

@@ -1,10 +1,10 @@
 // The runner does not tell an Action which values came from `secrets`, so they have to be recognised.
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "github/masks.h"
 
@@ -21,38 +21,46 @@ public:
   explicit KnownSecrets(const Masks& masked);
 
   /// Says which secret `text` holds without giving it away, as in "the value of NPM_TOKEN".
-  [[nodiscard]] std::optional<std::string> find_in(std::string_view text, std::size_t shortest = 1) const;
+  [[nodiscard]] std::optional<std::string> find_in(std::string_view text) const;
 
   /// Each secret that `text` holds, in the form that it has there.
-  [[nodiscard]] Masks all_in(std::string_view text) const;
+  [[nodiscard]] Masks all_in(const Source& text) const;
 
   /// With `***` for each secret. This also hides the values of variables that only may be secret, such as
   /// DEPLOY_KEY, because hiding too much of a message does no harm.
   [[nodiscard]] std::string hide_in(std::string_view text) const;
 
-  [[nodiscard]] std::size_t longest() const { return longest_; }
-
 private:
+  friend class SecretScanner;
+
+  struct Form {
+    std::string text;
+    std::string description;
+  };
+
   void add_variable(const std::string& name, std::string_view value);
   void add(const std::string& secret, const std::string& description);
 
-  /// By each form of each secret.
-  std::map<std::string, std::string> descriptions_;
+  /// Each form of each secret, in the order of `finder_`.
+  std::vector<Form> forms_;
+  TextSet finder_;
   Masks suspects_;
-  std::size_t longest_ = 0;
 };
 
 /// Looks for secrets in bytes that come in parts.
 class SecretScanner {
 public:
-  explicit SecretScanner(const KnownSecrets& secrets) : secrets_(secrets) {}
+  /// Secrets under `shortest` bytes are passed over.
+  explicit SecretScanner(const KnownSecrets& secrets, std::size_t shortest = KnownSecrets::shortest_distinctive)
+      : secrets_(secrets), shortest_(shortest) {}
 
-  /// As `KnownSecrets::find_in`, for distinctive secrets that end in `bytes`.
+  /// As `KnownSecrets::find_in`, for secrets that end in `bytes`.
   std::optional<std::string> scan(std::string_view bytes);
 
 private:
   const KnownSecrets& secrets_;
-  std::string recent_;
+  std::size_t shortest_;
+  TextSet::State state_ = 0;
 };
 
 }  // namespace holdfast

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "once/election.h"
-#include "once/shared_paths.h"
+#include "once/files/shared_paths.h"
 #include "options/options.h"
 
 namespace holdfast {

@@ -4,8 +4,10 @@
 // A function that fails leaves the reason in `errno`, so that its caller can throw a `system_failure`.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -24,6 +26,9 @@ public:
 
   /// Returns the next `count` bytes, or fewer if the file ends first. Returns nothing on failure.
   virtual std::optional<std::string> read(std::size_t count) = 0;
+
+  /// Puts some of the bytes from `offset` on into `room`, and returns them. There are none at the end.
+  virtual std::optional<std::string_view> read_at(std::uint64_t offset, std::span<char> room) = 0;
 };
 
 class FileWriter {

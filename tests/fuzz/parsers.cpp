@@ -189,13 +189,13 @@ bool check_shell(std::string_view input) {
 }
 
 bool check_printed_commands(std::string_view input) {
-  const NamedOutputs printed = with_printed_outputs(input, {});
+  const NamedOutputs printed = with_printed_outputs(source_of(std::string(input)), {});
   expect(passed_on(printed) == printed, "printed outputs are passed on unchanged");
   const NamedOutputs any_value{{"value", std::string(input)}};
-  expect(with_printed_outputs(workflow_command("set-output name=value", input), {}) == any_value,
+  expect(with_printed_outputs(source_of(workflow_command("set-output name=value", input)), {}) == any_value,
          "a command's data reads back the same");
   MaskFinder finder;
-  finder.scan(blank_mask_commands(input));
+  finder.scan(blank_mask_commands(std::string(input)));
   expect(std::ranges::includes(Masks{"***"}, finder.finish()), "no masked value is left in its command");
   return true;
 }

@@ -15,7 +15,7 @@ WebRequest as_web_request(const HttpRequest& request) {
                  request.body};
   for (const auto& [name, value] : request.headers) web.headers[holdfast::to_lower(name)] = value;
   if (request.transfer && request.transfer->upload != nullptr) {
-    copy_stream(*request.transfer->upload, [&](std::string_view bytes) { web.body += bytes; }, [] {});
+    copy_stream(*request.transfer->upload, [&](std::string_view bytes) { web.body += bytes; });
   }
   return web;
 }
@@ -55,7 +55,7 @@ void ElectionWorld::live(SimulatedJob& job, std::int64_t id, SimulatedProcess& p
     return send(job, process, request, deadline);
   };
   const HttpUrl url{"http", "cache.invalid", "/"};
-  CacheClient client({url, Secret(cache_token())}, sender, runtime);
+  CacheClient client({url, Secret(cache_token())}, sender, {}, runtime);
   if (job.uses_old_action) return live_as_old_action(job, client, process);
   CacheEntries entries(client, "build", main_ref, runtime);
   JobApi api(url, Secret("token"), sender, runtime);
@@ -73,7 +73,7 @@ void ElectionWorld::live(SimulatedJob& job, std::int64_t id, SimulatedProcess& p
   const Result result = election.answer() ? *election.answer() : run_script(job, *election.claim(), process);
   if (!election.answer()) entries.publish(election.attempt(), result);
   job.end = end_of_job(result);
-  job.output = result.output;
+  job.output = bytes_of(result.output);
 }
 
 void ElectionWorld::live_as_old_action(SimulatedJob& job, CacheClient& client, SimulatedProcess& process) {
@@ -82,7 +82,7 @@ void ElectionWorld::live_as_old_action(SimulatedJob& job, CacheClient& client, S
   if (entry.reserve(clock.now() + 10s) != EntryOutcome::ours) return;
   const Result result = run_script(job, {}, process);
   entry.write(source_of(R"({"v":"run-once-v1","exit":)" + std::to_string(result.exit_code) +
-                        R"(,"output":")" + result.output + "\"}"),
+                        R"(,"output":")" + bytes_of(result.output) + "\"}"),
               clock, 10s);
 }
 
@@ -94,7 +94,7 @@ Result ElectionWorld::run_script(SimulatedJob& job, Result claim, SimulatedProce
   const bool is_cancelled = job.cancelled_at < now + job.script_takes;
   const Duration end = is_cancelled ? std::max(now, job.cancelled_at) : now + job.script_takes;
   script_runs_until_ = std::max(script_runs_until_, std::min(end, job.dies_at));
-  claim.output = "output " + std::to_string(scripts_started);
+  claim.output = source_of("output " + std::to_string(scripts_started));
   process.block_until(end);
   claim.state = is_cancelled ? Result::State::abandoned : Result::State::finished;
   claim.exit_code = job.exit_code;
@@ -128,7 +128,7 @@ HttpReply ElectionWorld::send(SimulatedJob& job, SimulatedProcess& process, cons
   process.block_until(scheduler.now() + random.between(50ms, 200ms));
   if (reply.status == 0) throw Error(Fault::unreachable, "No reply.");
   if (reply.status == 200 && request.transfer && request.transfer->download)
-    request.transfer->download(reply.body);
+    request.transfer->download(0, reply.body);
   return {reply.status, std::move(reply.headers), std::move(reply.body)};
 }
 

@@ -43,7 +43,7 @@ BOOST_AUTO_TEST_CASE(once_callers_all_leave_within_two_polls_of_the_result) {
     scheduler.sleep_until(scheduler.now() + 1min);
     Result result = results->claim();
     result.state = Result::State::finished;
-    results->publish(result, [] {});
+    results->publish(result, {});
     published = scheduler.now();
     hold.finish();
   };

@@ -31,7 +31,7 @@ struct RecordWorld {
       if (auto* win = std::get_if<ResultStore::Win>(&decision))
         return run_script(*results, win->hold.value(), call.exit_code);
       reused_codes.push_back(std::get<Result>(decision).exit_code);
-      advice = refusal_of([&] { restore_files(*results, std::get<Result>(decision), settings.paths, {}); },
+      advice = refusal_of([&] { restore_files(*results, std::get<Result>(decision), settings.paths, {}, process.runtime()); },
                           Fault::unusable);
     });
   }
@@ -44,7 +44,7 @@ struct RecordWorld {
     Result result = results.claim();
     result.state = Result::State::finished;
     result.exit_code = exit_code;
-    results.publish(result, [] {});
+    results.publish(result, {});
     hold.finish();
   }
 

@@ -89,7 +89,7 @@ CacheService::Entry* CacheService::find(const nlohmann::json& message, const std
 }
 
 std::string CacheService::signed_url(const std::string& origin, const Entry& entry) const {
-  return fmt::format("{}/blobs/cache/{}?sig={}", origin, &entry - entries_.data(), url_signature);
+  return fmt::format("{}/blobs/cache/{}?st={}&sig={}", origin, &entry - entries_.data(), now_.count(), url_signature);
 }
 
 WebReply CacheService::reserve(const nlohmann::json& message, const std::string& ref,
@@ -160,10 +160,7 @@ WebReply CacheService::look_up(const nlohmann::json& message, const std::string&
 WebReply CacheService::blob(const WebRequest& request) {
   Entry& entry = entries_.at(std::stoul(last_segment(request.path())));
   if (request.query("sig") != url_signature || !request.header("authorization").empty()) return {403};
-  if (request.method != "PUT") {
-    if (entry.evicted || count_down(blob_404s)) return {404, "BlobNotFound"};
-    return {200, entry.blob};
-  }
+  if (request.method != "PUT") return download(entry, request);
   if (now_ > entry.reserved_at + upload_url_life) return {403, "AuthenticationFailed: " + request.target};
   const std::string part = request.query("comp");
   if (part == "block") {
@@ -179,6 +176,20 @@ WebReply CacheService::blob(const WebRequest& request) {
     return {400, "MissingRequiredHeader"};
   }
   return {201};
+}
+
+WebReply CacheService::download(const Entry& entry, const WebRequest& request) {
+  if (now_ > Time(std::stoll(request.query("st"))) + download_url_life) return {403, "AuthenticationFailed"};
+  if (entry.evicted || count_down(blob_404s)) return {404, "BlobNotFound"};
+  const std::string range = request.header("x-ms-range") + request.header("range");
+  if (range.empty() || ignores_ranges) return {200, entry.blob};
+  const std::size_t first = std::stoul(range.substr(range.find('=') + 1));
+  if (first >= entry.blob.size()) return {416, "InvalidRange"};
+  const std::size_t given_last = range.ends_with('-') ? SIZE_MAX : std::stoul(range.substr(range.find('-') + 1));
+  const std::size_t last = std::min(given_last, entry.blob.size() - 1);
+  return {206,
+          entry.blob.substr(first, last - first + 1),
+          {{"content-range", fmt::format("bytes {}-{}/{}", first, last, entry.blob.size())}}};
 }
 
 WebReply CacheService::job_status(const WebRequest& request) const {

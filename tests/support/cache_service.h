@@ -40,12 +40,15 @@ public:
   /// Parts of keys. For each, the next reservation that matches is made and gets no reply.
   std::multiset<std::string> lose_replies_to;
   Time upload_url_life = std::chrono::hours(1);
+  Time download_url_life = std::chrono::minutes(10);
   int reservations_a_minute = 200;
   int lookups_a_minute = 1500;
   /// How many of the next requests are answered 429, whatever the rate.
   int throttled_requests = 0;
   int finalize_404s = 0;
   int blob_404s = 0;
+  /// As a self-hosted server or a proxy may.
+  bool ignores_ranges = false;
   bool full = false;
   bool has_version_2 = true;
   /// As some self-hosted servers do, in place of a 409.
@@ -76,6 +79,7 @@ private:
   WebReply finalize(const nlohmann::json& message, const std::string& ref);
   WebReply look_up(const nlohmann::json& message, const std::string& ref, const std::string& origin);
   WebReply blob(const WebRequest& request);
+  WebReply download(const Entry& entry, const WebRequest& request);
   WebReply job_status(const WebRequest& request) const;
 
   Entry* find(const nlohmann::json& message, const std::string& ref);

@@ -1,32 +1,11 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
-#include "once/tar.h"
-#include "support/scratch_dir.h"
 #include "support/text.h"
 #include "unit/refusal.h"
+#include "unit/workspaces.h"
 
 namespace holdfast::testing {
-
-struct Workspaces {
-  Workspaces() {
-    outer.write("work/kept");
-    outer.write("outside/victim", "untouched");
-  }
-
-  std::string pack(const std::string& list) const {
-    std::string archive;
-    pack_files(SharedPaths(list, source.path()), [&](std::string_view bytes) { archive += bytes; });
-    return archive;
-  }
-
-  void unpack(const std::string& archive, const std::string& list = ".") const {
-    unpack_files(source_of(archive), SharedPaths(list, outer / "work"), [] {});
-  }
-
-  ScratchDir source;
-  ScratchDir outer;
-};
 
 BOOST_FIXTURE_TEST_SUITE(shared_files, Workspaces)
 
@@ -124,23 +103,6 @@ BOOST_AUTO_TEST_CASE(a_failure_says_whether_the_archive_or_the_disk_is_at_fault)
   outer.write("work/dist/app/in-the-way");
   BOOST_TEST(
       mentions(refusal_of([&] { unpack(archive); }, Fault::unusable), "Could not unpack \"dist/app\""));
-}
-
-BOOST_AUTO_TEST_CASE(a_pulse_can_stop_the_unpacking_in_the_middle_of_a_file) {
-  source.write("large", std::string(100'000, 'x'));
-  const std::string archive = pack("large");
-  const Source in_blocks{.size = archive.size(), .read = [&](std::uint64_t offset) {
-                           return std::string_view(archive).substr(offset, 1024);
-                         }};
-  int pulses = 0;
-  const Pulse stop_at_the_tenth = [&] {
-    if (++pulses == 10) throw Error(Fault::usage, "Stopped.");
-  };
-  const auto before = files::current_path();
-  const SharedPaths paths("large", outer / "work");
-  BOOST_TEST(refusal_of([&] { unpack_files(in_blocks, paths, stop_at_the_tenth); }) == "Stopped.");
-  BOOST_TEST(pulses == 10);
-  BOOST_TEST(files::current_path() == before);
 }
 
 BOOST_AUTO_TEST_CASE(what_cannot_be_shared_is_named) {

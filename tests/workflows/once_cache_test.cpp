@@ -1,6 +1,5 @@
 // The run-once Action and the cache service: its faults, its scopes and its other clients.
-#include "github/cache_client.h"
-#include "support/kept_log.h"
+#include "os/system.h"
 #include "workflows/once_jobs.h"
 #include "workflows/once_old_action.h"
 
@@ -140,18 +139,6 @@ BOOST_AUTO_TEST_CASE(a_read_only_job_can_still_reuse_a_success) {
                  {{"ACTIONS_RUNTIME_TOKEN", cache_token(main_ref, true)}, {"ACTIONS_CACHE_MODE", "read"}})
                  ->run()
                  .exited(0));
-}
-
-BOOST_AUTO_TEST_CASE(a_large_upload_goes_in_blocks) {
-  KeptLog log;
-  HttpClient http(log.runtime);
-  CacheClient client({*parse_http_url(cache.server().url()), Secret(cache_token())}, http.sender(),
-                     log.runtime);
-  const CacheKey key{"blocks", std::string(64, 'a')};
-  BOOST_TEST(client.upload(client.reserve(key, never).value(), source_of("0123456789"), {}, 4));
-  BOOST_TEST(client.finalize(key, 10, never));
-  BOOST_TEST(everything_cached() == "0123456789");
-  BOOST_TEST(occurrences(log.text, "PUT ") == 4);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -40,6 +40,16 @@ bool write_all(int descriptor, std::string_view bytes) {
   return true;
 }
 
+bool write_all_at(int descriptor, std::uint64_t offset, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = pwrite(descriptor, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    if (written < 0 && errno != EINTR) return false;
+    bytes.remove_prefix(std::max<ssize_t>(written, 0));
+    offset += std::max<ssize_t>(written, 0);
+  }
+  return true;
+}
+
 std::optional<std::string> read_all(int descriptor, std::size_t limit) {
   std::string bytes;
   std::array<char, 16384> block{};

@@ -28,6 +28,9 @@ public:
   [[nodiscard]] WaitHandle handle() const { return handle_of(number_); }
   explicit operator bool() const { return number_ >= 0; }
 
+  /// Leaves closing it to the caller.
+  int release() { return std::exchange(number_, -1); }
+
 private:
   int number_ = -1;
 };
@@ -41,6 +44,7 @@ struct Pipe {
 
 /// False on failure, with `errno` set.
 bool write_all(int descriptor, std::string_view bytes);
+bool write_all_at(int descriptor, std::uint64_t offset, std::string_view bytes);
 
 /// Reads to the end, or to one byte past `limit`. Nothing on failure, with `errno` set.
 std::optional<std::string> read_all(int descriptor, std::size_t limit);

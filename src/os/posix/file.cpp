@@ -25,6 +25,11 @@ public:
     // `read_all` goes one byte past the limit that it is given.
     return count == 0 ? std::string() : read_all(file_.get(), count - 1);
   }
+  std::optional<std::string_view> read_at(std::uint64_t offset, std::span<char> room) override {
+    const ssize_t count = pread(file_.get(), room.data(), room.size(), static_cast<off_t>(offset));
+    if (count < 0) return std::nullopt;
+    return std::string_view(room.data(), count);
+  }
   bool write(std::string_view bytes) override { return write_all(file_.get(), bytes); }
   bool flush() override { return fdatasync(file_.get()) == 0; }
 

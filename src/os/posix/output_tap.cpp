@@ -22,8 +22,8 @@ void OutputTap::pump() {
   std::array<pollfd, 2> watched{
       {{descriptor_of(finish_->handles().front()), POLLIN, 0}, {pipe_.read_end.get(), POLLIN, 0}}};
   while (watched.front().revents == 0) {
-    // Others wait for the result, so a slow reader holds the command up only past what a result may have.
-    drain(stream_, {finish_.get()}, never, limits::output_bytes);
+    // Others wait for the result, so a slow reader holds the command up only past what a record may have.
+    drain(stream_, {finish_.get()}, never, limits::record_bytes);
     poll(watched.data(), watched.size(), -1);
     pass_on_what_is_waiting();
     // Nobody reads and nothing can be stored, so the command is told, as by any broken pipe.

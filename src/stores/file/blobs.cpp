@@ -16,7 +16,7 @@ namespace {
 
 /// A large file is flushed in parts of this size, because one flush at the end could block for minutes.
 constexpr std::uint64_t blob_flush_bytes = std::uint64_t{128} << 20;
-constexpr std::size_t blob_block_bytes = std::size_t{64} << 10;
+constexpr std::size_t blob_block_bytes = std::size_t{256} << 10;
 
 Error blob_failure(std::string_view verb, const std::string& path) {
   if (const auto full = failure_for_lack_of_space(verb, path)) return *full;
@@ -56,23 +56,29 @@ public:
     }
   }
 
-  bool get(const BlobId& id, const Sink& sink, const Pulse& pulse) override {
+  bool get(const BlobId& id, const ByteRange& range, const PlacedSink& sink, const Pulse& pulse) override {
     const std::string path = path_of(id);
     const auto file = FileReader::open_untrusted(path);
     if (!file && errno == ENOENT) return false;
     if (!file) throw blob_failure("open", path);
-    for (;;) {
-      const auto bytes = file->read(blob_block_bytes);
+    std::string room(blob_block_bytes, '\0');
+    for (std::uint64_t offset = range.start; offset < range.end.value_or(UINT64_MAX); pulse()) {
+      const auto bytes = file->read_at(offset, room);
       if (!bytes) throw blob_failure("read", path);
-      if (bytes->empty()) return true;
-      sink(*bytes);
-      pulse();
+      if (bytes->empty()) break;
+      sink(offset, *bytes);
+      offset += bytes->size();
     }
+    return true;
   }
 
   void remove(const BlobId& id) override {
     std::error_code ignored;
     std::filesystem::remove(path_of(id), ignored);
+  }
+
+  [[nodiscard]] std::unique_ptr<BlobStore> another_connection() const override {
+    return open_file_blobs(folder_);
   }
 
   [[nodiscard]] std::optional<std::string> folder() const override { return folder_; }

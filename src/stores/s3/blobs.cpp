@@ -14,12 +14,16 @@ public:
     s3_->upload(blob_object_name(id), source, pulse, clock_.now() + longest_transfer);
   }
 
-  bool get(const BlobId& id, const Sink& sink, const Pulse& pulse) override {
-    return s3_->download(blob_object_name(id), sink, pulse, clock_.now() + longest_transfer);
+  bool get(const BlobId& id, const ByteRange& range, const PlacedSink& sink, const Pulse& pulse) override {
+    return s3_->download(blob_object_name(id), range, sink, pulse, clock_.now() + longest_transfer);
   }
 
   void remove(const BlobId& id) override {
     s3_->remove(blob_object_name(id), clock_.now() + longest_request);
+  }
+
+  [[nodiscard]] std::unique_ptr<BlobStore> another_connection() const override {
+    return open_s3_blobs(s3_->another_connection(), clock_);
   }
 
 private:

@@ -133,19 +133,28 @@ void S3Client::change_to_unquoted_etags(const std::string& key, std::string_view
 
 void S3Client::upload(const std::string& key, const Source& source, const Pulse& pulse, Deadline deadline) {
   RunningDigest checksum(RunningDigest::Algorithm::md5);
-  copy_stream(source, [&](std::string_view bytes) { checksum.add(bytes); }, pulse);
+  RunningDigest digest(RunningDigest::Algorithm::sha256);
+  const auto add = [&](std::string_view bytes) {
+    checksum.add(bytes);
+    digest.add(bytes);
+  };
+  copy_stream(source, add, pulse);
   HttpRequest request = object_request("PUT", key);
   request.headers.emplace_back("Content-MD5", to_base64(checksum.finish()));
-  request.transfer = HttpTransfer{.upload = &source, .pulse = pulse};
+  request.transfer =
+      HttpTransfer{.upload = &source, .upload_sha256 = to_hex(digest.finish()), .pulse = pulse};
   const Reply reply = send(request, deadline);
   if (reply.status != 200 || hides_failure(reply)) throw s3_error(reply, s3_write, location_, key);
 }
 
-bool S3Client::download(const std::string& key, const Sink& sink, const Pulse& pulse, Deadline deadline) {
+bool S3Client::download(const std::string& key, const ByteRange& range, const PlacedSink& sink,
+                        const Pulse& pulse, Deadline deadline) {
   HttpRequest request = object_request("GET", key);
-  request.transfer = HttpTransfer{.download = sink, .pulse = pulse};
+  request.transfer = HttpTransfer{.download = sink, .range = range, .pulse = pulse};
   const Reply reply = send(request, deadline);
-  if (reply.status == 200 || is_missing_key(reply)) return reply.status == 200;
+  // A 416 says that the object has no bytes in that range.
+  if (reply.status == 200 || reply.status == 206 || reply.status == 416) return true;
+  if (is_missing_key(reply)) return false;
   const Error error = s3_error(reply, s3_read, location_, key);
   if (!is_access_denied(reply)) throw Error(error);
   throw Error(error.fault(), error.what(),

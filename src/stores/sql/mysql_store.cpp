@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "os/system.h"
 #include "stores/sql/mysql_connection.h"
@@ -24,6 +26,10 @@ constexpr SqlServer::Dialect mysql_dialect{
 
 /// MariaDB has no way to say "for ever".
 constexpr int a_year_in_seconds = 365 * 24 * 3600;
+
+/// What a statement has besides the record, with the longest name, fully escaped.
+constexpr std::int64_t rest_of_a_write = 2 * limits::name_bytes + 512;
+constexpr std::int64_t largest_unchecked_record = 8 << 10;
 
 std::string mysql_identifier(std::string_view name) { return "`" + join(split(name, "`"), "``") + "`"; }
 
@@ -76,6 +82,18 @@ public:
     return {fmt::format("UPDATE {} SET version = ?, record = ? WHERE kind = ? AND name = ? AND version = ?",
                         table),
             {change.version, change.bytes, change.kind, change.name, change.seen}};
+  }
+
+  /// The server drops the connection at a statement that is too long, which looks like a fault of the network.
+  [[nodiscard]] std::optional<std::string> objection_to(std::string_view record, SqlConnection& connection,
+                                                        Deadline deadline) const override {
+    const auto is_escaped = [](char byte) { return byte == '\\' || byte == '"' || byte == '\''; };
+    const auto size = std::ssize(record) + std::ranges::count_if(record, is_escaped);
+    if (size < largest_unchecked_record) return std::nullopt;
+    const auto most = parse_integer(connection.run({"SELECT @@max_allowed_packet"}, deadline).row().front());
+    if (!most || size + rest_of_a_write <= *most) return std::nullopt;
+    return fmt::format("Its output takes {} bytes to store, and the server's max_allowed_packet is {}.",
+                       size + rest_of_a_write, *most);
   }
 
   /// A lock is the only mark that any other session can see. The hold's last session may still be closing.

@@ -72,6 +72,12 @@ public:
   /// Changes or gives one row if it applies. A new row takes the right to update too, so that no role can
   /// take a lock that it could not release.
   [[nodiscard]] virtual Statement write_row(const RowChange& change) const = 0;
+  /// As `RecordStore::objection_to`.
+  [[nodiscard]] virtual std::optional<std::string> objection_to(std::string_view /*record*/,
+                                                                SqlConnection& /*connection*/,
+                                                                Deadline /*deadline*/) const {
+    return std::nullopt;
+  }
 
   // Advisory locks.
   /// Marks the session as that of the hold `id`. It is safe to send through any pooler.

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <optional>
 #include <set>
+#include <string_view>
 
 namespace holdfast {
 
@@ -14,11 +15,13 @@ public:
   StoreFolder() = default;
   StoreFolder(const std::filesystem::path& folder, const std::filesystem::path& working_directory);
 
-  /// Whether a path that leads through no link is the folder, or lies in it.
-  [[nodiscard]] bool holds(const std::filesystem::path& real_path) const;
+  // These two take a full path whose folders are not links.
 
-  /// Whether writing to `path` would change the folder, or a link by which it is reached.
-  [[nodiscard]] bool is_changed_by_writing(const std::filesystem::path& path) const;
+  /// Whether it is the folder, or lies in it.
+  [[nodiscard]] bool holds(std::string_view real_path) const;
+
+  /// Whether writing there would change the folder, or a link by which it is reached.
+  [[nodiscard]] bool is_changed_by_writing(std::string_view real_path) const;
 
 private:
   void note_links(const std::filesystem::path& path);

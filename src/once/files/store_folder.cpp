@@ -1,4 +1,4 @@
-#include "once/store_folder.h"
+#include "once/files/store_folder.h"
 
 #include <algorithm>
 
@@ -17,8 +17,9 @@ fs::path resolved(const fs::path& path) {
 /// Where the file or link itself is.
 fs::path with_real_parent(const fs::path& path) { return resolved(path.parent_path()) / path.filename(); }
 
-bool lies_in(const fs::path& path, const fs::path& folder) {
-  return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
+bool lies_in(std::string_view path, std::string_view folder) {
+  if (folder.ends_with('/')) folder.remove_suffix(1);
+  return path.starts_with(folder) && (path.size() == folder.size() || path[folder.size()] == '/');
 }
 
 }  // namespace
@@ -26,7 +27,7 @@ bool lies_in(const fs::path& path, const fs::path& folder) {
 StoreFolder::StoreFolder(const fs::path& folder, const fs::path& working_directory) {
   note_links(folder);
   // Leaving out a folder that the work is done in would leave nothing. Its records are known by their names.
-  if (!lies_in(resolved(working_directory), resolved(folder))) real_folder_ = resolved(folder);
+  if (!lies_in(resolved(working_directory).native(), resolved(folder).native())) real_folder_ = resolved(folder);
 }
 
 void StoreFolder::note_links(const fs::path& path) {
@@ -39,14 +40,13 @@ void StoreFolder::note_links(const fs::path& path) {
   }
 }
 
-bool StoreFolder::holds(const fs::path& real_path) const {
-  return real_folder_ && lies_in(real_path, *real_folder_);
+bool StoreFolder::holds(std::string_view real_path) const {
+  return real_folder_ && lies_in(real_path, real_folder_->native());
 }
 
-bool StoreFolder::is_changed_by_writing(const fs::path& path) const {
-  if (!real_folder_ && links_.empty()) return false;
-  const fs::path place = with_real_parent(path);
-  return holds(place) || links_.contains(place);
+bool StoreFolder::is_changed_by_writing(std::string_view real_path) const {
+  const auto leads_there = [&](const fs::path& link) { return lies_in(real_path, link.native()); };
+  return holds(real_path) || std::ranges::any_of(links_, leads_there);
 }
 
 }  // namespace holdfast

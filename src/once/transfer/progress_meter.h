@@ -1,0 +1,57 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <string>
+
+#include "base/runtime.h"
+#include "base/stream.h"
+
+namespace holdfast {
+
+/// As in 52.3 MB.
+std::string format_size(std::uint64_t bytes);
+
+/// Whoever waits for a long piece of work.
+struct Audience {
+  /// If set, it is given a line with a bar to draw in place, and an empty one at the end. Otherwise the log
+  /// gets a line now and then.
+  std::function<void(const std::string&)> draw_live_line;
+  /// It is called at each pulse, and throws once the work is no longer wanted.
+  Pulse check_cancelled = [] {};
+};
+
+/// Tells a person how a long pack, upload or download goes. One that ends soon says nothing.
+class ProgressMeter {
+public:
+  /// `activity` starts each line. `total` is asked once, and only if there is something to show. It gives 0
+  /// if it cannot tell.
+  ProgressMeter(std::string activity, std::function<std::uint64_t()> total, Audience audience,
+           const Runtime& runtime);
+  ProgressMeter(std::string activity, std::uint64_t total, Audience audience, const Runtime& runtime)
+      : ProgressMeter(std::move(activity), [total] { return total; }, std::move(audience), runtime) {}
+  ProgressMeter(const ProgressMeter&) = delete;
+  ProgressMeter& operator=(const ProgressMeter&) = delete;
+  ~ProgressMeter();
+
+  /// Any task may call this. Bytes that have to be sent again are taken back with a negative count.
+  void add(std::int64_t bytes) { done_ += bytes; }
+
+  /// Only for the task that made this object.
+  [[nodiscard]] const Pulse& pulse() const { return pulse_; }
+
+private:
+  void show_if_due();
+
+  std::string activity_;
+  std::function<std::uint64_t()> find_total_;
+  std::optional<std::uint64_t> total_;
+  Audience audience_;
+  Runtime runtime_;
+  Instant started_;
+  Instant next_showing_;
+  std::atomic<std::int64_t> done_ = 0;
+  Pulse pulse_ = [this] { show_if_due(); };
+};
+
+}  // namespace holdfast

@@ -1,0 +1,68 @@
+// Files with all that an archive keeps of them. The standard library cannot tell hard links or holes, and
+// follows links when it sets a time. Nothing here follows a link at the end of a path.
+//
+// A function that fails leaves the reason in `errno`.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace holdfast {
+
+enum class FileKind { file, folder, link, other };
+
+struct FileStamp {
+  unsigned mode = 0;
+  /// When it was last changed, since the epoch.
+  std::int64_t seconds = 0;
+  long nanoseconds = 0;
+};
+
+/// It is the same for all names of one file.
+using FileIdentity = std::pair<std::uint64_t, std::uint64_t>;
+
+struct FileFacts {
+  FileKind kind;
+  FileStamp stamp;
+  std::uint64_t size;
+  bool may_have_holes;
+  /// It is set only if the file has other names.
+  std::optional<FileIdentity> identity;
+};
+
+std::optional<FileFacts> facts_of(const std::string& path);
+
+/// In the order of their bytes.
+std::optional<std::vector<std::string>> names_in(const std::string& folder);
+
+class NewFile {
+public:
+  /// Returns null on failure, which includes finding that `path` exists.
+  static std::unique_ptr<NewFile> create(const std::string& path);
+
+  virtual ~NewFile() = default;
+
+  /// What is never written is a hole.
+  [[nodiscard]] virtual bool write(std::uint64_t offset, std::string_view bytes) = 0;
+
+  /// Also closes it.
+  [[nodiscard]] virtual bool finish(std::uint64_t size, const FileStamp& stamp) = 0;
+};
+
+/// The user's mask applies to `mode`.
+[[nodiscard]] bool create_folder(const std::string& path, unsigned mode);
+[[nodiscard]] bool create_link(const std::string& path, const std::string& target, const FileStamp& stamp);
+bool stamp_folder(const std::string& path, const FileStamp& stamp);
+
+/// In one step, and in place of a file or a link that is there.
+[[nodiscard]] bool move_file(const std::string& from, const std::string& to);
+
+/// Whether a file can be moved from one of these folders to the other in one step.
+bool are_on_one_mount(const std::string& folder, const std::string& other);
+
+}  // namespace holdfast

@@ -1,0 +1,150 @@
+// Run-once with many files, beside `tar | zstd -T0` and `curl` on the same link to the same MinIO.
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <list>
+#include <set>
+
+#include "bench/figures.h"
+#include "support/distant_url.h"
+#include "support/dummy_keys.h"
+#include "support/minio.h"
+#include "support/project_paths.h"
+
+namespace holdfast::testing {
+
+/// Files as npm installs them, in the folder node_modules.
+class NpmFiles {
+public:
+  static constexpr std::size_t all = 50'000;
+
+  /// A smaller sample has runs of 100 from all over, so that it keeps the mix of sizes and of files to a folder.
+  explicit NpmFiles(std::size_t count) {
+    const char* installed = std::getenv("HOLDFAST_SAMPLE_FILES");
+    BOOST_TEST_REQUIRE(installed != nullptr, "run this by scripts/bench");
+    std::set<std::string> names;
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(installed)) {
+      if (!entry.is_symlink() && entry.is_regular_file()) names.insert(entry.path().lexically_relative(installed));
+    }
+    BOOST_TEST_REQUIRE(names.size() >= all);
+    auto name = names.begin();
+    for (std::size_t index = 0; index < all; ++index, ++name) {
+      if (index / 100 % (all / count) != 0) continue;
+      const auto copy = folder / "node_modules" / *name;
+      create_directories(copy.parent_path());
+      copy_file(std::filesystem::path(installed) / *name, copy);
+      bytes += file_size(copy);
+    }
+  }
+
+  ScratchDir folder;
+  std::uint64_t bytes = 0;
+};
+
+struct SharingRivals {
+  explicit SharingRivals(std::size_t count) : files(count) {}
+
+  static std::string curl() {
+    return fmt::format(
+        "curl -fsS --aws-sigv4 aws:amz:{}:s3 --user {}:{} -H x-amz-content-sha256:UNSIGNED-PAYLOAD", dummy_region,
+        dummy_access_key, dummy_secret_key);
+  }
+
+  /// Whatever the last run wrote is flushed first, so that no run pays for another's.
+  static double timed(const Words& command, const ScratchDir& where) {
+    sync();
+    return milliseconds_taken(
+        [&] { BOOST_TEST_REQUIRE(Process(command, {.cwd = where.path()}).wait(10min).exited(0)); });
+  }
+
+  Words once(const std::string& endpoint, const char* command) const {
+    return {holdfast_binary(),     "once", "--store", bucket.store_url_via(endpoint), "--path", "node_modules",
+            std::to_string(builds), "--",   command};
+  }
+
+  double store() {
+    ++builds;
+    return timed(once(bucket.endpoint(), "true"), files.folder);
+  }
+
+  double store_by_peer() const {
+    const std::string script = fmt::format("tar -c node_modules | zstd -qfT0 -o {0} && {1} -T {0} {2}/{3}/peer",
+                                           (temp / "peer").string(), curl(), bucket.endpoint(), bucket.name());
+    return timed({"bash", "-o", "pipefail", "-c", script}, files.folder);
+  }
+
+  double restore(const std::string& endpoint) { return timed(once(endpoint, "false"), restored.emplace_back()); }
+
+  double restore_by_peer(const std::string& endpoint) {
+    const std::string script = fmt::format("{} {}/{}/peer | zstd -d | tar -x", curl(), endpoint, bucket.name());
+    return timed({"bash", "-o", "pipefail", "-c", script}, restored.emplace_back());
+  }
+
+  void check_latest_copy() const {
+    BOOST_TEST(Process({"diff", "-r", files.folder.path(), restored.back().path()}).wait(10min).exited(0));
+  }
+
+  double stored_bytes(const std::string& prefix) const {
+    std::size_t bytes = 0;
+    for (const std::string& key : bucket.list(prefix)) bytes += bucket.get(key).value().size();
+    return static_cast<double>(bytes);
+  }
+
+  NpmFiles files;
+  TestBucket bucket = Minio::shared().new_bucket();
+  ScratchDir temp;
+  int builds = 0;
+  /// They are kept to the end, since a disk is slower for a while after many files were deleted.
+  std::list<ScratchDir> restored;
+};
+
+void print_beside_peer(const std::string& label, const std::vector<double>& figures, const char* unit,
+                       double target) {
+  print_figure(label + ": the peer", figures[0], unit);
+  print_figure(label + ": Holdfast", figures[1], unit);
+  print_against_target(label + ": ratio", figures[1] / figures[0], "times", target);
+}
+
+BOOST_AUTO_TEST_SUITE(sharing)
+
+BOOST_AUTO_TEST_CASE(files_on_loopback) {
+  SharingRivals all(NpmFiles::all);
+  SharingRivals tenth(NpmFiles::all / 10);
+  const std::string endpoint = all.bucket.endpoint();
+  print_figure("50,000 npm files", static_cast<double>(all.files.bytes) / 1e6, "MB");
+  all.store();
+  all.store_by_peer();
+  print_beside_peer("Bytes for 50,000 npm files", {all.stored_bytes("peer") / 1e6, all.stored_bytes("1") / 1e6},
+                    "MB", 1.1);
+
+  const auto storing = medians_in_turn(
+      7, {[&] { return all.store_by_peer(); }, [&] { return all.store(); }, [&] { return tenth.store(); }});
+  print_beside_peer("Storing 50,000 on loopback", storing, "ms", 1);
+  const auto restoring =
+      medians_in_turn(7, {[&] { return all.restore_by_peer(endpoint); }, [&] { return all.restore(endpoint); },
+                          [&] { return tenth.restore(endpoint); }});
+  all.check_latest_copy();
+  print_beside_peer("Restoring 50,000 on loopback", restoring, "ms", 1);
+  print_against_target("Ten times the files: storing", storing[1] / storing[2], "times", 12);
+  print_against_target("Ten times the files: restoring", restoring[1] / restoring[2], "times", 12);
+
+  // Here the peer rewrites each file in place, and Holdfast replaces each in one step.
+  const auto again = [&](const Words& command) { return SharingRivals::timed(command, all.restored.back()); };
+  print_figure("Restoring 50,000 over the same files",
+               medians_in_turn(3, {[&] { return again(all.once(endpoint, "false")); }})[0], "ms");
+}
+
+BOOST_AUTO_TEST_CASE(files_at_100_mbit) {
+  SharingRivals rivals(NpmFiles::all / 10);
+  rivals.store();
+  rivals.store_by_peer();
+  const TcpRelay relay(Minio::shared().port(), {.bytes_a_second = 100'000'000 / 8});
+  const auto restoring = medians_in_turn(11, {[&] { return rivals.restore_by_peer(relay.url()); },
+                                              [&] { return rivals.restore(relay.url()); }});
+  rivals.check_latest_copy();
+  print_beside_peer("Restoring 5,000 at 100 Mbit/s", restoring, "ms", 1);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace holdfast::testing
