@@ -35,6 +35,18 @@ Source as_output_text(std::string_view what, const Source& bytes, Log& log) {
   return text.finish();
 }
 
+void blank_masks_in(Result& result) {
+  // Whatever happens, the result must not keep the values.
+  const Source unblanked = std::exchange(result.output, {});
+  try {
+    Spool blanked;
+    blank_mask_commands(unblanked, blanked.sink());
+    result.output = blanked.finish();
+  } catch (const Error& error) {
+    result.omission = "Its stdout could not be kept. " + error.cause();
+  }
+}
+
 void set_checked_output(const std::string& name, const Source& value, Log& log) {
   if (value.size > largest_job_output) {
     log.warning(
@@ -50,11 +62,7 @@ void set_checked_output(const std::string& name, const Source& value, Log& log) 
 void complete_step_result(const RecordedRun& recorded, const OutputFile& outputs, Result& result, Log& log) {
   // The runner would not see a command of ours in the middle of a line.
   if (recorded.left_line_open) print(Stream::output, "\n");
-  // If this fails, the result must not keep the values.
-  const Source unblanked = std::exchange(result.output, {});
-  Spool blanked;
-  if (!recorded.masks.empty()) blank_mask_commands(unblanked, blanked.sink());
-  result.output = recorded.masks.empty() ? unblanked : blanked.finish();
+  if (!recorded.masks.empty()) blank_masks_in(result);
   result.outputs =
       parse_outputs(bytes_of(as_output_text("What the script wrote to $GITHUB_OUTPUT", source_of(outputs.read()), log)));
 }

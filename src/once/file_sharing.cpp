@@ -84,7 +84,7 @@ void pack_with_progress(const SharedPaths& paths, const Sink& archive, const Kno
     if (skipped.empty()) return;
     const std::size_t unnamed = skipped.size() - std::min(skipped.size(), most_named_skips);
     skipped.resize(skipped.size() - unnamed);
-    runtime.log.warning(fmt::format("Left out {}{}: a socket, pipe or device cannot be shared.",
+    runtime.log.warning(fmt::format("Left out {}{}: a socket, pipe or device cannot be shared, nor what is in a folder that this user may not list.",
                                     join(skipped, ", "), unnamed > 0 ? fmt::format(" and {} more", unnamed) : ""));
   };
   try {

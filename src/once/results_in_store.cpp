@@ -241,12 +241,21 @@ private:
     discard(before.files);
   }
 
+  /// A large archive takes many requests, which must hold up neither the lease nor the script.
   void discard(const std::optional<SharedFiles>& files) {
+    if (!files || store_.blobs() == nullptr) return;
+    const auto remove = [this, archive = StoredArchive(blobs(), candidate_.key, *files)] {
+      try {
+        archive.remove(runtime_);
+      } catch (const std::exception& error) {
+        runtime_.log.warning(
+            fmt::format("Shared files that are no longer needed stay in the store. {}", error.what()));
+      }
+    };
     try {
-      if (files && store_.blobs() != nullptr) StoredArchive(blobs(), candidate_.key, *files).remove();
-    } catch (const Error& error) {
-      runtime_.log.warning(
-          fmt::format("Shared files that are no longer needed stay in the store. {}", error.what()));
+      removals_.push_back(runtime_.tasks.start(remove));
+    } catch (const Error&) {
+      remove();
     }
   }
 
@@ -262,6 +271,8 @@ private:
   /// Nobody else can run the work while the lease lasts, so until then it is not too late to store its
   /// result.
   Duration storing_timeout_ = result_timeout;
+  /// They come last, so that they have ended before the rest is destroyed.
+  std::vector<std::unique_ptr<Task>> removals_;
 };
 
 }  // namespace

@@ -130,14 +130,19 @@ private:
     const KnownSecrets secrets(recorded.masks);
     // Stderr is where programs print whatever they were given, so no search for secrets can be trusted there.
     std::string errors = store_.is_private() ? std::move(recorded.errors) : "";
+    const auto fail = [&](const char* reason) {
+      log_.error(reason);
+      errors += reason;
+      if (result.exit_code == 0) result.exit_code = 1;
+    };
     try {
       work_.complete(recorded, result);
       if (result.succeeded() && !paths_.empty())
         result.files = share_files(store_, paths_, secrets, audience(), runtime_);
     } catch (const Error& error) {
-      log_.error(error.what());
-      errors += error.what();
-      if (result.exit_code == 0) result.exit_code = 1;
+      fail(error.what());
+    } catch (const std::bad_alloc&) {
+      fail("There was too little memory to share the result.\n  Allow Holdfast 64 MiB, and run it again.");
     }
     if (!result.succeeded()) result.errors = end_of_errors(secrets.hide_in(errors));
     store_.is_private() ? note_secrets(result, secrets) : withhold_secrets(result, secrets);

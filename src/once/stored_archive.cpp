@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/retry.h"
 #include "once/transfer/upload.h"
 
 namespace holdfast {
@@ -30,9 +31,10 @@ FetchRange StoredArchive::connect(const Error& if_gone) const {
   };
 }
 
-void StoredArchive::remove() const {
+void StoredArchive::remove(const Runtime& runtime) const {
+  const auto own = blobs_->another_connection();
   for (std::size_t block = 0; block < count_blocks(files_.size, blob_bytes()); ++block)
-    blobs_->remove(blob_of(block));
+    retry(runtime, first_contact_timeout, [&](Deadline /*unused*/) { own->remove(blob_of(block)); });
 }
 
 }  // namespace holdfast

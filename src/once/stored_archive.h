@@ -19,7 +19,8 @@ public:
   /// Its fetches throw `if_gone` if a blob is missing.
   [[nodiscard]] FetchRange connect(const Error& if_gone) const;
 
-  void remove() const;
+  /// Any task may call this.
+  void remove(const Runtime& runtime) const;
 
 private:
   [[nodiscard]] BlobId blob_of(std::size_t block) const;

@@ -18,27 +18,42 @@ class NpmFiles {
 public:
   static constexpr std::size_t all = 50'000;
 
-  /// A smaller sample has runs of 100 from all over, so that it keeps the mix of sizes and of files to a folder.
   explicit NpmFiles(std::size_t count) {
-    const char* installed = std::getenv("HOLDFAST_SAMPLE_FILES");
+    const char* installed = std::getenv("HOLDFAST_TEST_SAMPLE_FILES");
     BOOST_TEST_REQUIRE(installed != nullptr, "run this by scripts/bench");
     std::set<std::string> names;
     for (const auto& entry : std::filesystem::recursive_directory_iterator(installed)) {
       if (!entry.is_symlink() && entry.is_regular_file()) names.insert(entry.path().lexically_relative(installed));
     }
     BOOST_TEST_REQUIRE(names.size() >= all);
-    auto name = names.begin();
-    for (std::size_t index = 0; index < all; ++index, ++name) {
-      if (index / 100 % (all / count) != 0) continue;
-      const auto copy = folder / "node_modules" / *name;
+    names.erase(std::next(names.begin(), all), names.end());
+    for (const std::string& name : typical_part(installed, names, all / count)) {
+      const auto copy = folder / "node_modules" / name;
       create_directories(copy.parent_path());
-      copy_file(std::filesystem::path(installed) / *name, copy);
+      copy_file(std::filesystem::path(installed) / name, copy);
       bytes += file_size(copy);
     }
   }
 
   ScratchDir folder;
   std::uint64_t bytes = 0;
+
+private:
+  /// The names are dealt out in runs of 100, which keeps the number of files to a folder. A few files are very
+  /// large, so the part that is taken is the one whose size is nearest to its due.
+  static Words typical_part(const std::filesystem::path& top, const std::set<std::string>& names,
+                            std::size_t count) {
+    std::vector<std::pair<double, Words>> parts(count);
+    double due = 0;
+    std::size_t dealt = 0;
+    for (const std::string& name : names) {
+      auto& [size, part] = parts[dealt++ / 100 % count];
+      part.push_back(name);
+      size += static_cast<double>(file_size(top / name));
+      due += static_cast<double>(file_size(top / name)) / static_cast<double>(count);
+    }
+    return std::ranges::min(parts, {}, [&](const auto& part) { return std::abs(part.first - due); }).second;
+  }
 };
 
 struct SharingRivals {
@@ -112,6 +127,7 @@ BOOST_AUTO_TEST_CASE(files_on_loopback) {
   SharingRivals tenth(NpmFiles::all / 10);
   const std::string endpoint = all.bucket.endpoint();
   print_figure("50,000 npm files", static_cast<double>(all.files.bytes) / 1e6, "MB");
+  print_figure("5,000 of them", static_cast<double>(tenth.files.bytes) / 1e6, "MB");
   all.store();
   all.store_by_peer();
   print_beside_peer("Bytes for 50,000 npm files", {all.stored_bytes("peer") / 1e6, all.stored_bytes("1") / 1e6},
@@ -127,11 +143,6 @@ BOOST_AUTO_TEST_CASE(files_on_loopback) {
   print_beside_peer("Restoring 50,000 on loopback", restoring, "ms", 1);
   print_against_target("Ten times the files: storing", storing[1] / storing[2], "times", 12);
   print_against_target("Ten times the files: restoring", restoring[1] / restoring[2], "times", 12);
-
-  // Here the peer rewrites each file in place, and Holdfast replaces each in one step.
-  const auto again = [&](const Words& command) { return SharingRivals::timed(command, all.restored.back()); };
-  print_figure("Restoring 50,000 over the same files",
-               medians_in_turn(3, {[&] { return again(all.once(endpoint, "false")); }})[0], "ms");
 }
 
 BOOST_AUTO_TEST_CASE(files_at_100_mbit) {

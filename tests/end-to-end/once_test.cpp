@@ -134,7 +134,7 @@ BOOST_AUTO_TEST_CASE(records_of_format_1_still_open) {
 }
 
 BOOST_AUTO_TEST_CASE(a_record_that_cannot_be_read_runs_nothing) {
-  for (const char* bytes : {"", "[1]", R"({"format":1,"state":"finished"})", R"({"format":2})"}) {
+  for (const char* bytes : {"", "[1]", R"({"format":1,"state":"finished"})", R"({"format":3})"}) {
     folder.write("build@result", bytes);
     const Finished refused = client.call(once_words({}, "echo ran"));
     BOOST_TEST(refused.exited(exit_unusable));

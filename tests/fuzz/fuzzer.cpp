@@ -32,7 +32,7 @@ void obey_first_argument(const std::string& argument) {
     if (argument == "--parser=" + parser.name) fuzzed_parser = &parser;
   }
   if (fuzzed_parser != nullptr) return;
-  std::cerr << "Start with --examples=FOLDER, or with --parser=NAME from tests/fuzz/parsers.cpp.\n";
+  std::cerr << "Start with --examples=FOLDER, or with --parser=NAME from tests/fuzz/*parsers.cpp.\n";
   std::exit(EXIT_FAILURE);
 }
 

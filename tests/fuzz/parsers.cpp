@@ -13,7 +13,9 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "fuzz/expect.h"
 #include "github/actions_log.h"
+#include "github/masks.h"
 #include "github/output_file.h"
 #include "github/runtime_token.h"
 #include "github/script.h"
@@ -24,7 +26,7 @@
 #include "lock/queue/rules.h"
 #include "net/digest.h"
 #include "net/url.h"
-#include "once/result_format.h"
+#include "once/secrets.h"
 #include "stores/record_name.h"
 #include "stores/sql/announcement.h"
 #include "stores/sql/mysql_greeting.h"
@@ -36,20 +38,6 @@ namespace {
 /// Too long for a fuzzer to hit upon by chance.
 constexpr std::string_view planted_secret = "7f3a9c1e5b8d2046";
 constexpr std::string_view decoy_secret = "7f00000000000000";
-
-void expect(bool holds, const char* property) {
-  if (!holds) throw std::logic_error(fmt::format("It is not so that {}.", property));
-}
-
-/// For reading back what we wrote ourselves, where a refusal is no longer a fair answer.
-template <typename Read>
-auto read_back(Read read) {
-  try {
-    return read();
-  } catch (const Error& error) {
-    throw std::logic_error(fmt::format("What was written is refused: {}", error.what()));
-  }
-}
 
 /// The fuzzer learns constants from comparisons, so its input can spell the secret. A refusal then has it
 /// even where a decoy was planted instead.
@@ -129,16 +117,6 @@ bool check_record(std::string_view input) {
   expect(again.holders == record.holders && again.waiters == record.waiters && encode_record(again) == bytes,
          "a record reads back the same");
   expect_safe_decision(record);
-  return true;
-}
-
-bool check_result(std::string_view input) {
-  const auto classic = decode_classic_result(input, "refs/heads/main");
-  const auto reused = classic ? classic->success : std::nullopt;
-  expect(!reused || reused->exit_code == 0, "only a success of the old Action is reused");
-  const auto bytes = encode_result(reused ? *reused : decode_result(input, "deploy@result"));
-  expect(encode_result(read_back([&] { return decode_result(bytes, "deploy@result"); })) == bytes,
-         "a result reads back the same");
   return true;
 }
 
@@ -278,12 +256,6 @@ constexpr const char* example_record =
     R"("waiters":[{"id":"w","since":1699999991000,"poll":1000,"gives_up":1700000900000,)"
     R"("due_since":1699999992000,"shared":true}],"last_eviction":{"by":"ann","reason":"","holders":["h"]}})";
 
-constexpr const char* example_result =
-    R"({"format":1,"state":"finished","id":"r","time":1700000000000,"exit":0,"output_base64":"AP8=",)"
-    R"("winner":{"context":"CI #7","repository":"a/b","run":7,"run_attempt":1,"job":9},"errors":"e",)"
-    R"("outputs":{"tag":"v1"},"masks_base64":["c2VjcmV0"],"started":1699999990000,)"
-    R"("withheld":true,"files":{"id":"f","paths":["dist"],"size":1024,"sha256":"00"}})";
-
 const std::string example_format_2_record =
     R"({"format":2,"name":"a","fence":7,"slots":1,"holders":[{"id":"h","since":1699999990000,"expires":1700000050000,)"
     R"("term":60000,"fence":7,"slot":0,"job":"j","borrowers":[{"id":"b","expires":1700000001000}],)"
@@ -308,8 +280,8 @@ bool Parser::check(std::string_view input) const {
   }
 }
 
-const std::vector<Parser>& parsers() {
-  static const std::vector<Parser> all{
+std::vector<Parser> lock_parsers() {
+  return {
       {"duration", check_duration, {"1h30m", "1.5H", " 1 w 2 days ", "90", "250\u00a0µs", "5214w"}},
       {"keys", check_keys, {example_key, example_key + "\r\n é" + example_key + "\n"}},
       {"store_url",
@@ -323,9 +295,6 @@ const std::vector<Parser>& parsers() {
        check_record,
        {example_record, example_format_2_record,
         R"({"format":1,"fence":0,"slots":1,"holders":[],"waiters":[]})"}},
-      {"result",
-       check_result,
-       {example_result, R"({"v":"run-once-v1","exit":0,"output":"::add-mask::abc\nabc\n"})"}},
       {"profiles",
        check_profiles,
        {"\xEF\xBB\xBF[default] ; c\r\nRegion = \"eu-west-1\" # c\r\ns3 =\n  addressing_style: path\n",
@@ -349,6 +318,14 @@ const std::vector<Parser>& parsers() {
       {"mysql_greeting", check_mysql_greeting, {std::string(example_greeting)}},
       {"announcement", check_announcement, {announce(example_record, announced_version)}},
   };
+}
+
+const std::vector<Parser>& parsers() {
+  static const std::vector<Parser> all = [] {
+    std::vector<Parser> joined = lock_parsers();
+    std::ranges::copy(sharing_parsers(), std::back_inserter(joined));
+    return joined;
+  }();
   return all;
 }
 

@@ -18,6 +18,10 @@ struct Parser {
   bool check(std::string_view input) const;
 };
 
+std::vector<Parser> lock_parsers();
+std::vector<Parser> sharing_parsers();
+
+/// Both of those lists.
 const std::vector<Parser>& parsers();
 
 }  // namespace holdfast::testing

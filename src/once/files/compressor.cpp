@@ -14,12 +14,13 @@ constexpr std::size_t frame_bytes = std::size_t{4} << 20;
 /// Each takes up to 12 MiB.
 constexpr unsigned most_compressing_tasks = 3;
 
-void compress_frame(std::string_view plain, std::string& compressed) {
+void compress_frame(int level, std::string_view plain, std::string& compressed) {
   compressed.clear();
   compressed.reserve(frame_bytes + frame_bytes / 64);
   ArchiveWriter frame([&](std::string_view bytes) { compressed += bytes; });
   frame.check(archive_write_set_format_raw(frame.get()));
   frame.check(archive_write_add_filter_zstd(frame.get()));
+  frame.check(archive_write_set_filter_option(frame.get(), "zstd", "compression-level", std::to_string(level).c_str()));
   frame.open();
   const TarEntry entry = new_tar_entry();
   archive_entry_set_filetype(entry.get(), AE_IFREG);
@@ -30,8 +31,9 @@ void compress_frame(std::string_view plain, std::string& compressed) {
 
 }  // namespace
 
-Compressor::Compressor(Sink output, const Pulse& pulse, const Runtime& runtime)
-    : output_(std::move(output)),
+Compressor::Compressor(int level, Sink output, const Pulse& pulse, const Runtime& runtime)
+    : level_(level),
+ output_(std::move(output)),
       tasks_at_once_(std::clamp(std::thread::hardware_concurrency(), 1U, most_compressing_tasks)),
       tasks_(tasks_at_once_, pulse, runtime) {}
 
@@ -52,8 +54,8 @@ void Compressor::finish() {
 
 void Compressor::start_compressing() {
   Frame& frame = *under_way_.emplace_back(std::move(filling_));
-  tasks_.start([&frame](std::size_t /*place*/, const Pulse& /*pulse*/) {
-    compress_frame(frame.plain, frame.compressed);
+  tasks_.start([this, &frame](std::size_t /*place*/, const Pulse& /*pulse*/) {
+    compress_frame(level_, frame.plain, frame.compressed);
     frame.is_done = true;
   });
 }

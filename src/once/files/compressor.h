@@ -12,7 +12,7 @@ namespace holdfast {
 /// threads are not used, because two of them need over 100 MiB for files that do not compress.
 class Compressor {
 public:
-  Compressor(Sink output, const Pulse& pulse, const Runtime& runtime);
+  Compressor(int level, Sink output, const Pulse& pulse, const Runtime& runtime);
 
   void add(std::string_view bytes);
   void finish();
@@ -27,6 +27,7 @@ private:
   void start_compressing();
   std::unique_ptr<Frame> pass_on_oldest();
 
+  int level_;
   Sink output_;
   std::size_t tasks_at_once_;
   std::unique_ptr<Frame> filling_ = std::make_unique<Frame>();

@@ -55,12 +55,15 @@ private:
   };
 
   void walk_folder(const Folder& folder) {
+    // A folder that is only searched, such as a container's data, must not undo a success.
+    const auto is_closed_to_search = [&] { return errno == EACCES && !folder.position.is_selected; };
     const auto names = names_in(folder.source);
-    if (!names) throw unreadable_shared_file(folder.name.empty() ? "." : folder.name);
-    for (const std::string& name : *names) {
+    if (!names && !is_closed_to_search()) throw unreadable_shared_file(folder.name.empty() ? "." : folder.name);
+    if (!names && selection_.needs_listing(folder.position)) listener_.on_skipped(folder.name);
+    for (const std::string& name : names ? *names : selection_.names_spelt_out_in(folder.position)) {
       if (WorkFolder::has_such_a_name(name) || !selection_.concerns(folder.position, name)) continue;
       const auto facts = facts_of(folder.source + name);
-      if (!facts && errno == ENOENT) continue;
+      if (!facts && (errno == ENOENT || is_closed_to_search())) continue;
       if (!facts) throw unreadable_shared_file(folder.name + name);
       if (facts->kind == FileKind::folder || !is_store_file_name(name))
         take(folder, name, {folder.name + name, folder.source + name, *facts});
@@ -113,11 +116,11 @@ private:
   [[nodiscard]] bool can_stay_a_link(const SharedEntry& link, const Position& position, const Folder& parent,
                                      const std::string& name) const {
     return !position.is_named && selection_.step(parent.position, name, false).is_selected &&
-           leads_to_a_selected_file(link);
+           leads_to_a_matched_file(link);
   }
 
-  /// The pattern lib/* matches both libz.so and the libz.so.1 that it leads to, so that link can stay one.
-  [[nodiscard]] bool leads_to_a_selected_file(const SharedEntry& link) const {
+  /// The pattern lib/* matches both libz.so and the libz.so.1 that it leads to, so that link can stay one. So does a link to an excluded file, whose content must not be shared.
+  [[nodiscard]] bool leads_to_a_matched_file(const SharedEntry& link) const {
     std::error_code failure;
     const fs::path target =
         (fs::path(link.name).parent_path() / fs::read_symlink(link.source, failure)).lexically_normal();
@@ -132,7 +135,7 @@ private:
       position = selection_.step(position, name, is_in_folder);
       path += '/';
     }
-    return position.is_selected;
+    return position.decider.has_value();
   }
 
   /// In another job the link would lead nowhere, so what it leads to is shared under the link's name.

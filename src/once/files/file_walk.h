@@ -19,7 +19,7 @@ struct SharedEntry {
 struct WalkListener {
   /// Each folder comes before its contents, and the contents in the order of their names.
   std::function<void(const SharedEntry&)> on_entry;
-  /// It is given the name of each socket, pipe or device.
+  /// It is given the name of each socket, pipe or device, and of each folder that could not be searched.
   std::function<void(const std::string&)> on_skipped;
 };
 

@@ -15,6 +15,17 @@ namespace {
 
 constexpr std::size_t packed_at_once = std::size_t{256} << 10;
 
+/// libarchive 3.6 cuts a longer name short in an entry with holes, so such a file is packed with its zeros.
+constexpr std::size_t longest_name_with_holes = 100;
+
+// The higher level saves each job 8% of its download, and takes the winner three times as long. That is next to
+// nothing for a small share.
+constexpr int usual_level = 3;
+constexpr int level_for_small_share = 5;
+constexpr std::uint64_t largest_small_share = std::uint64_t{64} << 20;
+
+struct MeasuredEnough {};
+
 /// The first name of each file that has several. The others are packed as hard links to it.
 class FirstNames {
 public:
@@ -63,7 +74,7 @@ private:
     archive_entry* entry = archive_entry_clear(entry_.get());
     archive_entry_copy_pathname(entry, shared.name.c_str());
     const FileFacts& facts = shared.facts;
-    if (facts.kind == FileKind::link || (size > 0 && facts.may_have_holes)) read_target_or_holes(shared);
+    if (facts.kind == FileKind::link || (size > 0 && facts.may_have_holes && shared.name.size() <= longest_name_with_holes)) read_target_or_holes(shared);
     archive_entry_set_filetype(entry, facts.kind == FileKind::file     ? AE_IFREG
                                       : facts.kind == FileKind::folder ? AE_IFDIR
                                                                        : AE_IFLNK);
@@ -126,21 +137,30 @@ private:
 }  // namespace
 
 void pack_files(const SharedPaths& paths, const Sink& archive, const PackingListener& listener, const Runtime& runtime) {
-  Compressor compressor(archive, [&] { listener.on_advance(0); }, runtime);
+  const bool is_small = measure_files(paths, largest_small_share) <= largest_small_share;
+  Compressor compressor(is_small ? level_for_small_share : usual_level, archive, [&] { listener.on_advance(0); }, runtime);
   Packer packer([&](std::string_view bytes) { compressor.add(bytes); }, listener);
   walk_shared_files(paths, {[&](const SharedEntry& entry) { packer.add(entry); }, listener.on_skipped});
   packer.finish();
   compressor.finish();
 }
 
-std::uint64_t measure_files(const SharedPaths& paths) {
+std::uint64_t measure_files(const SharedPaths& paths, std::uint64_t enough) {
   FirstNames first_names;
   std::uint64_t bytes = 0;
   const auto count = [&](const SharedEntry& entry) {
     const bool has_content = entry.facts.kind == FileKind::file && first_names.earlier_name_of(entry) == nullptr;
     bytes += tar_header_bytes + (has_content ? entry.facts.size : 0);
+    if (bytes > enough) throw MeasuredEnough();
   };
-  walk_shared_files(paths, {count, [](const std::string& /*name*/) {}});
+  try {
+    walk_shared_files(paths, {count, [](const std::string& /*name*/) {}});
+  } catch (const MeasuredEnough&) {
+    return bytes;
+  } catch (const Error&) {
+    // The packing itself will report it.
+    return 0;
+  }
   return bytes;
 }
 

@@ -14,14 +14,15 @@ struct PackingListener {
   std::function<void(const std::string& name, std::string_view bytes)> on_bytes;
   /// It is told of each step, in the units of `measure_files`.
   std::function<void(std::uint64_t bytes)> on_advance = [](std::uint64_t /*bytes*/) {};
-  /// It is given the name of each socket, pipe or device.
+  /// As in `WalkListener`.
   std::function<void(const std::string& name)> on_skipped = [](const std::string& /*name*/) {};
 };
 
 /// Throws a usage error if the files are over the limit.
 void pack_files(const SharedPaths& paths, const Sink& archive, const PackingListener& listener, const Runtime& runtime);
 
-/// How many bytes packing them has to get through.
-std::uint64_t measure_files(const SharedPaths& paths);
+/// How many bytes packing them has to get through, or 0 if they cannot be listed. It stops counting once it is
+/// past `enough`.
+std::uint64_t measure_files(const SharedPaths& paths, std::uint64_t enough = UINT64_MAX);
 
 }  // namespace holdfast

@@ -28,6 +28,8 @@ PathPattern::PathPattern(std::string text)
               "Name a folder above it, or use **.");
 }
 
+bool PathPattern::searches_any_depth() const { return !is_literal_ && std::ranges::count(parts_, "**") > 0; }
+
 PathPattern::Stage PathPattern::with_empty_matches(Stage stage) const {
   for (std::size_t part = 0; part < parts_.size(); ++part) {
     if ((stage & stage_bit(part)) != 0 && is_any_depth(part)) stage |= stage_bit(part + 1);
@@ -55,6 +57,14 @@ bool PathPattern::is_match(Stage stage, bool is_folder) const {
 }
 
 bool PathPattern::may_match_below(Stage stage) const { return (stage & (stage_bit(parts_.size()) - 1)) != 0; }
+
+std::vector<std::string> PathPattern::next_parts(Stage stage) const {
+  std::vector<std::string> next;
+  for (std::size_t part = 0; part < parts_.size(); ++part) {
+    if ((stage & stage_bit(part)) != 0) next.push_back(parts_[part]);
+  }
+  return next;
+}
 
 bool PathPattern::covers(const PathPattern& other) const {
   if (parts_ == other.parts_) return other.is_for_folders_ || other.is_literal_ || !is_for_folders_;

@@ -23,6 +23,7 @@ public:
   [[nodiscard]] const std::vector<std::string>& parts() const { return parts_; }
   [[nodiscard]] bool excludes() const { return text_.starts_with('!'); }
   [[nodiscard]] bool is_literal() const { return is_literal_; }
+  [[nodiscard]] bool searches_any_depth() const;
 
   /// For a pattern that is also the name of a file, such as [id].js.
   void take_literally() { is_literal_ = true; }
@@ -34,6 +35,9 @@ public:
 
   [[nodiscard]] bool is_match(Stage stage, bool is_folder) const;
   [[nodiscard]] bool may_match_below(Stage stage) const;
+
+  /// The parts that the next name could stand for.
+  [[nodiscard]] std::vector<std::string> next_parts(Stage stage) const;
 
   /// Whether it takes in all that `other` does, as far as the two texts show.
   [[nodiscard]] bool covers(const PathPattern& other) const;

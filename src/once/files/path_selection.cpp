@@ -35,13 +35,36 @@ PathSelection::Position PathSelection::step(const Position& folder, const std::s
 }
 
 void PathSelection::decide(Position& position, bool is_in_selected_folder) const {
+  bool is_singled_out = !is_in_selected_folder;
   for (std::size_t index = 0; index < patterns_.size(); ++index) {
     if (!is_match(index, position)) continue;
     position.decider = std::max(index, position.decider.value_or(0));
-    position.is_named = position.is_named || (patterns_[index].is_literal() && !patterns_[index].excludes());
+    const PathPattern& pattern = patterns_[index];
+    if (pattern.excludes()) continue;
+    position.is_named = position.is_named || pattern.is_literal();
+    is_singled_out = is_singled_out || !pattern.searches_any_depth();
   }
   position.is_selected = position.decider && !patterns_[*position.decider].excludes();
-  position.is_root = position.is_selected && (position.is_named || !is_in_selected_folder);
+  position.is_root = position.is_selected && is_singled_out;
+}
+
+std::set<std::string> PathSelection::next_parts(const Position& folder) const {
+  std::set<std::string> parts;
+  for (std::size_t index = 0; index < patterns_.size(); ++index) {
+    if (patterns_[index].excludes()) continue;
+    for (std::string& part : patterns_[index].next_parts(folder.stages[index])) parts.insert(std::move(part));
+  }
+  return parts;
+}
+
+std::vector<std::string> PathSelection::names_spelt_out_in(const Position& folder) const {
+  std::vector<std::string> names;
+  std::ranges::remove_copy_if(next_parts(folder), std::back_inserter(names), has_wildcard);
+  return names;
+}
+
+bool PathSelection::needs_listing(const Position& folder) const {
+  return std::ranges::any_of(next_parts(folder), has_wildcard);
 }
 
 bool PathSelection::concerns(const Position& folder, const std::string& name) const {

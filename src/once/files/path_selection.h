@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <set>
 
 #include "once/files/path_pattern.h"
 
@@ -19,7 +20,7 @@ public:
     bool is_selected = false;
     /// A pattern spells out its path.
     bool is_named = false;
-    /// It is selected for its own sake, and not only as a part of a folder.
+    /// It is selected for its own sake, and not only as a part of a folder or by a search of one.
     bool is_root = false;
   };
 
@@ -39,6 +40,11 @@ public:
   [[nodiscard]] bool concerns(const Position& folder, const std::string& name) const;
   [[nodiscard]] bool may_select_below(const Position& folder) const;
 
+  /// For a folder that cannot be listed: the names in it that the patterns give in full, and whether any other
+  /// name could have mattered.
+  [[nodiscard]] std::vector<std::string> names_spelt_out_in(const Position& folder) const;
+  [[nodiscard]] bool needs_listing(const Position& folder) const;
+
   /// Whether the pattern with that index matches the position itself.
   [[nodiscard]] bool is_match(std::size_t pattern, const Position& position) const;
 
@@ -47,6 +53,7 @@ public:
       const PathSelection& shared, const std::function<bool(std::size_t)>& is_folder) const;
 
 private:
+  [[nodiscard]] std::set<std::string> next_parts(const Position& folder) const;
   void decide(Position& position, bool is_in_selected_folder) const;
   [[nodiscard]] bool is_within(std::size_t own, const PathSelection& shared, bool is_folder) const;
 

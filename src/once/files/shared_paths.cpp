@@ -29,8 +29,8 @@ bool names_a_variable(std::string_view text) {
     const std::string name(rest.begin(), std::ranges::find_if_not(rest, is_in_name));
     const bool is_in_capitals = name.size() > 1 && std::isupper(static_cast<unsigned char>(name[0])) != 0 &&
                                 std::ranges::none_of(name, [](unsigned char byte) { return std::islower(byte); });
-    const bool starts_a_name = at == 0 || text[at - 1] == '/';
-    if (rest.starts_with('{') || rest.starts_with('(') || (is_in_capitals && starts_a_name) ||
+    const bool is_whole_part = (at == 0 || text[at - 1] == '/') && rest.substr(0, rest.find('/')) == name;
+    if (rest.starts_with('{') || rest.starts_with('(') || (is_in_capitals && is_whole_part) ||
         (name.size() > 1 && environment(name)))
       return true;
   }

@@ -57,7 +57,7 @@ Staging::Folder& Staging::folder_at(const std::string& name, const std::optional
   const auto old = parent.is_there ? facts_of(directory_ + name) : std::nullopt;
   const bool is_there = old && old->kind == FileKind::folder;
   if (old && !is_there && !stamp) throw in_the_way(name, old->kind == FileKind::link ? "a link" : "a file");
-  if (is_there && (parent.staged.empty() || !are_on_one_mount(directory_ + parent_name, directory_ + name)))
+  if (is_there && (parent.staged.empty() || !can_stand_in_for(directory_ + parent_name, directory_ + name)))
     return folders_[name] = with_work_folder(name);
 
   const std::string staged = writable_parent_of(name).staged + std::string(last_part_of(name));

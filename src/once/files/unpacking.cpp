@@ -114,10 +114,13 @@ private:
       std::error_code failure;
       return std::filesystem::exists(top_ + name, failure);
     };
+    const std::vector<std::string> winners_patterns = how_.shared.texts();
     for (std::size_t index = 0; index < finds_.size(); ++index) {
       const auto& [has_file, has_folder, links] = finds_[index];
       const PathPattern& pattern = selection_.patterns()[index];
-      if (!pattern.excludes() && !has_file && !has_folder && std::ranges::none_of(links, leads_somewhere))
+      // The winner has judged its own patterns, and may have kept a link to something that is not shared.
+      if (pattern.excludes() || (!links.empty() && std::ranges::count(winners_patterns, pattern.text()) > 0)) continue;
+      if (!has_file && !has_folder && std::ranges::none_of(links, leads_somewhere))
         return pattern.text();
     }
     return std::nullopt;

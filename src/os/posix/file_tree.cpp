@@ -99,10 +99,14 @@ bool move_file(const std::string& from, const std::string& to) {
   return std::rename(from.c_str(), to.c_str()) == 0;
 }
 
-bool are_on_one_mount(const std::string& folder, const std::string& other) {
+bool can_stand_in_for(const std::string& folder, const std::string& other) {
   struct stat first{};
   struct stat second{};
   if (stat(folder.c_str(), &first) != 0 || stat(other.c_str(), &second) != 0) return false;
+  const auto inherited_group = [](const struct stat& status) {
+    return (status.st_mode & S_ISGID) != 0 ? status.st_gid : getegid();
+  };
+  if (inherited_group(first) != inherited_group(second)) return false;
   // Two mounts of one disk have the same device. A dot cannot be moved, and the refusal tells them apart.
   return first.st_dev == second.st_dev && !move_file(folder + "/.", other + "/.") && errno != EXDEV;
 }
