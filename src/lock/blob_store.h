@@ -15,7 +15,7 @@ struct BlobId {
   std::string id;
 };
 
-/// Large, unchanging values. Each call is one attempt, which has no deadline and fails if it stalls.
+/// Unchanging values of some megabytes or more. Each call is one attempt, which has no deadline and fails if it stalls.
 class BlobStore {
 public:
   virtual ~BlobStore() = default;

@@ -124,17 +124,17 @@ Source CacheEntries::read(const CacheHit& hit) {
               "the entry.");
 }
 
-bool CacheEntries::write_with_retries(Publication publication, const Source& body, ProgressMeter& progress) {
+bool CacheEntries::write_with_retries(Publication publication, const Blocks& body, ProgressMeter& progress) {
   Transfer transfer(cache_write_timeout, progress, runtime_);
   bool is_ours = false;
   transfer.keep_trying(progress.pulse(),
-                       [&] { is_ours = publication.write(body, runtime_.clock, longest_request, &transfer); });
+                       [&] { is_ours = publication.write(body, transfer); });
   return is_ours;
 }
 
 bool CacheEntries::write_result(Publication publication, const Source& encoded) {
   ProgressMeter progress("Uploading the result", encoded.size, {}, runtime_);
-  return write_with_retries(std::move(publication), encoded, progress);
+  return write_with_retries(std::move(publication), blocks_of(encoded), progress);
 }
 
 void CacheEntries::publish(int attempt, const Result& outcome) {
@@ -173,7 +173,7 @@ void CacheEntries::finish_classic_entry(const Result& outcome) {
   }
 }
 
-void CacheEntries::put_files(const std::string& id, const Source& archive, ProgressMeter& progress) {
+void CacheEntries::put_files(const std::string& id, const Blocks& archive, ProgressMeter& progress) {
   const CacheKey prefix = named(fmt::format("files/{}/", id));
   if (write_with_retries({cache_, prefix, Publication::InDoubt::try_again}, archive, progress)) return;
   throw Error(

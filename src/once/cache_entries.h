@@ -42,7 +42,7 @@ public:
 
   /// For the winner of `attempt`. Throws if others will not get this result.
   void publish(int attempt, const Result& result);
-  void put_files(const std::string& id, const Source& archive, ProgressMeter& progress);
+  void put_files(const std::string& id, const Blocks& archive, ProgressMeter& progress);
   /// Waits out the lag of lookups, with `pause` between them. Throws `if_gone` after that.
   CachedFiles find_files(const Result& result, Duration pause, const Error& if_gone, const Pulse& pulse);
 
@@ -51,7 +51,7 @@ private:
   [[nodiscard]] CacheKey named(int attempt, std::string_view suffix) const;
   [[nodiscard]] std::optional<CacheKey> classic_key() const;
   Source read(const CacheHit& hit);
-  bool write_with_retries(Publication publication, const Source& body, ProgressMeter& progress);
+  bool write_with_retries(Publication publication, const Blocks& body, ProgressMeter& progress);
   bool write_result(Publication publication, const Source& encoded);
   bool advertise_success(const Source& encoded);
   void finish_classic_entry(const Result& outcome);

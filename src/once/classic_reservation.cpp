@@ -14,11 +14,10 @@ ClassicReservation::Owner ClassicReservation::reserve(Deadline deadline) {
 }
 
 void ClassicReservation::finish(const Source& result, Transfer& transfer) {
-  Clock& clock = transfer.runtime().clock;
-  if (!written_) written_ = entry_.write(result, clock, longest_request, &transfer);
+  if (!written_) written_ = entry_.write(blocks_of(result), transfer);
   // Only a finalized entry can be evicted or deleted, so this lets the marker go when the entry does.
   if (written_ == EntryOutcome::ours && marker_.reserved())
-    marker_.write(source_of("{}"), clock, longest_request);
+    marker_.write(source_of("{}"), transfer.runtime().clock, longest_request);
 }
 
 }  // namespace holdfast

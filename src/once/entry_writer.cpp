@@ -1,8 +1,7 @@
 #include "once/entry_writer.h"
 
-#include "base/error.h"
+#include "base/retry.h"
 #include "github/cache_errors.h"
-#include "once/transfer/upload.h"
 
 namespace holdfast {
 namespace {
@@ -36,9 +35,8 @@ void EntryWriter::check_that_reserving_excludes(Deadline deadline) {
   if (cache_->reserve(key_, deadline)) throw cache_reserves_twice();
 }
 
-bool EntryWriter::upload(const Source& body, Transfer& transfer) {
+std::optional<std::uint64_t> EntryWriter::upload(const Blocks& body, Transfer& transfer) {
   const HttpUrl& url = *signed_url_;
-  const std::size_t blocks = count_blocks(body.size, transfer_block_bytes);
   const Pulse& own_pulse = transfer.progress().pulse();
   const auto send_whole = [&](std::size_t /*number*/, const Source& whole, const Pulse& pulse) {
     expect_taken(cache_->upload(url, whole, pulse));
@@ -50,22 +48,35 @@ bool EntryWriter::upload(const Source& body, Transfer& transfer) {
     };
   };
   try {
-    blocks == 1 ? upload_whole(body, transfer, send_whole)
-                : upload_in_blocks(body, transfer_block_bytes, transfer, connect);
-    if (blocks > 1)
-      transfer.keep_trying(own_pulse, [&] { expect_taken(cache_->join_blocks(url, blocks, own_pulse)); });
+    if (const Source first = body(0).value_or(Source()); first.size < transfer_block_bytes) {
+      upload_whole(first, transfer, send_whole);
+      return first.size;
+    }
+    const std::uint64_t size = upload_in_blocks(body, transfer, connect);
+    const std::size_t count = count_blocks(size, transfer_block_bytes);
+    transfer.keep_trying(own_pulse, [&] { expect_taken(cache_->join_blocks(url, count, own_pulse)); });
+    return size;
   } catch (const UploadUrlRefused&) {
-    return false;
+    return std::nullopt;
   }
-  return true;
 }
 
-EntryOutcome EntryWriter::write(const Source& body, Clock& clock, Duration each_request, Transfer* transfer) {
+EntryOutcome EntryWriter::write(const Source& body, Clock& clock, Duration each_request) {
   if (const auto outcome = reserve(clock.now() + each_request); outcome != EntryOutcome::ours) return outcome;
-  uploaded_ = uploaded_ || (transfer != nullptr ? upload(body, *transfer) : cache_->upload(*signed_url_, body, {}));
-  if (!uploaded_) return EntryOutcome::spoiled;
-  const Instant end = clock.now() + (transfer != nullptr ? longest_finalize : 2 * each_request);
-  if (cache_->finalize(key_, body.size, end, transfer != nullptr ? transfer->progress().pulse() : Pulse())) return EntryOutcome::ours;
+  if (!uploaded_bytes_ && cache_->upload(*signed_url_, body, {})) uploaded_bytes_ = body.size;
+  return finalize(clock, 2 * each_request, {});
+}
+
+EntryOutcome EntryWriter::write(const Blocks& body, Transfer& transfer) {
+  Clock& clock = transfer.runtime().clock;
+  if (const auto outcome = reserve(clock.now() + longest_request); outcome != EntryOutcome::ours) return outcome;
+  if (!uploaded_bytes_) uploaded_bytes_ = upload(body, transfer);
+  return finalize(clock, longest_finalize, transfer.progress().pulse());
+}
+
+EntryOutcome EntryWriter::finalize(Clock& clock, Duration timeout, const Pulse& pulse) {
+  if (!uploaded_bytes_) return EntryOutcome::spoiled;
+  if (cache_->finalize(key_, *uploaded_bytes_, clock.now() + timeout, pulse)) return EntryOutcome::ours;
   first_refused_ = first_refused_.value_or(clock.now());
   if (clock.now() >= *first_refused_ + finalize_timeout) return EntryOutcome::spoiled;
   throw Error(Fault::unreachable, "The Actions cache does not find what was just uploaded.",
@@ -79,9 +90,17 @@ EntryWriter Publication::writer_for_this_try() const {
   return {*cache_, {prefix_.key + std::to_string(tries_), prefix_.version}};
 }
 
-bool Publication::write(const Source& body, Clock& clock, Duration each_request, Transfer* transfer) {
+bool Publication::write(const Source& body, Clock& clock, Duration each_request) {
+  return write_by([&] { return writer_.write(body, clock, each_request); });
+}
+
+bool Publication::write(const Blocks& body, Transfer& transfer) {
+  return write_by([&] { return writer_.write(body, transfer); });
+}
+
+bool Publication::write_by(const std::function<EntryOutcome()>& use_writer) {
   while (tries_ < most_publication_tries) {
-    const EntryOutcome outcome = writer_.write(body, clock, each_request, transfer);
+    const EntryOutcome outcome = use_writer();
     if (outcome == EntryOutcome::ours) return true;
     if (outcome == EntryOutcome::taken) return false;
     if (outcome == EntryOutcome::in_doubt && in_doubt_ == InDoubt::give_way) return false;

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "github/cache_client.h"
-#include "once/transfer/transfer.h"
+#include "once/transfer/upload.h"
 
 namespace holdfast {
 
@@ -30,18 +30,22 @@ public:
   /// Asks for the reservation again, and throws if the server grants it or does not answer as GitHub's does.
   void check_that_reserving_excludes(Deadline deadline);
 
-  /// Reserves, uploads and finalizes. The reservation ends within `each_request`. With `transfer`, the body
-  /// may be large, and its upload is retried here.
-  EntryOutcome write(const Source& body, Clock& clock, Duration each_request, Transfer* transfer = nullptr);
+  /// Reserves, uploads and finalizes something small. `each_request` bounds the short requests.
+  EntryOutcome write(const Source& body, Clock& clock, Duration each_request);
+
+  /// The same for a body of any size, whose upload is retried here.
+  EntryOutcome write(const Blocks& body, Transfer& transfer);
 
 private:
-  bool upload(const Source& body, Transfer& transfer);
+  /// Returns the size, or nothing if the URL is refused.
+  std::optional<std::uint64_t> upload(const Blocks& body, Transfer& transfer);
+  EntryOutcome finalize(Clock& clock, Duration timeout, const Pulse& pulse);
 
   CacheClient* cache_;
   CacheKey key_;
   std::optional<HttpUrl> signed_url_;
   bool unanswered_ = false;
-  bool uploaded_ = false;
+  std::optional<std::uint64_t> uploaded_bytes_;
   std::optional<Instant> first_refused_;
 };
 
@@ -57,10 +61,12 @@ public:
 
   Publication(CacheClient& cache, CacheKey prefix, InDoubt in_doubt);
 
-  /// False if it is left to another writer.
-  bool write(const Source& body, Clock& clock, Duration each_request, Transfer* transfer = nullptr);
+  /// These are false if it is left to another writer.
+  bool write(const Source& body, Clock& clock, Duration each_request);
+  bool write(const Blocks& body, Transfer& transfer);
 
 private:
+  bool write_by(const std::function<EntryOutcome()>& use_writer);
   [[nodiscard]] EntryWriter writer_for_this_try() const;
 
   CacheClient* cache_;

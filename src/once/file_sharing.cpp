@@ -4,13 +4,11 @@
 
 #include "base/text.h"
 #include "net/digest.h"
-#include "once/files/packing.h"
 #include "once/files/unpacking.h"
+#include "once/outgoing_archive.h"
 
 namespace holdfast {
 namespace {
-
-constexpr std::size_t most_named_skips = 5;
 
 /// Takes the digest of an archive on the way, as it is read from its start.
 class DigestedReading {
@@ -56,65 +54,17 @@ Error path_not_shared(const ResultStore& store, const std::string& path, const S
                            fmt::format("The winner did not share the path {}.{}", quote(path), theirs));
 }
 
-auto refuse_secrets(const KnownSecrets& secrets) {
-  return
-      [&secrets, scanner = SecretScanner(secrets)](const std::string& name, std::string_view bytes) mutable {
-        const auto secret = scanner.scan(bytes);
-        if (!secret) return;
-        throw Error(
-            Fault::usage,
-            fmt::format("No file was shared, because {} holds {}.", quote(secrets.hide_in(name)), *secret),
-            fmt::format("Leave that file out of `path`. {}", secrets_need_a_store));
-      };
-}
-
-void pack_with_progress(const SharedPaths& paths, const Sink& archive, const KnownSecrets& secrets,
-                        bool may_hold_secrets, const Audience& audience, const Runtime& runtime) {
-  ProgressMeter progress("Packing the files", [&] { return measure_files(paths); }, audience, runtime);
-  std::vector<std::string> skipped;
-  PackingListener listener{
-      .on_advance =
-          [&](std::uint64_t bytes) {
-            progress.add(static_cast<std::int64_t>(bytes));
-            progress.pulse()();
-          },
-      .on_skipped = [&](const std::string& name) { skipped.push_back(quote(secrets.hide_in(name))); }};
-  if (!may_hold_secrets) listener.on_bytes = refuse_secrets(secrets);
-  const auto warn_of_skips = [&] {
-    if (skipped.empty()) return;
-    const std::size_t unnamed = skipped.size() - std::min(skipped.size(), most_named_skips);
-    skipped.resize(skipped.size() - unnamed);
-    runtime.log.warning(fmt::format("Left out {}{}: a socket, pipe or device cannot be shared, nor what is in a folder that this user may not list.",
-                                    join(skipped, ", "), unnamed > 0 ? fmt::format(" and {} more", unnamed) : ""));
-  };
-  try {
-    pack_files(paths, archive, listener, runtime);
-  } catch (const Error&) {
-    // This may be why a path has matched nothing.
-    warn_of_skips();
-    throw;
-  }
-  warn_of_skips();
-}
-
 }  // namespace
 
 SharedFiles share_files(ResultStore& store, const SharedPaths& paths, const KnownSecrets& secrets,
                         const Audience& audience, const Runtime& runtime) {
-  const SpoolFile spool;
-  RunningDigest digest(RunningDigest::Algorithm::sha256);
   SharedFiles files{.id = store.claim().id, .paths = paths.selection().texts()};
-  const auto keep = [&](std::string_view bytes) {
-    spool.write(files.size, bytes);
-    digest.add(bytes);
-    files.size += bytes.size();
-  };
-  pack_with_progress(paths, keep, secrets, store.is_private(), audience, runtime);
-  files.sha256 = to_hex(digest.finish());
-
-  ProgressMeter progress("Uploading the files", files.size, audience, runtime);
-  const auto read = [&](std::uint64_t offset, std::span<char> room) { return spool.read(offset, room); };
-  store.put_files(files, {files.size, read}, progress);
+  OutgoingArchive archive(paths, secrets, store.is_private(), audience, runtime);
+  // Most archives are one block, and if that cannot be packed the store need not hear of it.
+  archive.block(0);
+  store.put_files(files, [&](std::size_t number) { return archive.block(number); }, archive.upload_progress());
+  files.size = archive.size();
+  files.sha256 = archive.sha256();
   return files;
 }
 

@@ -1,12 +1,12 @@
-// The archive passes through a temporary file. So nothing is sent before all of it has been searched for
-// secrets, any block can be sent again, and blocks can arrive in any order.
+// The archive is sent while it is packed, and unpacked while it arrives. It passes through a temporary file, so
+// that any block can be sent again, and blocks can arrive in any order.
 #pragma once
 
 #include "once/result_store.h"
 
 namespace holdfast {
 
-/// Unless the store is private, it throws and sends nothing if a file holds one of `secrets`.
+/// Unless the store is private, it throws if a file holds one of `secrets`, and nothing is stored.
 SharedFiles share_files(ResultStore& store, const SharedPaths& paths, const KnownSecrets& secrets,
                         const Audience& audience, const Runtime& runtime);
 

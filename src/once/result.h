@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/clock.h"
+#include "base/limits.h"
 #include "base/stream.h"
 #include "github/job_api.h"
 #include "github/masks.h"
@@ -20,11 +21,14 @@ struct Caller {
   JobRef job;
 };
 
+/// An archive can be somewhat larger than its files.
+inline constexpr std::uint64_t largest_archive = 2 * limits::shared_bytes;
+
 /// The archive of `path`, which is stored by itself.
 struct SharedFiles {
   std::string id;
   std::uint64_t size = 0;
-  /// It is set if the archive is kept as several blobs. All but the last have this size.
+  /// It is set if the archive is kept as a blob for each block. All but the last have this size.
   std::optional<std::uint64_t> block_size;
   std::string sha256;
   /// The paths that the winner was given. Empty if the result does not say.
@@ -67,7 +71,7 @@ struct Result {
   NamedOutputs outputs;
   /// The secrets that `output` or `outputs` contain, for other jobs to mask.
   Masks masks;
-  /// Unless the attempt has succeeded, these are only what it may have left in the store.
+  /// Unless the attempt has succeeded, this only says what it may have left in the store, at most.
   std::optional<SharedFiles> files;
   /// If an output was left out, sentences that say why.
   std::string omission;

@@ -9,7 +9,6 @@
 
 #include "base/error.h"
 #include "base/json.h"
-#include "base/limits.h"
 #include "base/text.h"
 #include "base/text_stream.h"
 #include "net/digest.h"
@@ -22,8 +21,7 @@ using nlohmann::json;
 
 constexpr int result_format = 2;
 constexpr std::uint64_t longest_output_in_entry_json = std::uint64_t{64} << 10;
-/// These two bound the number of blocks. An archive can be somewhat larger than its files.
-constexpr std::int64_t most_stored_bytes = 2 * limits::shared_bytes;
+/// It bounds the number of blocks.
 constexpr std::uint64_t smallest_block = std::uint64_t{1} << 20;
 constexpr const char* classic_result_format = "run-once-v1";
 // About the year 9999, so that no sum of times can overflow.
@@ -169,7 +167,7 @@ FailedAttempt decode_failure(const json& object) {
 
 SharedFiles decode_files(const json& object) {
   SharedFiles files{.id = object.at("id"),
-                    .size = static_cast<std::uint64_t>(result_number(object, "size", most_stored_bytes)),
+                    .size = static_cast<std::uint64_t>(result_number(object, "size", largest_archive)),
                     .sha256 = object.at("sha256"),
                     .paths = object.value("paths", std::vector<std::string>())};
   if (object.contains("block_size")) files.block_size = result_number(object, "block_size");

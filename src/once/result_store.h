@@ -6,6 +6,7 @@
 
 #include "once/settings.h"
 #include "once/transfer/download.h"
+#include "once/transfer/upload.h"
 #include "run/acquisition.h"
 
 namespace holdfast {
@@ -43,8 +44,8 @@ public:
   /// The most bytes that an encoded result may have.
   [[nodiscard]] virtual std::size_t capacity() const = 0;
 
-  /// Notes in `files` how the archive is laid out.
-  virtual void put_files(SharedFiles& files, const Source& archive, ProgressMeter& progress) = 0;
+  /// Notes in `files` how the archive is laid out. Its size and digest are not known yet.
+  virtual void put_files(SharedFiles& files, const Blocks& archive, ProgressMeter& progress) = 0;
 
   struct FilesAccess {
     /// It is called for each connection.

@@ -46,7 +46,7 @@ public:
   [[nodiscard]] std::optional<std::string> folder() const override { return std::nullopt; }
   [[nodiscard]] std::size_t capacity() const override { return CacheEntries::capacity; }
 
-  void put_files(SharedFiles& files, const Source& archive, ProgressMeter& progress) override {
+  void put_files(SharedFiles& files, const Blocks& archive, ProgressMeter& progress) override {
     entries_.put_files(files.id, archive, progress);
   }
 

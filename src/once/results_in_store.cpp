@@ -87,17 +87,17 @@ public:
 
   [[nodiscard]] std::size_t capacity() const override { return store_.records().capacity(); }
 
-  void put_files(SharedFiles& files, const Source& archive, ProgressMeter& progress) override {
-    if (!blobs().folder() && archive.size > transfer_block_bytes) files.block_size = transfer_block_bytes;
-    // The claim says what to remove if this process is killed.
-    claim_.files = files;
-    const bool is_noted = retry(runtime_, storing_timeout_, [&](Deadline deadline) {
-      progress.pulse()();
-      return try_to_note_upload(deadline);
-    });
-    if (!is_noted) throw taken_over();
+  void put_files(SharedFiles& files, const Blocks& archive, ProgressMeter& progress) override {
+    files.block_size = transfer_block_bytes;
+    const Blocks noted_first = [&](std::size_t number) {
+      auto block = archive(number);
+      const std::uint64_t start = number * transfer_block_bytes;
+      if (block && (!claim_.files || claim_.files->size <= start))
+        note_upload(files, std::clamp(4 * start, transfer_block_bytes, largest_archive), progress.pulse());
+      return block;
+    };
     Transfer transfer(storing_timeout_, progress, runtime_);
-    StoredArchive(blobs(), candidate_.key, files).upload(archive, transfer);
+    StoredArchive(blobs(), candidate_.key, files).upload(noted_first, transfer);
   }
 
   FilesAccess find_files(const Result& result, const Error& if_gone, const Pulse& /*pulse*/) override {
@@ -119,12 +119,17 @@ private:
 
   [[nodiscard]] bool is_ours() const { return record_.result() && record_.result()->id == claim_.id; }
 
-  /// False if another caller has claimed the work. An earlier try that got no reply may have landed.
-  bool try_to_note_upload(Deadline deadline) {
-    if (!record_.known()) record_.read(deadline);
-    if (is_ours() && !record_.result()->files)
-      static_cast<void>(record_.replace(claim_, Version(record_.snapshot().version), deadline));
-    return is_ours();
+  /// The claim says how far the upload may have got, so that the next attempt can remove it if this process is
+  /// killed.
+  void note_upload(const SharedFiles& files, std::uint64_t most_bytes, const Pulse& pulse) {
+    claim_.files = {.id = files.id, .size = most_bytes, .block_size = files.block_size};
+    retry(runtime_, storing_timeout_, [&](Deadline deadline) {
+      pulse();
+      if (!record_.known()) record_.read(deadline);
+      while (is_ours() && record_.result()->files.value_or(SharedFiles()).size < most_bytes)
+        static_cast<void>(record_.replace(claim_, Version(record_.snapshot().version), deadline));
+    });
+    if (!is_ours()) throw taken_over();
   }
 
   /// False if another caller has claimed the work. An earlier try that got no reply may land at any time.

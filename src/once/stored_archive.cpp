@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "base/retry.h"
-#include "once/transfer/upload.h"
 
 namespace holdfast {
 
@@ -11,8 +10,8 @@ BlobId StoredArchive::blob_of(std::size_t block) const {
   return {key_, block == 0 ? files_.id : fmt::format("{}-{}", files_.id, block)};
 }
 
-void StoredArchive::upload(const Source& archive, Transfer& transfer) const {
-  upload_in_blocks(archive, blob_bytes(), transfer, [this]() -> SendBlock {
+void StoredArchive::upload(const Blocks& archive, Transfer& transfer) const {
+  upload_in_blocks(archive, transfer, [this]() -> SendBlock {
     return [this, own = std::shared_ptr(blobs_->another_connection())](std::size_t number, const Source& block,
                                                                        const Pulse& pulse) {
       own->put(blob_of(number), block, pulse);

@@ -3,18 +3,19 @@
 #include "lock/blob_store.h"
 #include "once/result.h"
 #include "once/transfer/download.h"
+#include "once/transfer/upload.h"
 
 namespace holdfast {
 
-/// A result's archive in a store. A large one is kept as a blob for each block, which needs no more of a store,
-/// or of a role, than a small one does, and leaves nothing that cannot be seen and deleted.
+/// A result's archive in a store. It is kept as a blob for each block. Unlike a multipart upload, that needs no more of a
+/// store or a role than a record does, and leaves nothing that cannot be seen and deleted.
 class StoredArchive {
 public:
   /// `blobs` must outlive it.
   StoredArchive(BlobStore& blobs, std::string key, SharedFiles files)
       : blobs_(&blobs), key_(std::move(key)), files_(std::move(files)) {}
 
-  void upload(const Source& archive, Transfer& transfer) const;
+  void upload(const Blocks& archive, Transfer& transfer) const;
 
   /// Its fetches throw `if_gone` if a blob is missing.
   [[nodiscard]] FetchRange connect(const Error& if_gone) const;

@@ -77,14 +77,14 @@ struct SharingRivals {
             std::to_string(builds), "--",   command};
   }
 
-  double store() {
+  double store(const std::string& endpoint) {
     ++builds;
-    return timed(once(bucket.endpoint(), "true"), files.folder);
+    return timed(once(endpoint, "true"), files.folder);
   }
 
-  double store_by_peer() const {
+  double store_by_peer(const std::string& endpoint) const {
     const std::string script = fmt::format("tar -c node_modules | zstd -qfT0 -o {0} && {1} -T {0} {2}/{3}/peer",
-                                           (temp / "peer").string(), curl(), bucket.endpoint(), bucket.name());
+                                           (temp / "peer").string(), curl(), endpoint, bucket.name());
     return timed({"bash", "-o", "pipefail", "-c", script}, files.folder);
   }
 
@@ -128,13 +128,13 @@ BOOST_AUTO_TEST_CASE(files_on_loopback) {
   const std::string endpoint = all.bucket.endpoint();
   print_figure("50,000 npm files", static_cast<double>(all.files.bytes) / 1e6, "MB");
   print_figure("5,000 of them", static_cast<double>(tenth.files.bytes) / 1e6, "MB");
-  all.store();
-  all.store_by_peer();
+  all.store(endpoint);
+  all.store_by_peer(endpoint);
   print_beside_peer("Bytes for 50,000 npm files", {all.stored_bytes("peer") / 1e6, all.stored_bytes("1") / 1e6},
                     "MB", 1.1);
 
   const auto storing = medians_in_turn(
-      7, {[&] { return all.store_by_peer(); }, [&] { return all.store(); }, [&] { return tenth.store(); }});
+      7, {[&] { return all.store_by_peer(endpoint); }, [&] { return all.store(endpoint); }, [&] { return tenth.store(endpoint); }});
   print_beside_peer("Storing 50,000 on loopback", storing, "ms", 1);
   const auto restoring =
       medians_in_turn(7, {[&] { return all.restore_by_peer(endpoint); }, [&] { return all.restore(endpoint); },
@@ -147,13 +147,21 @@ BOOST_AUTO_TEST_CASE(files_on_loopback) {
 
 BOOST_AUTO_TEST_CASE(files_at_100_mbit) {
   SharingRivals rivals(NpmFiles::all / 10);
-  rivals.store();
-  rivals.store_by_peer();
+  rivals.store(rivals.bucket.endpoint());
+  rivals.store_by_peer(rivals.bucket.endpoint());
   const TcpRelay relay(Minio::shared().port(), {.bytes_a_second = 100'000'000 / 8});
   const auto restoring = medians_in_turn(11, {[&] { return rivals.restore_by_peer(relay.url()); },
                                               [&] { return rivals.restore(relay.url()); }});
   rivals.check_latest_copy();
   print_beside_peer("Restoring 5,000 at 100 Mbit/s", restoring, "ms", 1);
+}
+
+BOOST_AUTO_TEST_CASE(files_at_a_distance) {
+  SharingRivals rivals(NpmFiles::all);
+  const TcpRelay relay(Minio::shared().port(), {.round_trip = 20ms, .bytes_a_second = 400'000'000 / 8});
+  const auto storing =
+      medians_in_turn(5, {[&] { return rivals.store_by_peer(relay.url()); }, [&] { return rivals.store(relay.url()); }});
+  print_beside_peer("Storing 50,000 at 400 Mbit/s and 20 ms", storing, "ms", 1);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -124,7 +124,7 @@ BOOST_AUTO_TEST_CASE(through_a_folder) {
     chaos.play();
     strikes += chaos.strikes_in_flight;
     const auto is_archive = [](const auto& entry) { return entry.path().string().ends_with("@result-files"); };
-    BOOST_TEST(std::ranges::count_if(std::filesystem::directory_iterator(store.path()), is_archive) == 1);
+    BOOST_TEST(std::ranges::count_if(std::filesystem::directory_iterator(store.path()), is_archive) == 3);
   }
   BOOST_TEST_MESSAGE(strikes << " strikes met a caller at work");
   BOOST_TEST(strikes > 0);
@@ -139,9 +139,7 @@ BOOST_AUTO_TEST_CASE(through_minio, *needs("minio")) {
     SharingChaos chaos(client, &relay, [&] { return bucket.get(fmt::format("{}@result", seed)).value_or(""); }, seed);
     chaos.play();
     strikes += chaos.strikes_in_flight;
-    const Words blocks = bucket.list(fmt::format("{}%40", seed));
-    BOOST_TEST(blocks.size() == 3U);
-    for (const std::string& block : blocks) bucket.remove(block);
+    BOOST_TEST(bucket.list(fmt::format("{}%40", seed)).size() == 3U);
   }
   BOOST_TEST_MESSAGE(strikes << " strikes met a caller at work");
   BOOST_TEST(strikes > 0);

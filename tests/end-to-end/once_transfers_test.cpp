@@ -117,6 +117,15 @@ BOOST_AUTO_TEST_CASE(a_winner_whose_upload_fails_removes_the_blocks_that_arrived
   BOOST_TEST(bucket.list("build%40").empty());
 }
 
+BOOST_AUTO_TEST_CASE(blocks_leave_during_the_packing_and_are_removed_if_that_then_fails) {
+  const Words once = proxied.command({"once", "--path=out", "--path=absent", "build", "--", "sh", "-c", random_file("60M")});
+  const Finished failed = run_process(once, {.cwd = winner.path()});
+  BOOST_TEST(failed.exited(1));
+  BOOST_TEST(mentions(failed.err, "left nothing"));
+  BOOST_TEST(proxy.count(for_files("DELETE")) > 0);
+  BOOST_TEST(bucket.list("build%40").empty());
+}
+
 BOOST_AUTO_TEST_CASE(a_block_that_is_missing_short_or_changed_restores_nothing) {
   BOOST_TEST_REQUIRE(run_process(sharing(direct, "build", random_file("20M")), {.cwd = winner.path()}).exited(0));
   const std::string block = bucket.list("build%40").at(0);

@@ -48,8 +48,10 @@ struct FailingLink {
       if (refuses(number)) throw Error(Fault::unreachable, "Refused.");
       stored[number] = received;
     };
-    const std::string outcome =
-        run([&](Transfer& transfer) { upload_in_blocks(source_of(bytes), block, transfer, [&] { return send; }); });
+    const Blocks blocks = [&](std::size_t number) {
+      return number * block < bytes.size() ? std::optional(source_of(bytes.substr(number * block, block))) : std::nullopt;
+    };
+    std::string outcome = run([&](Transfer& transfer) { upload_in_blocks(blocks, transfer, [&] { return send; }); });
     for (const auto& [number, part] : stored) arrived += part;
     return outcome;
   }

@@ -21,7 +21,7 @@ std::string format_size(std::uint64_t bytes) {
   return size < 1e9 ? fmt::format("{:.1f} MB", size / 1e6) : fmt::format("{:.2f} GB", size / 1e9);
 }
 
-ProgressMeter::ProgressMeter(std::string activity, std::function<std::uint64_t()> total, Audience audience,
+ProgressMeter::ProgressMeter(std::string activity, FindTotal total, Audience audience,
                    const Runtime& runtime)
     : activity_(std::move(activity)),
       find_total_(std::move(total)),
@@ -40,6 +40,7 @@ void ProgressMeter::show_if_due() {
   if (now < next_showing_) return;
   next_showing_ = now + (audience_.draw_live_line ? between_bars : between_lines);
   if (!total_) total_ = find_total_();
+  if (!total_) return;
 
   const auto done = static_cast<std::uint64_t>(std::max<std::int64_t>(done_, 0));
   const std::string figures =

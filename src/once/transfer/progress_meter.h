@@ -24,10 +24,11 @@ struct Audience {
 /// Tells a person how a long pack, upload or download goes. One that ends soon says nothing.
 class ProgressMeter {
 public:
-  /// `activity` starts each line. `total` is asked once, and only if there is something to show. It gives 0
-  /// if it cannot tell.
-  ProgressMeter(std::string activity, std::function<std::uint64_t()> total, Audience audience,
-           const Runtime& runtime);
+  /// It gives 0 if it cannot tell, and nothing while this meter is not to be shown yet.
+  using FindTotal = std::function<std::optional<std::uint64_t>()>;
+
+  /// `activity` starts each line. `total` is asked only when there is something to show, and until it answers.
+  ProgressMeter(std::string activity, FindTotal total, Audience audience, const Runtime& runtime);
   ProgressMeter(std::string activity, std::uint64_t total, Audience audience, const Runtime& runtime)
       : ProgressMeter(std::move(activity), [total] { return total; }, std::move(audience), runtime) {}
   ProgressMeter(const ProgressMeter&) = delete;
@@ -44,7 +45,7 @@ private:
   void show_if_due();
 
   std::string activity_;
-  std::function<std::uint64_t()> find_total_;
+  FindTotal find_total_;
   std::optional<std::uint64_t> total_;
   Audience audience_;
   Runtime runtime_;

@@ -46,22 +46,30 @@ void upload_block(std::size_t number, const Source& block, Transfer& transfer, c
 
 }  // namespace
 
+Blocks blocks_of(Source whole) {
+  return [whole = std::move(whole)](std::size_t number) -> std::optional<Source> {
+    if (number >= count_blocks(whole.size, transfer_block_bytes)) return std::nullopt;
+    return part_of(whole, number * transfer_block_bytes, transfer_block_bytes);
+  };
+}
+
 void upload_whole(const Source& whole, Transfer& transfer, const SendBlock& send) {
   upload_block(0, whole, transfer, send, transfer.progress().pulse());
 }
 
-void upload_in_blocks(const Source& whole, std::uint64_t block_bytes, Transfer& transfer,
-                      const std::function<SendBlock()>& connect) {
+std::uint64_t upload_in_blocks(const Blocks& blocks, Transfer& transfer, const std::function<SendBlock()>& connect) {
   std::array<SendBlock, blocks_at_once> connections;
   SideTasks senders(connections.size(), transfer.progress().pulse(), transfer.runtime());
-  for (std::size_t number = 0; number < count_blocks(whole.size, block_bytes); ++number) {
-    senders.start([&, number](std::size_t place, const Pulse& pulse) {
+  std::uint64_t size = 0;
+  for (std::size_t number = 0; const auto block = blocks(number); ++number) {
+    size += block->size;
+    senders.start([&, number, block](std::size_t place, const Pulse& pulse) {
       if (!connections[place]) connections[place] = connect();
-      upload_block(number, part_of(whole, number * block_bytes, block_bytes), transfer, connections[place],
-                   pulse);
+      upload_block(number, *block, transfer, connections[place], pulse);
     });
   }
   senders.wait_for_all();
+  return size;
 }
 
 }  // namespace holdfast

@@ -14,8 +14,6 @@
 namespace holdfast {
 namespace {
 
-/// A large file is flushed in parts of this size, because one flush at the end could block for minutes.
-constexpr std::uint64_t blob_flush_bytes = std::uint64_t{128} << 20;
 constexpr std::size_t blob_block_bytes = std::size_t{256} << 10;
 
 Error blob_failure(std::string_view verb, const std::string& path) {
@@ -25,18 +23,11 @@ Error blob_failure(std::string_view verb, const std::string& path) {
 }
 
 void fill_blob(FileWriter& file, const std::string& path, const Source& source, const Pulse& pulse) {
-  std::uint64_t unflushed = 0;
-  const auto flush = [&] {
-    if (!file.flush()) throw blob_failure("write", path);
-    unflushed = 0;
-  };
   const auto write = [&](std::string_view bytes) {
     if (!file.write(bytes)) throw blob_failure("write", path);
-    unflushed += bytes.size();
-    if (unflushed >= blob_flush_bytes) flush();
   };
   copy_stream(source, write, pulse);
-  flush();
+  if (!file.flush()) throw blob_failure("write", path);
 }
 
 class FileBlobs final : public BlobStore {
