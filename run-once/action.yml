@@ -21,7 +21,7 @@ inputs:
   working-directory:
     description: Where the script runs, and what `path` is relative to.
   path:
-    description: Files, folders or shell patterns, one a line, that every job gets from the winner.
+    description: "Files, folders or patterns, one a line, that every job gets from the winner. `**` and `!` work as in actions/cache."
   on-abandon:
     description: What waiters do when the winner is cancelled or dies. The default is fail; retry elects another.
   store:

@@ -29,17 +29,23 @@ struct SharedOverALink : ProxiedBucket {
 
 BOOST_FIXTURE_TEST_SUITE(once_transfers, SharedOverALink, *needs("minio"))
 
-BOOST_AUTO_TEST_CASE(on_a_slow_link_a_large_result_works_and_a_cut_after_33_s_is_ridden_out) {
+constexpr Link four_megabits{.bytes_a_second = 500'000};
+
+BOOST_AUTO_TEST_CASE(a_result_of_5_mb_is_stored_and_read_at_4_mbit) {
   const Words printing{"--", "sh", "-c", "head -c 3750000 /dev/urandom | base64 -w0"};
   const std::string printed = direct.call(concat({"once", "printed"}, printing)).out;
-  BOOST_TEST_REQUIRE(run_process(sharing(direct, "down", random_file("18000000")), {.cwd = winner.path()}).exited(0));
-
-  const Link four_megabits{.bytes_a_second = 500'000};
   const DistantUrl for_writer(bucket.store_url(), four_megabits);
   const DistantUrl for_reader(bucket.store_url(), four_megabits);
   Process writer = LockClient(for_writer.url()).start(concat({"once", "written"}, printing));
   Process reader = LockClient(for_reader.url()).start({"once", "printed", "--", "false"});
+  BOOST_TEST(writer.wait().exit_code == 0);
+  BOOST_TEST(reader.wait().exit_code == 0);
+  BOOST_TEST((printed.size() == 5'000'000U && reader.out() == printed));
+  BOOST_TEST((direct.call({"once", "written", "--", "false"}).out == writer.out()));
+}
 
+BOOST_AUTO_TEST_CASE(a_cut_of_2_s_after_33_s_costs_only_what_was_on_its_way) {
+  BOOST_TEST_REQUIRE(run_process(sharing(direct, "down", random_file("25000000")), {.cwd = winner.path()}).exited(0));
   // The upload has five blocks, so that four have arrived when it is cut.
   const ScratchDir uploaded;
   TcpRelay up(Minio::shared().port(), {.bytes_a_second = 1'100'000});
@@ -50,7 +56,7 @@ BOOST_AUTO_TEST_CASE(on_a_slow_link_a_large_result_works_and_a_cut_after_33_s_is
   Process uploader(over(up, "up", random_file("39M")), {.cwd = uploaded.path()});
   Process downloader(over(down, "down", "false"), {.cwd = other.path()});
   std::this_thread::sleep_for(33s);
-  BOOST_TEST_REQUIRE(eventually([&] { return bucket.list("up%40").size() >= 4; }));
+  BOOST_TEST_REQUIRE(eventually([&] { return up.bytes_moved() > 35'500'000; }));
   for (TcpRelay* relay : {&up, &down}) relay->set(TcpRelay::Mode::cutting);
   std::this_thread::sleep_for(2s);
   BOOST_TEST((uploader.running() && downloader.running()));
@@ -63,16 +69,12 @@ BOOST_AUTO_TEST_CASE(on_a_slow_link_a_large_result_works_and_a_cut_after_33_s_is
   BOOST_TEST(downloader.wait().exited(0));
   BOOST_TEST((other.read("out") == winner.read("out")));
   BOOST_TEST(up.bytes_moved() < 55'000'000U);
-  BOOST_TEST(down.bytes_moved() < 25'000'000U);
+  BOOST_TEST(down.bytes_moved() < 32'000'000U);
   BOOST_TEST(mentions(uploader.err(), "Uploading the files: "));
-  BOOST_TEST(mentions(downloader.err(), " of 18.0 MB, "));
+  BOOST_TEST(mentions(downloader.err(), " of 25.0 MB, "));
   BOOST_TEST(occurrences(downloader.err(), " kB/s.\n") < 5);
   BOOST_TEST(run_process(sharing(direct, "up", "false"), {.cwd = other.path()}).exited(0));
   BOOST_TEST((other.read("out") == uploaded.read("out")));
-
-  BOOST_TEST((writer.wait().exit_code == 0 && reader.wait().exit_code == 0));
-  BOOST_TEST((printed.size() == 5'000'000U && reader.out() == printed));
-  BOOST_TEST((direct.call({"once", "written", "--", "false"}).out == writer.out()));
 }
 
 BOOST_AUTO_TEST_CASE(a_terminal_shows_a_bar_and_ctrl_c_leaves_nothing_behind) {
