@@ -63,8 +63,8 @@ void complete_step_result(const RecordedRun& recorded, const OutputFile& outputs
   // The runner would not see a command of ours in the middle of a line.
   if (recorded.left_line_open) print(Stream::output, "\n");
   if (!recorded.masks.empty()) blank_masks_in(result);
-  result.outputs =
-      parse_outputs(bytes_of(as_output_text("What the script wrote to $GITHUB_OUTPUT", source_of(outputs.read()), log)));
+  result.outputs = parse_outputs(
+      bytes_of(as_output_text("What the script wrote to $GITHUB_OUTPUT", source_of(outputs.read()), log)));
 }
 
 void replay_in_step(const Result& result, const Events& cancel) {

@@ -26,8 +26,8 @@ Source part_of(Source whole, std::uint64_t start, std::uint64_t most) {
 
 Source joined(Source first, Source second) {
   const std::uint64_t size = first.size + second.size;
-  return {size, [first = std::move(first), second = std::move(second)](std::uint64_t offset,
-                                                                       std::span<char> room) {
+  return {size,
+          [first = std::move(first), second = std::move(second)](std::uint64_t offset, std::span<char> room) {
             return offset < first.size ? first.read(offset, room) : second.read(offset - first.size, room);
           }};
 }

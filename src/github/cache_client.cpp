@@ -81,8 +81,9 @@ CacheClient::CacheClient(CacheAccess access, HttpClient& http, const Runtime& ru
     : CacheClient(
           std::move(access), http.sender(),
           [&http]() -> HttpSend {
-            return [own = std::make_shared<HttpClient>(http.another_connection())](
-                       const HttpRequest& request, Deadline deadline) { return own->send(request, deadline); };
+            return
+                [own = std::make_shared<HttpClient>(http.another_connection())](
+                    const HttpRequest& request, Deadline deadline) { return own->send(request, deadline); };
           },
           runtime) {}
 
@@ -101,20 +102,22 @@ bool CacheClient::upload(const HttpUrl& signed_url, const Source& whole, const P
 
 bool CacheClient::upload_block(const HttpUrl& signed_url, std::size_t number, const Source& block,
                                const Pulse& pulse) {
-  return put(with_parameters(signed_url, {{"comp", "block"}, {"blockid", block_id(number)}}), block, {}, pulse);
+  return put(with_parameters(signed_url, {{"comp", "block"}, {"blockid", block_id(number)}}), block, {},
+             pulse);
 }
 
 bool CacheClient::join_blocks(const HttpUrl& signed_url, std::size_t count, const Pulse& pulse) {
   std::string list = R"(<?xml version="1.0" encoding="utf-8"?><BlockList>)";
   for (std::size_t number = 0; number < count; ++number)
     list += fmt::format("<Latest>{}</Latest>", block_id(number));
-  return put(with_parameters(signed_url, {{"comp", "blocklist"}}), source_of(list + "</BlockList>"), {}, pulse);
+  return put(with_parameters(signed_url, {{"comp", "blocklist"}}), source_of(list + "</BlockList>"), {},
+             pulse);
 }
 
 bool CacheClient::finalize(const CacheKey& key, std::uint64_t size, Deadline deadline, const Pulse& pulse) {
-  const HttpReply reply =
-      call("FinalizeCacheEntryUpload",
-           {{"key", key.key}, {"version", key.version}, {"size_bytes", std::to_string(size)}}, deadline, pulse);
+  const HttpReply reply = call(
+      "FinalizeCacheEntryUpload",
+      {{"key", key.key}, {"version", key.version}, {"size_bytes", std::to_string(size)}}, deadline, pulse);
   if (reply.status == 404 || reply.status == 409) return false;
   const CacheAnswer answer = answer_in(reply);
   if (!answer.ok() && !answer.text("message").empty()) throw cache_refusal(answer.text("message"));
@@ -132,11 +135,14 @@ std::optional<CacheHit> CacheClient::look_up(const std::vector<std::string>& pre
                   answer.url("signed_download_url", "signedDownloadUrl")};
 }
 
-bool CacheClient::download(const CacheHit& hit, const ByteRange& range, const PlacedSink& sink, const Pulse& pulse) {
-  return transfer({.url = hit.signed_url, .transfer = HttpTransfer{.download = sink, .range = range, .pulse = pulse}});
+bool CacheClient::download(const CacheHit& hit, const ByteRange& range, const PlacedSink& sink,
+                           const Pulse& pulse) {
+  return transfer(
+      {.url = hit.signed_url, .transfer = HttpTransfer{.download = sink, .range = range, .pulse = pulse}});
 }
 
-HttpReply CacheClient::call(const std::string& method, const nlohmann::json& message, Deadline deadline, const Pulse& pulse) {
+HttpReply CacheClient::call(const std::string& method, const nlohmann::json& message, Deadline deadline,
+                            const Pulse& pulse) {
   Instant& limited_until = limited_until_[method];
   if (runtime_.clock.now() < limited_until) throw cache_rate_limited();
   HttpRequest request{.method = "POST",

@@ -15,7 +15,8 @@ struct BlobId {
   std::string id;
 };
 
-/// Unchanging values of some megabytes or more. Each call is one attempt, which has no deadline and fails if it stalls.
+/// Unchanging values of some megabytes or more. Each call is one attempt, which has no deadline and fails if
+/// it stalls.
 class BlobStore {
 public:
   virtual ~BlobStore() = default;

@@ -109,7 +109,9 @@ Source CacheEntries::read(const CacheHit& hit) {
                 "Use another key, or delete the entry.");
   };
   bool is_handed_over = false;
-  const auto fetch_the_rest = [&] { is_handed_over = cache_.download(hit, {bytes.size()}, keep, progress.pulse()); };
+  const auto fetch_the_rest = [&] {
+    is_handed_over = cache_.download(hit, {bytes.size()}, keep, progress.pulse());
+  };
   try {
     fetch_the_rest();
   } catch (const Error& error) {
@@ -127,8 +129,7 @@ Source CacheEntries::read(const CacheHit& hit) {
 bool CacheEntries::write_with_retries(Publication publication, const Blocks& body, ProgressMeter& progress) {
   Transfer transfer(cache_write_timeout, progress, runtime_);
   bool is_ours = false;
-  transfer.keep_trying(progress.pulse(),
-                       [&] { is_ours = publication.write(body, transfer); });
+  transfer.keep_trying(progress.pulse(), [&] { is_ours = publication.write(body, transfer); });
   return is_ours;
 }
 
@@ -187,7 +188,8 @@ CachedFiles CacheEntries::find_files(const Result& result, Duration pause, const
                                      const Pulse& pulse) {
   const Duration lag_left = std::clamp<Duration>(result.time + longest_cache_lag - cache_time(runtime_.clock),
                                                  cache_extra_timeout, longest_cache_lag);
-  CachedFiles files(cache_, named(fmt::format("files/{}/", result.files->id)), {lag_left, pause, if_gone}, runtime_);
+  CachedFiles files(cache_, named(fmt::format("files/{}/", result.files->id)), {lag_left, pause, if_gone},
+                    runtime_);
   files.find(pulse);
   return files;
 }

@@ -8,7 +8,8 @@ namespace {
 
 /// How long the service may go on refusing to finalize a good upload.
 constexpr Duration finalize_timeout = 10s;
-/// The service may be slow to finalize a large entry, and refuses to do it twice, so its answer is waited for.
+/// The service may be slow to finalize a large entry, and refuses to do it twice, so its answer is waited
+/// for.
 constexpr Duration longest_finalize = 2min;
 constexpr int most_publication_tries = 5;
 
@@ -69,7 +70,8 @@ EntryOutcome EntryWriter::write(const Source& body, Clock& clock, Duration each_
 
 EntryOutcome EntryWriter::write(const Blocks& body, Transfer& transfer) {
   Clock& clock = transfer.runtime().clock;
-  if (const auto outcome = reserve(clock.now() + longest_request); outcome != EntryOutcome::ours) return outcome;
+  if (const auto outcome = reserve(clock.now() + longest_request); outcome != EntryOutcome::ours)
+    return outcome;
   if (!uploaded_bytes_) uploaded_bytes_ = upload(body, transfer);
   return finalize(clock, longest_finalize, transfer.progress().pulse());
 }

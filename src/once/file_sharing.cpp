@@ -62,7 +62,8 @@ SharedFiles share_files(ResultStore& store, const SharedPaths& paths, const Know
   OutgoingArchive archive(paths, secrets, store.is_private(), audience, runtime);
   // Most archives are one block, and if that cannot be packed the store need not hear of it.
   archive.block(0);
-  store.put_files(files, [&](std::size_t number) { return archive.block(number); }, archive.upload_progress());
+  store.put_files(
+      files, [&](std::size_t number) { return archive.block(number); }, archive.upload_progress());
   files.size = archive.size();
   files.sha256 = archive.sha256();
   return files;
@@ -82,12 +83,14 @@ std::size_t restore_files(ResultStore& store, const Result& result, const Shared
 
   ProgressMeter progress("Restoring the files", files.size, audience, runtime);
   Transfer transfer(timeout, progress, runtime);
-  Download download({files.size, files.block_size.value_or(transfer_block_bytes), connect, damaged}, transfer);
+  Download download({files.size, files.block_size.value_or(transfer_block_bytes), connect, damaged},
+                    transfer);
   DigestedReading reading(download.source());
   const auto verify = [&] {
     if (reading.digest() != files.sha256) throw Error(damaged);
   };
-  const Unpacked unpacked = unpack_files(reading.source(), paths, {shared, verify, progress.pulse()}, runtime);
+  const Unpacked unpacked =
+      unpack_files(reading.source(), paths, {shared, verify, progress.pulse()}, runtime);
   if (unpacked.missing_path) throw path_not_shared(store, *unpacked.missing_path, files);
   return unpacked.count;
 }

@@ -1,5 +1,5 @@
-// The archive is sent while it is packed, and unpacked while it arrives. It passes through a temporary file, so
-// that any block can be sent again, and blocks can arrive in any order.
+// The archive is sent while it is packed, and unpacked while it arrives. It passes through a temporary file,
+// so that any block can be sent again, and blocks can arrive in any order.
 #pragma once
 
 #include "once/result_store.h"

@@ -28,9 +28,10 @@ void warn_of_skips(std::vector<std::string> names, const KnownSecrets& secrets, 
   const std::size_t unnamed = names.size() - std::min(names.size(), most_named_skips);
   names.resize(names.size() - unnamed);
   for (std::string& name : names) name = quote(secrets.hide_in(name));
-  log.warning(fmt::format(
-      "Left out {}{}: a socket, pipe or device cannot be shared, nor what is in a folder that this user may not list.",
-      join(names, ", "), unnamed > 0 ? fmt::format(" and {} more", unnamed) : ""));
+  log.warning(
+      fmt::format("Left out {}{}: a socket, pipe or device cannot be shared, nor what is in a folder that "
+                  "this user may not list.",
+                  join(names, ", "), unnamed > 0 ? fmt::format(" and {} more", unnamed) : ""));
 }
 
 }  // namespace
@@ -39,8 +40,7 @@ OutgoingArchive::OutgoingArchive(const SharedPaths& paths, const KnownSecrets& s
                                  const Audience& audience, const Runtime& runtime)
     : runtime_(runtime),
       packing_(
-          "Packing the files", [&paths] { return measure_files(paths); },
-          {audience.draw_live_line}, runtime),
+          "Packing the files", [&paths] { return measure_files(paths); }, {audience.draw_live_line}, runtime),
       uploading_(
           "Uploading the files", [this] { return is_packed_ ? std::optional(size()) : std::nullopt; },
           {audience.draw_live_line,
@@ -69,7 +69,8 @@ void OutgoingArchive::pack(const SharedPaths& paths, const KnownSecrets& secrets
     pulse();
   };
   std::vector<std::string> skipped;
-  PackingListener listener{.on_advance = advance, .on_skipped = [&](const std::string& name) { skipped.push_back(name); }};
+  PackingListener listener{.on_advance = advance,
+                           .on_skipped = [&](const std::string& name) { skipped.push_back(name); }};
   if (!may_hold_secrets) listener.on_bytes = refuse_secrets(secrets);
   try {
     pack_files(paths, keep, listener, runtime_);

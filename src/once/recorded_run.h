@@ -9,7 +9,8 @@ struct RecordedRun {
   Exit exit;
   /// An interrupt came or the work was abandoned, so even exit code 0 may not mean that the work is done.
   bool interrupted = false;
-  /// The command's stdout. If that could not be kept, it is empty, and `omission` is a sentence that says why.
+  /// The command's stdout. If that could not be kept, it is empty, and `omission` is a sentence that says
+  /// why.
   Source output;
   std::string omission;
   /// The last 128 KiB or more of the command's stderr.

@@ -61,7 +61,8 @@ bool omit_more(Result& result, const std::string& reason) {
 
 void note_secrets(Result& result, const KnownSecrets& secrets) {
   result.masks.merge(secrets.all_in(result.output));
-  for (const auto& [name, value] : result.outputs) result.masks.merge(secrets.all_in(source_of(name + "\n" + value)));
+  for (const auto& [name, value] : result.outputs)
+    result.masks.merge(secrets.all_in(source_of(name + "\n" + value)));
 }
 
 void withhold_secrets(Result& result, const KnownSecrets& secrets) {

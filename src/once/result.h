@@ -101,8 +101,8 @@ std::vector<FailedAttempt> failures_up_to(const Result& last);
 /// How the run attempt of `job` failed before `latest` began, if it did. Its output is not kept.
 std::optional<Result> earlier_failure(const Result& latest, const JobRef& job);
 
-/// Leaves out stdout or, if that is gone already, the named outputs. `reason` is a sentence. False if there was
-/// nothing left to leave out.
+/// Leaves out stdout or, if that is gone already, the named outputs. `reason` is a sentence. False if there
+/// was nothing left to leave out.
 bool omit_more(Result& result, const std::string& reason);
 
 /// For a private store: notes the secrets that the outputs hold, so that other jobs mask them.

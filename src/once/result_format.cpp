@@ -229,10 +229,11 @@ Result decode_parsed(json object, const Source& rest, std::string_view location)
   if (!object.is_object()) throw unreadable_result(location, foreign);
   try {
     if (const auto format = result_number(object, "format"); format < 1 || format > result_format) {
-      throw Error(Fault::unusable,
-                  fmt::format("The run-once result in {} has format {}, and this Holdfast reads up to format {}.",
-                              printable(location), format, result_format),
-                  "Upgrade Holdfast.");
+      throw Error(
+          Fault::unusable,
+          fmt::format("The run-once result in {} has format {}, and this Holdfast reads up to format {}.",
+                      printable(location), format, result_format),
+          "Upgrade Holdfast.");
     }
     return result_from_json(object, rest);
   } catch (const BadResultField& field) {
@@ -300,7 +301,8 @@ Source encode_classic_result(const Result& result, const std::string& ref, std::
     if (encoded.size() <= capacity) encoded.append(bytes);
   };
   write_result(object, result, keep, true);
-  return encoded.size() <= capacity ? encoded.finish() : failure("The script's output is too large to copy.\n");
+  return encoded.size() <= capacity ? encoded.finish()
+                                    : failure("The script's output is too large to copy.\n");
 }
 
 std::optional<ClassicResult> decode_classic_result(std::string_view bytes, const std::string& ref) {

@@ -35,7 +35,8 @@ public:
 
   [[nodiscard]] const Result& claim() const override { return *election_.claim(); }
 
-  /// A cancellation does not end this, since those who wait have no lease to tell them that the winner is gone.
+  /// A cancellation does not end this, since those who wait have no lease to tell them that the winner is
+  /// gone.
   void publish(Result& result, const Audience& /*audience*/) override {
     result.time = cache_time(runtime_.clock);
     fit_entry(result, capacity());

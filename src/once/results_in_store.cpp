@@ -119,8 +119,8 @@ private:
 
   [[nodiscard]] bool is_ours() const { return record_.result() && record_.result()->id == claim_.id; }
 
-  /// The claim says how far the upload may have got, so that the next attempt can remove it if this process is
-  /// killed.
+  /// The claim says how far the upload may have got, so that the next attempt can remove it if this process
+  /// is killed.
   void note_upload(const SharedFiles& files, std::uint64_t most_bytes, const Pulse& pulse) {
     claim_.files = {.id = files.id, .size = most_bytes, .block_size = files.block_size};
     retry(runtime_, storing_timeout_, [&](Deadline deadline) {

@@ -51,7 +51,8 @@ private:
 class SecretScanner {
 public:
   /// Secrets under `shortest` bytes are passed over.
-  explicit SecretScanner(const KnownSecrets& secrets, std::size_t shortest = KnownSecrets::shortest_distinctive)
+  explicit SecretScanner(const KnownSecrets& secrets,
+                         std::size_t shortest = KnownSecrets::shortest_distinctive)
       : secrets_(secrets), shortest_(shortest) {}
 
   /// As `KnownSecrets::find_in`, for secrets that end in `bytes`.

@@ -28,7 +28,8 @@ void Spool::write_out() {
 Source Spool::finish() {
   if (!file_) return source_of(std::move(latest_));
   write_out();
-  return {size_, [file = file_](std::uint64_t offset, std::span<char> room) { return file->read(offset, room); }};
+  return {size_,
+          [file = file_](std::uint64_t offset, std::span<char> room) { return file->read(offset, room); }};
 }
 
 }  // namespace holdfast

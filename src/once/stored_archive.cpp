@@ -12,8 +12,8 @@ BlobId StoredArchive::blob_of(std::size_t block) const {
 
 void StoredArchive::upload(const Blocks& archive, Transfer& transfer) const {
   upload_in_blocks(archive, transfer, [this]() -> SendBlock {
-    return [this, own = std::shared_ptr(blobs_->another_connection())](std::size_t number, const Source& block,
-                                                                       const Pulse& pulse) {
+    return [this, own = std::shared_ptr(blobs_->another_connection())](
+               std::size_t number, const Source& block, const Pulse& pulse) {
       own->put(blob_of(number), block, pulse);
     };
   });

@@ -7,8 +7,8 @@
 
 namespace holdfast {
 
-/// A result's archive in a store. It is kept as a blob for each block. Unlike a multipart upload, that needs no more of a
-/// store or a role than a record does, and leaves nothing that cannot be seen and deleted.
+/// A result's archive in a store. It is kept as a blob for each block. Unlike a multipart upload, that needs
+/// no more of a store or a role than a record does, and leaves nothing that cannot be seen and deleted.
 class StoredArchive {
 public:
   /// `blobs` must outlive it.

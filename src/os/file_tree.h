@@ -62,8 +62,8 @@ bool stamp_folder(const std::string& path, const FileStamp& stamp);
 /// In one step, and in place of a file or a link that is there.
 [[nodiscard]] bool move_file(const std::string& from, const std::string& to);
 
-/// Whether a file that is made in one of these folders can be moved to the other in one step, and then has the
-/// group that it would have got there.
+/// Whether a file that is made in one of these folders can be moved to the other in one step, and then has
+/// the group that it would have got there.
 bool can_stand_in_for(const std::string& folder, const std::string& other);
 
 }  // namespace holdfast

@@ -6,8 +6,8 @@
 
 namespace holdfast {
 
-/// A private folder that is removed with this object. If its process is killed, the next one that makes a work
-/// folder beside it removes it.
+/// A private folder that is removed with this object. If its process is killed, the next one that makes a
+/// work folder beside it removes it.
 class WorkFolder {
 public:
   /// Returns null on failure, and leaves the reason in `errno`.

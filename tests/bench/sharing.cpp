@@ -23,7 +23,8 @@ public:
     BOOST_TEST_REQUIRE(installed != nullptr, "run this by scripts/bench");
     std::set<std::string> names;
     for (const auto& entry : std::filesystem::recursive_directory_iterator(installed)) {
-      if (!entry.is_symlink() && entry.is_regular_file()) names.insert(entry.path().lexically_relative(installed));
+      if (!entry.is_symlink() && entry.is_regular_file())
+        names.insert(entry.path().lexically_relative(installed));
     }
     BOOST_TEST_REQUIRE(names.size() >= all);
     names.erase(std::next(names.begin(), all), names.end());
@@ -39,8 +40,8 @@ public:
   std::uint64_t bytes = 0;
 
 private:
-  /// The names are dealt out in runs of 100, which keeps the number of files to a folder. A few files are very
-  /// large, so the part that is taken is the one whose size is nearest to its due.
+  /// The names are dealt out in runs of 100, which keeps the number of files to a folder. A few files are
+  /// very large, so the part that is taken is the one whose size is nearest to its due.
   static Words typical_part(const std::filesystem::path& top, const std::set<std::string>& names,
                             std::size_t count) {
     std::vector<std::pair<double, Words>> parts(count);
@@ -61,8 +62,8 @@ struct SharingRivals {
 
   static std::string curl() {
     return fmt::format(
-        "curl -fsS --aws-sigv4 aws:amz:{}:s3 --user {}:{} -H x-amz-content-sha256:UNSIGNED-PAYLOAD", dummy_region,
-        dummy_access_key, dummy_secret_key);
+        "curl -fsS --aws-sigv4 aws:amz:{}:s3 --user {}:{} -H x-amz-content-sha256:UNSIGNED-PAYLOAD",
+        dummy_region, dummy_access_key, dummy_secret_key);
   }
 
   /// Whatever the last run wrote is flushed first, so that no run pays for another's.
@@ -73,8 +74,9 @@ struct SharingRivals {
   }
 
   Words once(const std::string& endpoint, const char* command) const {
-    return {holdfast_binary(),     "once", "--store", bucket.store_url_via(endpoint), "--path", "node_modules",
-            std::to_string(builds), "--",   command};
+    return {
+        holdfast_binary(),      "once", "--store", bucket.store_url_via(endpoint), "--path", "node_modules",
+        std::to_string(builds), "--",   command};
   }
 
   double store(const std::string& endpoint) {
@@ -83,15 +85,19 @@ struct SharingRivals {
   }
 
   double store_by_peer(const std::string& endpoint) const {
-    const std::string script = fmt::format("tar -c node_modules | zstd -qfT0 -o {0} && {1} -T {0} {2}/{3}/peer",
-                                           (temp / "peer").string(), curl(), endpoint, bucket.name());
+    const std::string script =
+        fmt::format("tar -c node_modules | zstd -qfT0 -o {0} && {1} -T {0} {2}/{3}/peer",
+                    (temp / "peer").string(), curl(), endpoint, bucket.name());
     return timed({"bash", "-o", "pipefail", "-c", script}, files.folder);
   }
 
-  double restore(const std::string& endpoint) { return timed(once(endpoint, "false"), restored.emplace_back()); }
+  double restore(const std::string& endpoint) {
+    return timed(once(endpoint, "false"), restored.emplace_back());
+  }
 
   double restore_by_peer(const std::string& endpoint) {
-    const std::string script = fmt::format("{} {}/{}/peer | zstd -d | tar -x", curl(), endpoint, bucket.name());
+    const std::string script =
+        fmt::format("{} {}/{}/peer | zstd -d | tar -x", curl(), endpoint, bucket.name());
     return timed({"bash", "-o", "pipefail", "-c", script}, restored.emplace_back());
   }
 
@@ -130,15 +136,16 @@ BOOST_AUTO_TEST_CASE(files_on_loopback) {
   print_figure("5,000 of them", static_cast<double>(tenth.files.bytes) / 1e6, "MB");
   all.store(endpoint);
   all.store_by_peer(endpoint);
-  print_beside_peer("Bytes for 50,000 npm files", {all.stored_bytes("peer") / 1e6, all.stored_bytes("1") / 1e6},
-                    "MB", 1.1);
+  print_beside_peer("Bytes for 50,000 npm files",
+                    {all.stored_bytes("peer") / 1e6, all.stored_bytes("1") / 1e6}, "MB", 1.1);
 
-  const auto storing = medians_in_turn(
-      7, {[&] { return all.store_by_peer(endpoint); }, [&] { return all.store(endpoint); }, [&] { return tenth.store(endpoint); }});
+  const auto storing =
+      medians_in_turn(7, {[&] { return all.store_by_peer(endpoint); }, [&] { return all.store(endpoint); },
+                          [&] { return tenth.store(endpoint); }});
   print_beside_peer("Storing 50,000 on loopback", storing, "ms", 1);
   const auto restoring =
-      medians_in_turn(7, {[&] { return all.restore_by_peer(endpoint); }, [&] { return all.restore(endpoint); },
-                          [&] { return tenth.restore(endpoint); }});
+      medians_in_turn(7, {[&] { return all.restore_by_peer(endpoint); },
+                          [&] { return all.restore(endpoint); }, [&] { return tenth.restore(endpoint); }});
   all.check_latest_copy();
   print_beside_peer("Restoring 50,000 on loopback", restoring, "ms", 1);
   print_against_target("Ten times the files: storing", storing[1] / storing[2], "times", 12);
@@ -150,8 +157,8 @@ BOOST_AUTO_TEST_CASE(files_at_100_mbit) {
   rivals.store(rivals.bucket.endpoint());
   rivals.store_by_peer(rivals.bucket.endpoint());
   const TcpRelay relay(Minio::shared().port(), {.bytes_a_second = 100'000'000 / 8});
-  const auto restoring = medians_in_turn(11, {[&] { return rivals.restore_by_peer(relay.url()); },
-                                              [&] { return rivals.restore(relay.url()); }});
+  const auto restoring = medians_in_turn(
+      11, {[&] { return rivals.restore_by_peer(relay.url()); }, [&] { return rivals.restore(relay.url()); }});
   rivals.check_latest_copy();
   print_beside_peer("Restoring 5,000 at 100 Mbit/s", restoring, "ms", 1);
 }
@@ -159,8 +166,8 @@ BOOST_AUTO_TEST_CASE(files_at_100_mbit) {
 BOOST_AUTO_TEST_CASE(files_at_a_distance) {
   SharingRivals rivals(NpmFiles::all);
   const TcpRelay relay(Minio::shared().port(), {.round_trip = 20ms, .bytes_a_second = 400'000'000 / 8});
-  const auto storing =
-      medians_in_turn(5, {[&] { return rivals.store_by_peer(relay.url()); }, [&] { return rivals.store(relay.url()); }});
+  const auto storing = medians_in_turn(
+      5, {[&] { return rivals.store_by_peer(relay.url()); }, [&] { return rivals.store(relay.url()); }});
   print_beside_peer("Storing 50,000 at 400 Mbit/s and 20 ms", storing, "ms", 1);
 }
 

@@ -5,6 +5,8 @@
 #include <sys/wait.h>
 
 #include <array>
+#include <random>
+#include <thread>
 
 #include "bench/figures.h"
 #include "support/cache_stand_in.h"
@@ -40,25 +42,44 @@ StepCost cost_of_step(const CacheStandIn& cache, Job& job, const Values& inputs)
   return {taken.count(), static_cast<double>(usage.ru_maxrss) / 1024};
 }
 
-/// Of a job that prints the file, and then of one that replays it. On the cache no mask may be in the output.
-std::array<double, 2> milliseconds_to_share(const std::filesystem::path& file) {
-  const CacheStandIn cache;
-  std::array<double, 2> times{};
-  for (double& time : times) {
-    Job job;
-    time = cost_of_step(cache, job, {{"key", "build"}, {"run", "cat " + file.string()}}).milliseconds;
-  }
-  return times;
-}
+/// The script prints lines of hex digits, after commands that each mask another such value.
+struct MaskedOutput {
+  const char* label;
+  int masks;
+  std::size_t bytes;
+  /// Only a store takes an output that holds the masked values, which the other jobs then have to hide.
+  bool is_on_store;
 
-/// Lines of hex digits, after `masks` commands that each mask another such value.
-std::string output_with_masks(int masks, std::size_t bytes) {
-  std::mt19937_64 random(masks);
-  std::string text;
-  for (int mask = 0; mask < masks; ++mask) text += fmt::format("::add-mask::{:016x}{:016x}\n", random(), random());
-  while (text.size() < bytes) text += fmt::format("line {:016x}\n", random());
-  return text;
-}
+  MaskedOutput tenth() const { return {label, masks / 10, bytes / 10, is_on_store}; }
+
+  std::string text() const {
+    std::mt19937_64 random(masks);
+    std::string lines;
+    for (int mask = 0; mask < masks; ++mask) {
+      const std::string value = fmt::format("{:016x}{:016x}", random(), random());
+      lines += fmt::format("::add-mask::{}\n{}\n", value, is_on_store ? value : "");
+    }
+    while (lines.size() < bytes) lines += fmt::format("line {:016x}\n", random());
+    return lines;
+  }
+
+  /// For each of the roles.
+  std::array<double, 2> median_milliseconds() const {
+    const ScratchDir folder;
+    folder.write("output", text());
+    std::array<std::vector<double>, 2> samples;
+    for (int round = 0; round < 5; ++round) {
+      const CacheStandIn cache;
+      Values inputs{{"key", std::to_string(round)}, {"run", "cat " + (folder / "output").string()}};
+      if (is_on_store) inputs["store"] = "file://" + (folder / "store").string();
+      for (auto& times : samples) {
+        Job job;
+        times.push_back(cost_of_step(cache, job, inputs).milliseconds);
+      }
+    }
+    return {median(samples[0]), median(samples[1])};
+  }
+};
 
 BOOST_AUTO_TEST_SUITE(sharing)
 
@@ -76,7 +97,8 @@ BOOST_AUTO_TEST_CASE(memory_for_files) {
   const CacheStandIn cache;
   for (const char* role : roles) {
     Job job;
-    const auto cost = cost_of_step(cache, job, {{"key", "build"}, {"path", "large"}, {"run", make_large_file}});
+    const auto cost =
+        cost_of_step(cache, job, {{"key", "build"}, {"path", "large"}, {"run", make_large_file}});
     BOOST_TEST(file_size(job.workspace / "large") == 1U << 30U);
     print_against_target(fmt::format("1 GiB through the cache: {}", role), cost.peak_mebibytes, "MiB",
                          most_mebibytes);
@@ -96,28 +118,14 @@ BOOST_AUTO_TEST_CASE(memory_for_stdout) {
 }
 
 BOOST_AUTO_TEST_CASE(growth_with_stdout_and_masks) {
-  struct Growth {
-    const char* what;
-    int masks;
-    std::size_t bytes;
-  };
-  const ScratchDir folder;
-  const auto median_times = [&](int masks, std::size_t bytes) {
-    folder.write("output", output_with_masks(masks, bytes));
-    std::array<std::vector<double>, 2> samples;
-    for (int round = 0; round < 5; ++round) {
-      const auto times = milliseconds_to_share(folder / "output");
-      for (const std::size_t role : {0, 1}) samples.at(role).push_back(times.at(role));
-    }
-    return std::array{median(samples[0]), median(samples[1])};
-  };
-  for (const auto& [what, masks, bytes] : {Growth{"60 MB of stdout", 0, 60'000'000},
-                                           {"2,000 masks and 10 MB", 2'000, 10'000'000},
-                                           {"20,000 masks and 10 MB", 20'000, 10'000'000}}) {
-    const auto whole = median_times(masks, bytes);
-    const auto tenth = median_times(masks / 10, bytes / 10);
+  for (const MaskedOutput& output : {MaskedOutput{"60 MB of stdout", 0, 60'000'000, false},
+                                     {"2,000 masks and 10 MB", 2'000, 10'000'000, false},
+                                     {"20,000 masks and 10 MB", 20'000, 10'000'000, false},
+                                     {"20,000 masks in 6 MB, on a store", 20'000, 6'000'000, true}}) {
+    const auto whole = output.median_milliseconds();
+    const auto tenth = output.tenth().median_milliseconds();
     for (const std::size_t role : {0, 1}) {
-      print_figure(fmt::format("{}: {}", what, roles.at(role)), whole.at(role), "ms");
+      print_figure(fmt::format("{}: {}", output.label, roles.at(role)), whole.at(role), "ms");
       print_against_target("  against a tenth of that", whole.at(role) / tenth.at(role), "times", 12);
     }
   }

@@ -19,8 +19,13 @@ namespace holdfast::testing {
 /// Callers of one key. Each run of the script builds files that say which run made them.
 class SharingChaos {
 public:
-  SharingChaos(const LockClient& client, TcpRelay* relay, std::function<std::string()> read_record, std::int64_t seed)
-      : client_(client), relay_(relay), read_record_(std::move(read_record)), key_(std::to_string(seed)), random_(seed) {
+  SharingChaos(const LockClient& client, TcpRelay* relay, std::function<std::string()> read_record,
+               std::int64_t seed)
+      : client_(client),
+        relay_(relay),
+        read_record_(std::move(read_record)),
+        key_(std::to_string(seed)),
+        random_(seed) {
     std::string large(std::size_t{18} << 20, '\0');
     for (std::size_t at = 0; at + sizeof(std::uint64_t) <= large.size(); at += sizeof(std::uint64_t)) {
       const std::uint64_t word = random_();
@@ -45,7 +50,8 @@ public:
     for (int round = 0; round < most_strikes; ++round) {
       const ScratchDir& folder = readers_.at(round % readers_.size());
       std::list<Process> callers;
-      for (int caller = 0; caller < 2; ++caller) callers.emplace_back(once(), ProcessOptions{.cwd = folder.path()});
+      for (int caller = 0; caller < 2; ++caller)
+        callers.emplace_back(once(), ProcessOptions{.cwd = folder.path()});
       BOOST_TEST_REQUIRE(callers.front().logs("Reusing"));
       strike(callers.front());
       check_files(folder, run, true);
@@ -77,7 +83,8 @@ private:
         R"(echo $$ >> "$0/runs"; mkdir -p dist/small; echo $$ | cat - "$0/large" > dist/large
            for file in $(seq {}); do echo $$ > dist/small/$file; done; echo built)",
         small_files);
-    return client_.command({"once", "--lease=2s", "--path=dist", key_, "--", "sh", "-ec", script, shared_.path()});
+    return client_.command(
+        {"once", "--lease=2s", "--path=dist", key_, "--", "sh", "-ec", script, shared_.path()});
   }
 
   bool has_success() const { return contains(read_record_(), R"("exit":0)"); }
@@ -123,7 +130,9 @@ BOOST_AUTO_TEST_CASE(through_a_folder) {
     SharingChaos chaos(client, nullptr, [&] { return store.read(fmt::format("{}@result", seed)); }, seed);
     chaos.play();
     strikes += chaos.strikes_in_flight;
-    const auto is_archive = [](const auto& entry) { return entry.path().string().ends_with("@result-files"); };
+    const auto is_archive = [](const auto& entry) {
+      return entry.path().string().ends_with("@result-files");
+    };
     BOOST_TEST(std::ranges::count_if(std::filesystem::directory_iterator(store.path()), is_archive) == 3);
   }
   BOOST_TEST_MESSAGE(strikes << " strikes met a caller at work");
@@ -136,7 +145,8 @@ BOOST_AUTO_TEST_CASE(through_minio, *needs("minio")) {
   for (const auto seed : seeds(2)) {
     const TestBucket bucket = Minio::shared().new_bucket();
     const LockClient client(bucket.store_url_via(relay.url()));
-    SharingChaos chaos(client, &relay, [&] { return bucket.get(fmt::format("{}@result", seed)).value_or(""); }, seed);
+    SharingChaos chaos(
+        client, &relay, [&] { return bucket.get(fmt::format("{}@result", seed)).value_or(""); }, seed);
     chaos.play();
     strikes += chaos.strikes_in_flight;
     BOOST_TEST(bucket.list(fmt::format("{}%40", seed)).size() == 3U);

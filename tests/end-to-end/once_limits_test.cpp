@@ -16,8 +16,9 @@ struct OnceInFolders : FolderStore {
 
   /// Runs `script` in `other`, with a mount namespace of its own. Its arguments restore `dist`.
   Finished with_own_mounts(const std::string& script) const {
-    return run_process(concat({"unshare", "--map-root-user", "--mount", "sh", "-ec", script, "sh"}, sharing_dist("false")),
-                       {.cwd = other.path()});
+    return run_process(
+        concat({"unshare", "--map-root-user", "--mount", "sh", "-ec", script, "sh"}, sharing_dist("false")),
+        {.cwd = other.path()});
   }
 
   ScratchDir winner;
@@ -33,8 +34,10 @@ boost::test_tools::assertion_result may_have_own_mounts(boost::unit_test::test_u
 BOOST_AUTO_TEST_CASE(on_a_full_disk_the_old_file_stays_and_the_disk_is_named,
                      *boost::unit_test::precondition(may_have_own_mounts)) {
   BOOST_TEST_REQUIRE(
-      run_process(sharing_dist("mkdir dist; head -c 2M /dev/urandom > dist/app"), {.cwd = winner.path()}).exited(0));
-  const Finished full = with_own_mounts(R"(mkdir dist; mount -t tmpfs -o size=1m none dist; echo old > dist/app
+      run_process(sharing_dist("mkdir dist; head -c 2M /dev/urandom > dist/app"), {.cwd = winner.path()})
+          .exited(0));
+  const Finished full =
+      with_own_mounts(R"(mkdir dist; mount -t tmpfs -o size=1m none dist; echo old > dist/app
       "$@" || echo "exit $?"; ls -A dist; head -c 100 dist/app)");
   BOOST_TEST(full.out == "exit 78\napp\nold\n");
   BOOST_TEST(mentions(full.err, "The disk that is mounted at " + (other / "dist").string() + " is full"));
@@ -42,7 +45,8 @@ BOOST_AUTO_TEST_CASE(on_a_full_disk_the_old_file_stays_and_the_disk_is_named,
 
 BOOST_AUTO_TEST_CASE(files_reach_other_mounts_and_a_working_directory_need_not_be_writable,
                      *boost::unit_test::precondition(may_have_own_mounts)) {
-  const char* build = "mkdir -p dist/disk dist/bound; echo new > dist/app; ln dist/app dist/disk/app; cp dist/app dist/bound";
+  const char* build =
+      "mkdir -p dist/disk dist/bound; echo new > dist/app; ln dist/app dist/disk/app; cp dist/app dist/bound";
   BOOST_TEST_REQUIRE(run_process(sharing_dist(build), {.cwd = winner.path()}).exited(0));
   const Finished restored = with_own_mounts(R"(mkdir -p dist/disk dist/bound
       mount --bind . "$PWD"; cd "$PWD"
@@ -59,8 +63,8 @@ BOOST_AUTO_TEST_CASE(read_only_folders_can_be_restored_again_by_an_ordinary_user
       once() { ./holdfast once --store "file://$PWD/store" --path dist build -- sh -ec "$1"; }
       once 'mkdir -p dist/deep; echo made > dist/deep/app; chmod -R a-w dist'
       once false; stat -c %a dist dist/deep dist/deep/app; chmod -R u+w dist)";
-  const Finished twice =
-      run_process(home.as_owner({"sh", "-ec", script}), {.env = {{"TMPDIR", home.path()}}, .cwd = home.path()});
+  const Finished twice = run_process(home.as_owner({"sh", "-ec", script}),
+                                     {.env = {{"TMPDIR", home.path()}}, .cwd = home.path()});
   BOOST_TEST(twice.exited(0));
   BOOST_TEST(twice.out == "555\n555\n444\n");
 }
@@ -72,8 +76,8 @@ BOOST_AUTO_TEST_CASE(a_folder_that_cannot_be_searched_undoes_no_success) {
       once() { ./holdfast once --store "file://$PWD/store" --path "$1" "$1" -- true; }
       mkdir -p app/dist data; touch app/dist/made; chmod 0 data; chmod 311 app
       once app/dist 2>&1 | grep -c warning; once '*/dist'; echo $?; once data; echo $?; chmod 700 app data)";
-  const Finished calls =
-      run_process(home.as_owner({"sh", "-c", script}), {.env = {{"TMPDIR", home.path()}}, .cwd = home.path()});
+  const Finished calls = run_process(home.as_owner({"sh", "-c", script}),
+                                     {.env = {{"TMPDIR", home.path()}}, .cwd = home.path()});
   BOOST_TEST(calls.out == "0\n0\n1\n");
   BOOST_TEST(mentions(calls.err, "Could not read \"data/\""));
 }
@@ -96,7 +100,8 @@ BOOST_AUTO_TEST_CASE(under_a_cap_on_memory_a_limit_is_refused_and_nothing_stays_
     BOOST_TEST_INFO_SCOPE(script);
     const Words capped{"sh", "-c", R"(exec prlimit --as=268435456 "$@" >/dev/null)", "sh"};
     for (int caller = 0; caller < 2; ++caller) {
-      const Words once = concat(concat({"once"}, words), {"--", "sh", "-c", std::string("echo >> runs; ") + script});
+      const Words once =
+          concat(concat({"once"}, words), {"--", "sh", "-c", std::string("echo >> runs; ") + script});
       const Finished finished = run_process(concat(capped, client.command(once)), {.cwd = winner.path()});
       BOOST_TEST(finished.exited(exit_code));
       BOOST_TEST(mentions(finished.err, message));
@@ -107,12 +112,14 @@ BOOST_AUTO_TEST_CASE(under_a_cap_on_memory_a_limit_is_refused_and_nothing_stays_
   }
 }
 
-BOOST_AUTO_TEST_CASE(a_result_past_the_packet_size_of_mysql_names_it_and_stays_a_success, *needs_sql_servers()) {
+BOOST_AUTO_TEST_CASE(a_result_past_the_packet_size_of_mysql_names_it_and_stays_a_success,
+                     *needs_sql_servers()) {
   const TestDatabase database = Mariadb::shared().new_database();
   database.query("SET GLOBAL max_allowed_packet = 1048576");
   const LockClient sql(database.url());
   const auto once = [&](const char* key, const std::string& script) {
-    return run_process(sql.command({"once", key, "--", "sh", "-c", "echo >> runs; " + script}), {.cwd = winner.path()});
+    return run_process(sql.command({"once", key, "--", "sh", "-c", "echo >> runs; " + script}),
+                       {.cwd = winner.path()});
   };
   for (int caller = 0; caller < 2; ++caller) {
     // Each quote mark takes two bytes as JSON, and four in a statement.
@@ -125,7 +132,8 @@ BOOST_AUTO_TEST_CASE(a_result_past_the_packet_size_of_mysql_names_it_and_stays_a
 }
 
 BOOST_AUTO_TEST_CASE(what_is_bound_to_fail_is_refused_before_the_script) {
-  const Finished no_room = run_process(sharing_dist("touch ran dist"), {.env = {{"TMPDIR", other / "gone"}}, .cwd = winner.path()});
+  const Finished no_room = run_process(sharing_dist("touch ran dist"),
+                                       {.env = {{"TMPDIR", other / "gone"}}, .cwd = winner.path()});
   BOOST_TEST(no_room.exited(exit_unusable));
   BOOST_TEST(mentions(no_room.err, "TMPDIR"));
   const Words with_variable = client.command({"once", "--path=$HOME/x", "build", "--", "touch", "ran"});

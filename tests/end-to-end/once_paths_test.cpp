@@ -49,19 +49,24 @@ BOOST_AUTO_TEST_CASE(the_files_that_release_1_stored_still_open_whole) {
   BOOST_TEST(reused.exited(0));
   BOOST_TEST(reused.out == "built\n");
   const Finished listed = run_process(
-      {"sh", "-c", R"(find * -printf '%y %m %Ts %p%l\n' | LC_ALL=C sort; cat dist/x*/* dist/tool)"}, {.cwd = other.path()});
+      {"sh", "-c", R"(find * -printf '%y %m %Ts %p%l\n' | LC_ALL=C sort; cat dist/x*/* dist/tool)"},
+      {.cwd = other.path()});
   const std::string deep = "dist/" + std::string(120, 'x');
-  BOOST_TEST(listed.out == "d 700 1790000000 dist/empty\nd 755 1790000000 dist\nd 755 1790000000 " + deep +
-                               "\nf 644 1790000000 build.log\nf 644 1790000000 " + deep +
-                               "/caf\xe9\nf 750 1790000000 dist/tool\nl 777 1790000000 dist/linktool\ndeep\ntool\n");
+  BOOST_TEST(listed.out ==
+             "d 700 1790000000 dist/empty\nd 755 1790000000 dist\nd 755 1790000000 " + deep +
+                 "\nf 644 1790000000 build.log\nf 644 1790000000 " + deep +
+                 "/caf\xe9\nf 750 1790000000 dist/tool\nl 777 1790000000 dist/linktool\ndeep\ntool\n");
 }
 
 BOOST_AUTO_TEST_CASE(callers_in_one_folder_never_read_a_part_of_a_file) {
-  BOOST_TEST_REQUIRE(share_in(other, {"dist"}, "mkdir dist; for f in a b c d; do head -c 5M /dev/zero > dist/$f; done").exited(0));
+  BOOST_TEST_REQUIRE(
+      share_in(other, {"dist"}, "mkdir dist; for f in a b c d; do head -c 5M /dev/zero > dist/$f; done")
+          .exited(0));
   const Words loop{"sh", "-ec", R"(for round in 1 2 3 4 5; do "$@"; cat dist/* | wc -c; done)", "sh"};
   std::list<Process> callers;
   for (int caller = 0; caller < 4; ++caller)
-    callers.emplace_back(concat(loop, client.command(sharing({"dist"}, "false"))), ProcessOptions{.cwd = other.path()});
+    callers.emplace_back(concat(loop, client.command(sharing({"dist"}, "false"))),
+                         ProcessOptions{.cwd = other.path()});
   for (Process& caller : callers) BOOST_TEST(occurrences(caller.wait().out, "20971520\n") == 5);
 }
 

@@ -15,7 +15,9 @@ struct SharedOverALink : ProxiedBucket {
     return client.command({"once", short_lease_option, "--path=out", key, "--", "sh", "-c", script});
   }
 
-  static std::string random_file(const char* size) { return std::string("head -c ") + size + " /dev/urandom > out"; }
+  static std::string random_file(const char* size) {
+    return std::string("head -c ") + size + " /dev/urandom > out";
+  }
 
   static RequestFilter for_files(const std::string& method, const std::string& ending = "") {
     return [=](const WebRequest& request) {
@@ -45,13 +47,15 @@ BOOST_AUTO_TEST_CASE(a_result_of_5_mb_is_stored_and_read_at_4_mbit) {
 }
 
 BOOST_AUTO_TEST_CASE(a_cut_of_2_s_after_33_s_costs_only_what_was_on_its_way) {
-  BOOST_TEST_REQUIRE(run_process(sharing(direct, "down", random_file("25000000")), {.cwd = winner.path()}).exited(0));
+  BOOST_TEST_REQUIRE(
+      run_process(sharing(direct, "down", random_file("25000000")), {.cwd = winner.path()}).exited(0));
   // The upload has five blocks, so that four have arrived when it is cut.
   const ScratchDir uploaded;
   TcpRelay up(Minio::shared().port(), {.bytes_a_second = 1'100'000});
   TcpRelay down(Minio::shared().port(), four_megabits);
   const auto over = [&](const TcpRelay& relay, const char* key, const std::string& script) {
-    return LockClient(bucket.store_url_via(relay.url())).command({"once", "--path=out", key, "--", "sh", "-c", script});
+    return LockClient(bucket.store_url_via(relay.url()))
+        .command({"once", "--path=out", key, "--", "sh", "-c", script});
   };
   Process uploader(over(up, "up", random_file("39M")), {.cwd = uploaded.path()});
   Process downloader(over(down, "down", "false"), {.cwd = other.path()});
@@ -78,11 +82,12 @@ BOOST_AUTO_TEST_CASE(a_cut_of_2_s_after_33_s_costs_only_what_was_on_its_way) {
 }
 
 BOOST_AUTO_TEST_CASE(a_terminal_shows_a_bar_and_ctrl_c_leaves_nothing_behind) {
-  BOOST_TEST_REQUIRE(run_process(sharing(direct, "build", random_file("20M")), {.cwd = winner.path()}).exited(0));
+  BOOST_TEST_REQUIRE(
+      run_process(sharing(direct, "build", random_file("20M")), {.cwd = winner.path()}).exited(0));
   const DistantUrl slow(bucket.store_url(), {.bytes_a_second = 1'000'000});
   create_symlink(holdfast_binary(), winner / "holdfast");
-  TerminalSession session(
-      {.env = {{"HOLDFAST_STORE", slow.url()}, {"TERM", "xterm"}, {"CI", std::nullopt}}, .cwd = other.path()});
+  TerminalSession session({.env = {{"HOLDFAST_STORE", slow.url()}, {"TERM", "xterm"}, {"CI", std::nullopt}},
+                           .cwd = other.path()});
   session.type((winner / "holdfast").string() + " once --path out build -- false\n");
   BOOST_TEST(session.shows("Restoring the files [##------------------] "));
   BOOST_TEST(session.shows(" MB of 21.0 MB, "));
@@ -92,10 +97,13 @@ BOOST_AUTO_TEST_CASE(a_terminal_shows_a_bar_and_ctrl_c_leaves_nothing_behind) {
 }
 
 BOOST_AUTO_TEST_CASE(the_next_attempt_removes_what_a_killed_winner_had_uploaded) {
-  proxy.intercept(for_files("PUT"), [&](const WebRequest& request) {
-    proxy.forward(request);
-    return WebReply{.delay = 1min};
-  }, FaultProxy::always);
+  proxy.intercept(
+      for_files("PUT"),
+      [&](const WebRequest& request) {
+        proxy.forward(request);
+        return WebReply{.delay = 1min};
+      },
+      FaultProxy::always);
   Process killed(sharing(proxied, "build", random_file("20M")), {.cwd = winner.path()});
   BOOST_TEST_REQUIRE(eventually([&] { return !bucket.list("build%40").empty(); }));
   BOOST_TEST(eventually([&] { return bucket.list("build%40").size() == 3; }, 10s));
@@ -105,7 +113,8 @@ BOOST_AUTO_TEST_CASE(the_next_attempt_removes_what_a_killed_winner_had_uploaded)
 }
 
 BOOST_AUTO_TEST_CASE(removing_an_old_archive_may_take_longer_than_the_lease) {
-  BOOST_TEST_REQUIRE(run_process(sharing(direct, "build", random_file("20M")), {.cwd = winner.path()}).exited(0));
+  BOOST_TEST_REQUIRE(
+      run_process(sharing(direct, "build", random_file("20M")), {.cwd = winner.path()}).exited(0));
   proxy.answer(for_files("DELETE"), {503});
   proxy.delay_request(for_files("DELETE"), 2s);
   BOOST_TEST(proxied.call({"once", short_lease_option, "--for=0", "build", "--", "true"}).exited(0));
@@ -113,14 +122,16 @@ BOOST_AUTO_TEST_CASE(removing_an_old_archive_may_take_longer_than_the_lease) {
 }
 
 BOOST_AUTO_TEST_CASE(a_winner_whose_upload_fails_removes_the_blocks_that_arrived) {
-  proxy.answer(for_files("PUT", "-2"), {.status = 403, .body = "<Error><Code>AccessDenied</Code></Error>", .delay = 2s});
+  proxy.answer(for_files("PUT", "-2"),
+               {.status = 403, .body = "<Error><Code>AccessDenied</Code></Error>", .delay = 2s});
   BOOST_TEST(run_process(sharing(proxied, "build", random_file("20M")), {.cwd = winner.path()}).exited(1));
   BOOST_TEST(proxy.count(for_files("PUT")) == 3);
   BOOST_TEST(bucket.list("build%40").empty());
 }
 
 BOOST_AUTO_TEST_CASE(blocks_leave_during_the_packing_and_are_removed_if_that_then_fails) {
-  const Words once = proxied.command({"once", "--path=out", "--path=absent", "build", "--", "sh", "-c", random_file("60M")});
+  const Words once =
+      proxied.command({"once", "--path=out", "--path=absent", "build", "--", "sh", "-c", random_file("60M")});
   const Finished failed = run_process(once, {.cwd = winner.path()});
   BOOST_TEST(failed.exited(1));
   BOOST_TEST(mentions(failed.err, "left nothing"));
@@ -129,7 +140,8 @@ BOOST_AUTO_TEST_CASE(blocks_leave_during_the_packing_and_are_removed_if_that_the
 }
 
 BOOST_AUTO_TEST_CASE(a_block_that_is_missing_short_or_changed_restores_nothing) {
-  BOOST_TEST_REQUIRE(run_process(sharing(direct, "build", random_file("20M")), {.cwd = winner.path()}).exited(0));
+  BOOST_TEST_REQUIRE(
+      run_process(sharing(direct, "build", random_file("20M")), {.cwd = winner.path()}).exited(0));
   const std::string block = bucket.list("build%40").at(0);
   const std::string bytes = bucket.get(block).value();
   const auto refusal = [&] {
@@ -138,7 +150,8 @@ BOOST_AUTO_TEST_CASE(a_block_that_is_missing_short_or_changed_restores_nothing) 
     BOOST_TEST(is_empty(other.path()));
     return refused.err;
   };
-  for (const std::string& wrong : {bytes.substr(1000), bytes.substr(1000) + bytes.substr(0, 1000), std::string()}) {
+  for (const std::string& wrong :
+       {bytes.substr(1000), bytes.substr(1000) + bytes.substr(0, 1000), std::string()}) {
     bucket.put(block, wrong);
     BOOST_TEST(mentions(refusal(), "not those that the winner shared"));
   }

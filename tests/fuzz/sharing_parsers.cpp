@@ -53,7 +53,8 @@ bool check_stdout(std::string_view input) {
   expect(blanked == blank_mask_commands(std::string(input)), "commands are found however they are split");
   CommandDefuser defuser;
   std::string shown;
-  copy_stream(in_small_parts(std::string(input)), [&](std::string_view bytes) { shown += defuser.add(bytes); });
+  copy_stream(in_small_parts(std::string(input)),
+              [&](std::string_view bytes) { shown += defuser.add(bytes); });
   expect(shown + defuser.finish() == defuse_commands(input), "commands are defused however they are split");
   return true;
 }
@@ -115,7 +116,8 @@ bool check_patterns(std::string_view input) {
   const std::string archive = packed(paths, log.runtime);
   const ScratchDir other;
   const Unpacked unpacked = read_back([&] {
-    return unpack_files(source_of(archive), SharedPaths(list, other.path()), {paths.selection()}, log.runtime);
+    return unpack_files(source_of(archive), SharedPaths(list, other.path()), {paths.selection()},
+                        log.runtime);
   });
   expect(!unpacked.missing_path, "what the winner shared is enough for a job with the same paths");
   expect(!other.has(".git") || list.find(".git") != list.npos, "a .git is shared only where it is named");
@@ -148,7 +150,8 @@ bool check_archive(std::string_view input) {
     unpack_files(source_of(with_right_checksums(std::string(input))), SharedPaths(".", folder / "work"), {},
                  log.runtime);
   } catch (const Error&) {
-    expect(count_in(folder.path()) == 1 && count_in(folder / "work") == 1, "a refused archive changes nothing");
+    expect(count_in(folder.path()) == 1 && count_in(folder / "work") == 1,
+           "a refused archive changes nothing");
     throw;
   }
   expect(count_in(folder.path()) == 1, "nothing is written outside the working directory");
@@ -163,8 +166,13 @@ std::vector<std::string> example_archives() {
   const auto header = [](char type, std::string name, std::string target) {
     name.resize(100);
     target.resize(100);
-    std::string bytes = name + "0000755 0000000 0000000 00000000000 00000000000         " + type + target + "ustar";
-    return bytes.append(std::string("\0" "00", 3)).append(512 - bytes.size(), '\0');
+    std::string bytes =
+        name + "0000755 0000000 0000000 00000000000 00000000000         " + type + target + "ustar";
+    return bytes
+        .append(std::string("\0"
+                            "00",
+                            3))
+        .append(512 - bytes.size(), '\0');
   };
   return {compressed, header('5', "out/", "") + header('0', "out/a", "") + header('2', "up", "..") +
                           header('1', "out/./b", "out/a") + std::string(1024, '\0')};
@@ -179,7 +187,8 @@ constexpr const char* example_result =
 const std::string example_entry =
     std::string(R"({"format":2,"state":"finished","id":"r","time":1,"exit":0,"output_size":3,)"
                 R"("winner":{"run":7,"run_attempt":1,"job":9},)"
-                R"("files":{"id":"f","size":9000000,"block_size":8388608,"sha256":"00"}})") + '\0' + "a\n\xff";
+                R"("files":{"id":"f","size":9000000,"block_size":8388608,"sha256":"00"}})") +
+    '\0' + "a\n\xff";
 
 constexpr const char* example_claim =
     R"({"format":2,"state":"running","id":"r","time":1,"winner":{"run":0,"run_attempt":0,"job":0},)"
@@ -192,7 +201,9 @@ std::vector<Parser> sharing_parsers() {
            check_result,
            {example_result, example_entry, example_claim,
             R"({"v":"run-once-v1","exit":0,"output":"::add-mask::abc\nabc\n"})"}},
-          {"stdout", check_stdout, {" \xc2\xa0::add-mask::é\r\n€ #\xe2\x80\x8b#[add-mask]b\n", "x ##[add-mask]\xf0\x9f\x94\x92"}},
+          {"stdout",
+           check_stdout,
+           {" \xc2\xa0::add-mask::é\r\n€ #\xe2\x80\x8b#[add-mask]b\n", "x ##[add-mask]\xf0\x9f\x94\x92"}},
           {"masks", check_masks, {"abc,bcd,b,abab,cabd\nxabcdababab cabcabd", "aaa,aab,aaaa\naaaaaab aab"}},
           {"patterns", check_patterns, {"dist/**\n!**/*.map\n# c\n", "*/l[a-i]*/\n./.git/c?nfig\ndist/*.js"}},
           {"archive", check_archive, example_archives()}};

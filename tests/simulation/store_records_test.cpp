@@ -31,8 +31,9 @@ struct RecordWorld {
       if (auto* win = std::get_if<ResultStore::Win>(&decision))
         return run_script(*results, win->hold.value(), call.exit_code);
       reused_codes.push_back(std::get<Result>(decision).exit_code);
-      advice = refusal_of([&] { restore_files(*results, std::get<Result>(decision), settings.paths, {}, process.runtime()); },
-                          Fault::unusable);
+      advice = refusal_of(
+          [&] { restore_files(*results, std::get<Result>(decision), settings.paths, {}, process.runtime()); },
+          Fault::unusable);
     });
   }
 

@@ -15,7 +15,8 @@ struct FailingLink {
   static constexpr std::size_t block = 20 * chunk;
   static constexpr Duration timeout = 30s;
 
-  explicit FailingLink(std::size_t blocks, std::int64_t seed = 1) : random(seed), bytes(blocks * block - 7, '\0') {
+  explicit FailingLink(std::size_t blocks, std::int64_t seed = 1)
+      : random(seed), bytes(blocks * block - 7, '\0') {
     for (char& byte : bytes) byte = static_cast<char>(random.next());
   }
 
@@ -44,14 +45,17 @@ struct FailingLink {
     std::map<std::size_t, std::string> stored;
     const SendBlock send = [&](std::size_t number, const Source& part, const Pulse& pulse) {
       std::string received;
-      for (; received.size() < part.size; move_a_chunk(pulse)) received += bytes_of(part_of(part, received.size(), chunk));
+      for (; received.size() < part.size; move_a_chunk(pulse))
+        received += bytes_of(part_of(part, received.size(), chunk));
       if (refuses(number)) throw Error(Fault::unreachable, "Refused.");
       stored[number] = received;
     };
     const Blocks blocks = [&](std::size_t number) {
-      return number * block < bytes.size() ? std::optional(source_of(bytes.substr(number * block, block))) : std::nullopt;
+      return number * block < bytes.size() ? std::optional(source_of(bytes.substr(number * block, block)))
+                                           : std::nullopt;
     };
-    std::string outcome = run([&](Transfer& transfer) { upload_in_blocks(blocks, transfer, [&] { return send; }); });
+    std::string outcome =
+        run([&](Transfer& transfer) { upload_in_blocks(blocks, transfer, [&] { return send; }); });
     for (const auto& [number, part] : stored) arrived += part;
     return outcome;
   }
@@ -66,7 +70,8 @@ struct FailingLink {
       }
     };
     return run([&](Transfer& transfer) {
-      Download download({bytes.size(), block, [&] { return fetch; }, Error(Fault::unusable, "Short.")}, transfer);
+      Download download({bytes.size(), block, [&] { return fetch; }, Error(Fault::unusable, "Short.")},
+                        transfer);
       arrived = bytes_of(download.source());
     });
   }

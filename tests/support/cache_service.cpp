@@ -89,7 +89,8 @@ CacheService::Entry* CacheService::find(const nlohmann::json& message, const std
 }
 
 std::string CacheService::signed_url(const std::string& origin, const Entry& entry) const {
-  return fmt::format("{}/blobs/cache/{}?st={}&sig={}", origin, &entry - entries_.data(), now_.count(), url_signature);
+  return fmt::format("{}/blobs/cache/{}?st={}&sig={}", origin, &entry - entries_.data(), now_.count(),
+                     url_signature);
 }
 
 WebReply CacheService::reserve(const nlohmann::json& message, const std::string& ref,
@@ -185,7 +186,8 @@ WebReply CacheService::download(const Entry& entry, const WebRequest& request) {
   if (range.empty() || ignores_ranges) return {200, entry.blob};
   const std::size_t first = std::stoul(range.substr(range.find('=') + 1));
   if (first >= entry.blob.size()) return {416, "InvalidRange"};
-  const std::size_t given_last = range.ends_with('-') ? SIZE_MAX : std::stoul(range.substr(range.find('-') + 1));
+  const std::size_t given_last =
+      range.ends_with('-') ? SIZE_MAX : std::stoul(range.substr(range.find('-') + 1));
   const std::size_t last = std::min(given_last, entry.blob.size() - 1);
   return {206,
           entry.blob.substr(first, last - first + 1),

@@ -16,8 +16,8 @@ namespace holdfast::testing {
 
 struct SomeTree : Workspaces {
   SomeTree() {
-    for (const char* name : {"a.js", ".env", "dist/a.js", "dist/a.map", "dist/.map", "dist/lib/b.js", "dist/lib/b.map",
-                             "lib/dist/c.js", "lib/a.js/d"})
+    for (const char* name : {"a.js", ".env", "dist/a.js", "dist/a.map", "dist/.map", "dist/lib/b.js",
+                             "dist/lib/b.map", "lib/dist/c.js", "lib/a.js/d"})
       source.write(name);
   }
 };
@@ -25,7 +25,8 @@ struct SomeTree : Workspaces {
 BOOST_FIXTURE_TEST_SUITE(path_patterns, SomeTree)
 
 const std::filesystem::path glob_module =
-    std::filesystem::path(environment("HOLDFAST_TEST_NODE_MODULES").value_or("")) / "@actions/glob/lib/glob.js";
+    std::filesystem::path(environment("HOLDFAST_TEST_NODE_MODULES").value_or("")) /
+    "@actions/glob/lib/glob.js";
 
 BOOST_AUTO_TEST_CASE(the_last_line_that_matches_a_file_or_its_folder_decides) {
   const std::map<std::string, std::string> expected{
@@ -50,8 +51,8 @@ std::string some_pattern_list(std::int64_t seed) {
   return list;
 }
 
-// Where @actions/glob is given a folder and an exclusion inside it, actions/cache packs the folder whole. We leave
-// the exclusion out, as its default, which actions/upload-artifact uses, does.
+// Where @actions/glob is given a folder and an exclusion inside it, actions/cache packs the folder whole. We
+// leave the exclusion out, as its default, which actions/upload-artifact uses, does.
 BOOST_AUTO_TEST_CASE(random_lists_select_the_files_that_the_official_library_does,
                      *needs_that(exists(glob_module), "@actions/glob is not installed")) {
   Words lists;
@@ -62,8 +63,8 @@ BOOST_AUTO_TEST_CASE(random_lists_select_the_files_that_the_official_library_doe
         const found = await (await glob.create(list, { matchDirectories: false })).glob();
         console.error(found.map((path) => path.slice(process.cwd().length + 1)).sort().join(' '));
       })";
-  const Finished official =
-      run_process(concat({"node", "--input-type=module", "-e", script, glob_module}, lists), {.cwd = source.path()});
+  const Finished official = run_process(
+      concat({"node", "--input-type=module", "-e", script, glob_module}, lists), {.cwd = source.path()});
   BOOST_TEST_REQUIRE(official.exited(0));
   const Words answers = testing::split(official.err, '\n');
   for (std::size_t index = 0; index < lists.size(); ++index) {
@@ -94,7 +95,8 @@ BOOST_AUTO_TEST_CASE(what_could_never_match_is_refused_at_once) {
                                                     {"# dist", "only comments and exclusions"},
                                                     {join(Words(64, "a"), "/"), "63 parts"}};
   for (const auto& refusal : refusals)
-    BOOST_TEST(mentions(refusal_of([&] { SharedPaths(refusal.first, source.path()); }), refusal.second), refusal.first);
+    BOOST_TEST(mentions(refusal_of([&] { SharedPaths(refusal.first, source.path()); }), refusal.second),
+               refusal.first);
 }
 
 BOOST_AUTO_TEST_CASE(names_that_look_like_patterns_can_be_shared) {
@@ -102,7 +104,8 @@ BOOST_AUTO_TEST_CASE(names_that_look_like_patterns_can_be_shared) {
   for (const char* name : {"[id].js", "i.js", "$id.tsx", "A$Inner.class", "$HOME", "{a,b}", "#1", "home"})
     source.write(std::string("odd/") + name);
   source.write("!bang");
-  const std::string list = "odd/[id].js\nodd/$id.tsx\nodd/A$Inner.class\nodd/\\$HOME\nodd/\\{a,b}\nodd/#1\n~/home\n./!bang";
+  const std::string list =
+      "odd/[id].js\nodd/$id.tsx\nodd/A$Inner.class\nodd/\\$HOME\nodd/\\{a,b}\nodd/#1\n~/home\n./!bang";
   BOOST_TEST(packed_names(list) ==
              "!bang odd/#1 odd/$HOME odd/$id.tsx odd/A$Inner.class odd/[id].js odd/home odd/{a,b}");
   const std::string archive = pack(list);
@@ -137,7 +140,8 @@ BOOST_AUTO_TEST_CASE(a_job_may_ask_for_less_than_was_shared_but_not_for_more) {
   const std::string shared = "dist\n!**/*.map\nlib/**/*.js";
   const std::string archive = pack(shared);
   const auto missing = [&](const std::string& list) {
-    return unpack(archive, list, {.shared = SharedPaths(shared, source.path()).selection()}).missing_path.value_or("");
+    return unpack(archive, list, {.shared = SharedPaths(shared, source.path()).selection()})
+        .missing_path.value_or("");
   };
   for (const char* list : {"dist/a.js", "dist/lib\n!**/*.map", "dist\n!**/*.map\n!dist/lib", "lib/dist/*.js"})
     BOOST_TEST(missing(list) == "", list);

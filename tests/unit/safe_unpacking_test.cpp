@@ -16,7 +16,8 @@ namespace holdfast::testing {
 BOOST_FIXTURE_TEST_SUITE(safe_unpacking, Workspaces)
 
 BOOST_AUTO_TEST_CASE(nothing_changes_wherever_it_is_stopped) {
-  for (int file = 0; file < 5; ++file) source.write(fmt::format("dist/{}/app", file), std::string(file << 19, 'n'));
+  for (int file = 0; file < 5; ++file)
+    source.write(fmt::format("dist/{}/app", file), std::string(file << 19, 'n'));
   outer.write("work/dist/4/app", "old");
   const std::string archive = pack("dist");
   int stops = 0;
@@ -26,7 +27,9 @@ BOOST_AUTO_TEST_CASE(nothing_changes_wherever_it_is_stopped) {
       if (pulses++ == stops) throw Error(Fault::usage, "Stopped.");
     };
     if (refusal_of([&] { unpack(archive, "dist", {.pulse = pulse}); }) != "Stopped.") break;
-    BOOST_TEST_REQUIRE(run_process({"find", "work", "-type", "f", "-printf", "%s+"}, {.cwd = outer.path()}).out.size() == 4U);
+    BOOST_TEST_REQUIRE(
+        run_process({"find", "work", "-type", "f", "-printf", "%s+"}, {.cwd = outer.path()}).out.size() ==
+        4U);
     BOOST_TEST_REQUIRE(outer.read("work/dist/4/app") == "old");
   }
   BOOST_TEST(stops > 10);
@@ -67,7 +70,9 @@ BOOST_AUTO_TEST_CASE(a_file_and_a_folder_can_take_each_others_place_unless_files
 
 BOOST_AUTO_TEST_CASE(new_files_get_the_group_that_their_folder_hands_down, *needs_other_users()) {
   source.write("dist/new/app");
-  const auto in_work = [&](const char* script) { return run_process({"sh", "-ec", script}, {.cwd = outer / "work"}); };
+  const auto in_work = [&](const char* script) {
+    return run_process({"sh", "-ec", script}, {.cwd = outer / "work"});
+  };
   BOOST_TEST_REQUIRE(in_work("mkdir dist; chgrp 1234 dist; chmod g+s dist").exited(0));
   unpack(pack("dist/new"), "dist/new");
   BOOST_TEST(in_work("stat -c %g dist/new dist/new/app; ls -A dist").out == "1234\n1234\nnew\n");

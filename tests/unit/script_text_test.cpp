@@ -33,7 +33,8 @@ BOOST_AUTO_TEST_CASE(printed_outputs_are_found_in_both_forms) {
   const char* printed =
       "::set-output name=a%3Ab::1%0A2\nx ##[set-output name=c;]3%3B\r::set-outputs name=d::4\n";
   BOOST_TEST((with_printed_outputs(source_of(printed), {}) == NamedOutputs{{"a:b", "1\n2"}, {"c", "3;"}}));
-  BOOST_TEST((with_printed_outputs(source_of("::set-output name=a::1"), {{"A", "2"}}) == NamedOutputs{{"a", "2"}}));
+  BOOST_TEST(
+      (with_printed_outputs(source_of("::set-output name=a::1"), {{"A", "2"}}) == NamedOutputs{{"a", "2"}}));
 }
 
 BOOST_AUTO_TEST_CASE(backslashes_in_a_shell_line_count_only_before_a_quote_mark) {

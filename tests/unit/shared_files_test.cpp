@@ -52,7 +52,8 @@ BOOST_AUTO_TEST_CASE(modes_links_empty_folders_and_odd_names_survive) {
 
 BOOST_AUTO_TEST_CASE(hard_links_holes_and_fractions_of_a_second_arrive_as_they_left) {
   source.write("dist/0", std::string(1'000'000, 'x'));
-  for (int link = 1; link <= 20; ++link) create_hard_link(source / "dist/0", source / "dist" / std::to_string(link));
+  for (int link = 1; link <= 20; ++link)
+    create_hard_link(source / "dist/0", source / "dist" / std::to_string(link));
   const char* script = R"(printf end | dd of=dist/holes bs=1 seek=50M; truncate -s 100M dist/holes dist/void
       ln -s 0 dist/link; chmod 1750 dist; touch -h -d @1500000000.123456789 dist/* dist)";
   BOOST_TEST_REQUIRE(run_process({"sh", "-ec", script}, {.cwd = source.path()}).exited(0));
@@ -61,13 +62,17 @@ BOOST_AUTO_TEST_CASE(hard_links_holes_and_fractions_of_a_second_arrive_as_they_l
   unpack(archive, "dist");
 
   const auto listing = [](const files::path& top) {
-    return run_process({"sh", "-c", "find dist ! -type d -printf '%p %y %m %n %s %T@\\n' -o -printf '%p %m %T@\\n' | sort"},
-                       {.cwd = top}).out;
+    return run_process(
+               {"sh", "-c",
+                "find dist ! -type d -printf '%p %y %m %n %s %T@\\n' -o -printf '%p %m %T@\\n' | sort"},
+               {.cwd = top})
+        .out;
   };
   BOOST_TEST(mentions(listing(source.path()), "dist/20 f 644 21 1000000 1500000000.123456789"));
   BOOST_TEST(listing(outer / "work") == listing(source.path()));
   BOOST_TEST(run_process({"diff", "-r", source / "dist", outer / "work/dist"}).exited(0));
-  for (const char* name : {"work/dist/holes", "work/dist/void"}) BOOST_TEST(facts_of(outer / name)->may_have_holes);
+  for (const char* name : {"work/dist/holes", "work/dist/void"})
+    BOOST_TEST(facts_of(outer / name)->may_have_holes);
 }
 
 BOOST_AUTO_TEST_CASE(a_file_with_holes_keeps_a_name_of_any_length) {
@@ -104,7 +109,8 @@ BOOST_AUTO_TEST_CASE(files_of_every_size_around_a_batch_and_a_frame_survive) {
     for (std::size_t at = 0; at < bytes.size(); at += 97) bytes[at] = static_cast<char>(random());
     source.write(fmt::format("dist/{}", size), bytes);
   }
-  for (int file = 0; file < 1000; ++file) source.write(fmt::format("dist/{}/{}", file % 7 + 2, file), std::to_string(file));
+  for (int file = 0; file < 1000; ++file)
+    source.write(fmt::format("dist/{}/{}", file % 7 + 2, file), std::to_string(file));
   BOOST_TEST(unpack(pack("dist"), "dist").count == 1017U);
   BOOST_TEST(run_process({"diff", "-r", source / "dist", outer / "work/dist"}).exited(0));
 }
@@ -141,7 +147,8 @@ BOOST_AUTO_TEST_CASE(a_git_folder_is_shared_only_where_it_is_named) {
   source.write("module/.git", "the token");
   source.write("module/.gitignore");
   source.write(".env");
-  for (const char* list : {".", ".*\n*", "module\n*/.g*", "**", "**/*"}) BOOST_TEST(omits(packed_names(list) + " ", ".git "));
+  for (const char* list : {".", ".*\n*", "module\n*/.g*", "**", "**/*"})
+    BOOST_TEST(omits(packed_names(list) + " ", ".git "));
   const std::string archive = pack(".\n.git\n*/.git");
   unpack(archive, ".\n.*");
   BOOST_TEST(outer.has("work/module/.gitignore"));
@@ -174,10 +181,12 @@ BOOST_AUTO_TEST_CASE(what_cannot_be_shared_is_named) {
   create_symlink(outer / "outside", source / "link");
   source.write("huge");
   resize_file(source / "huge", std::uintmax_t{6} << 30);
-  const std::map<std::string, std::string> refusals{
-      {"../up", "outside"},       {"/etc", "outside"},    
-      {"absent", "left nothing"}, {"fifo", "left nothing"}, {"link/victim", "through the link"},
-      {"huge", "5 GiB"}};
+  const std::map<std::string, std::string> refusals{{"../up", "outside"},
+                                                    {"/etc", "outside"},
+                                                    {"absent", "left nothing"},
+                                                    {"fifo", "left nothing"},
+                                                    {"link/victim", "through the link"},
+                                                    {"huge", "5 GiB"}};
   for (const auto& refusal : refusals)
     BOOST_TEST(mentions(refusal_of([&] { pack(refusal.first); }), refusal.second));
 }

@@ -18,7 +18,8 @@ struct Workspaces {
 
   std::string pack(const std::string& list) {
     std::string archive;
-    pack_files(SharedPaths(list, source.path()), [&](std::string_view bytes) { archive += bytes; }, {}, log.runtime);
+    pack_files(
+        SharedPaths(list, source.path()), [&](std::string_view bytes) { archive += bytes; }, {}, log.runtime);
     return archive;
   }
 

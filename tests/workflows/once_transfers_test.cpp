@@ -72,8 +72,9 @@ BOOST_AUTO_TEST_CASE(a_web_page_in_place_of_an_answer_is_tried_again) {
   for (const int status : {400, 403, 404}) {
     const WebReply page{status, "<html><body>Bad gateway day</body></html>"};
     const Values with{{"key", std::to_string(status)}, {"path", "out"}};
-    for (const auto& filter : {naming("GetCacheEntry"), naming("Create", "/files/"), naming("Create", "/result/"),
-                               naming("Finalize", "/result/"), naming("/blobs/", "finished")})
+    for (const auto& filter :
+         {naming("GetCacheEntry"), naming("Create", "/files/"), naming("Create", "/result/"),
+          naming("Finalize", "/result/"), naming("/blobs/", "finished")})
       proxy.answer(filter, page);
     const int faults_before = proxy.faults();
     const Finished winner = proxied_leg("echo made | tee out", with)->run();
@@ -109,7 +110,8 @@ BOOST_AUTO_TEST_CASE(a_download_goes_on_where_it_broke_off_even_after_its_url_ha
 }
 
 BOOST_AUTO_TEST_CASE(a_long_stdout_arrives_whole_through_cuts_and_the_old_action_can_read_it) {
-  Leg& winner = leg("echo ::add-mask::private; yes 'é \"line\"' | head -c 19800000; echo ::set-output name=last::1");
+  Leg& winner =
+      leg("echo ::add-mask::private; yes 'é \"line\"' | head -c 19800000; echo ::set-output name=last::1");
   BOOST_TEST_REQUIRE(winner->run().exit_code == 0);
   const std::string& output = winner->outputs["output"];
   BOOST_TEST((output.size() == 19'800'042U && output.starts_with("::add-mask::***\né \"line\"\n")));

@@ -20,7 +20,8 @@ void compress_frame(int level, std::string_view plain, std::string& compressed) 
   ArchiveWriter frame([&](std::string_view bytes) { compressed += bytes; });
   frame.check(archive_write_set_format_raw(frame.get()));
   frame.check(archive_write_add_filter_zstd(frame.get()));
-  frame.check(archive_write_set_filter_option(frame.get(), "zstd", "compression-level", std::to_string(level).c_str()));
+  frame.check(archive_write_set_filter_option(frame.get(), "zstd", "compression-level",
+                                              std::to_string(level).c_str()));
   frame.open();
   const TarEntry entry = new_tar_entry();
   archive_entry_set_filetype(entry.get(), AE_IFREG);
@@ -33,7 +34,7 @@ void compress_frame(int level, std::string_view plain, std::string& compressed) 
 
 Compressor::Compressor(int level, Sink output, const Pulse& pulse, const Runtime& runtime)
     : level_(level),
- output_(std::move(output)),
+      output_(std::move(output)),
       tasks_at_once_(std::clamp(std::thread::hardware_concurrency(), 1U, most_compressing_tasks)),
       tasks_(tasks_at_once_, pulse, runtime) {}
 

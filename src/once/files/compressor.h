@@ -8,8 +8,8 @@
 
 namespace holdfast {
 
-/// Turns a stream into zstd frames, several at once. Any zstd reader takes them as one stream. The library's own
-/// threads are not used, because two of them need over 100 MiB for files that do not compress.
+/// Turns a stream into zstd frames, several at once. Any zstd reader takes them as one stream. The library's
+/// own threads are not used, because two of them need over 100 MiB for files that do not compress.
 class Compressor {
 public:
   Compressor(int level, Sink output, const Pulse& pulse, const Runtime& runtime);

@@ -58,7 +58,8 @@ private:
     // A folder that is only searched, such as a container's data, must not undo a success.
     const auto is_closed_to_search = [&] { return errno == EACCES && !folder.position.is_selected; };
     const auto names = names_in(folder.source);
-    if (!names && !is_closed_to_search()) throw unreadable_shared_file(folder.name.empty() ? "." : folder.name);
+    if (!names && !is_closed_to_search())
+      throw unreadable_shared_file(folder.name.empty() ? "." : folder.name);
     if (!names && selection_.needs_listing(folder.position)) listener_.on_skipped(folder.name);
     for (const std::string& name : names ? *names : selection_.names_spelt_out_in(folder.position)) {
       if (WorkFolder::has_such_a_name(name) || !selection_.concerns(folder.position, name)) continue;
@@ -81,7 +82,8 @@ private:
                   .is_behind_named_link = parent.is_behind_named_link,
                   .crossed_link = parent.crossed_link};
     const Position& position = inside.position;
-    if (position.is_selected && parent.crossed_link) throw leads_through_link(entry.name, *parent.crossed_link);
+    if (position.is_selected && parent.crossed_link)
+      throw leads_through_link(entry.name, *parent.crossed_link);
     if (is_link && position.is_root && !can_stay_a_link(entry, position, parent, name)) {
       follow_link(entry, position.is_named);
       inside.is_behind_named_link = true;
@@ -94,7 +96,8 @@ private:
     if (position.is_selected) report(entry, position);
 
     const bool stays_a_link = entry.facts.kind == FileKind::link;
-    if (!is_folder || (stays_a_link && position.is_selected) || !selection_.may_select_below(position)) return;
+    if (!is_folder || (stays_a_link && position.is_selected) || !selection_.may_select_below(position))
+      return;
     inside.name = entry.name + '/';
     inside.source = entry.source + '/';
     if (stays_a_link && !inside.crossed_link) inside.crossed_link = entry.name;
@@ -119,7 +122,8 @@ private:
            leads_to_a_matched_file(link);
   }
 
-  /// The pattern lib/* matches both libz.so and the libz.so.1 that it leads to, so that link can stay one. So does a link to an excluded file, whose content must not be shared.
+  /// The pattern lib/* matches both libz.so and the libz.so.1 that it leads to, so that link can stay one. So
+  /// does a link to an excluded file, whose content must not be shared.
   [[nodiscard]] bool leads_to_a_matched_file(const SharedEntry& link) const {
     std::error_code failure;
     const fs::path target =

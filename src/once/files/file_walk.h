@@ -23,8 +23,8 @@ struct WalkListener {
   std::function<void(const std::string&)> on_skipped;
 };
 
-/// Visits what the paths select. A link that one of them names is followed, and a link inside a folder is not.
-/// Throws a usage error, at the end, if one of them has matched nothing.
+/// Visits what the paths select. A link that one of them names is followed, and a link inside a folder is
+/// not. Throws a usage error, at the end, if one of them has matched nothing.
 void walk_shared_files(const SharedPaths& paths, const WalkListener& listener);
 
 /// For the reason in `errno`.

@@ -18,8 +18,8 @@ constexpr std::size_t packed_at_once = std::size_t{256} << 10;
 /// libarchive 3.6 cuts a longer name short in an entry with holes, so such a file is packed with its zeros.
 constexpr std::size_t longest_name_with_holes = 100;
 
-// The higher level saves each job 8% of its download, and takes the winner three times as long. That is next to
-// nothing for a small share.
+// The higher level saves each job 8% of its download, and takes the winner three times as long. That is next
+// to nothing for a small share.
 constexpr int usual_level = 3;
 constexpr int level_for_small_share = 5;
 constexpr std::uint64_t largest_small_share = std::uint64_t{64} << 20;
@@ -54,13 +54,15 @@ public:
 
   void add(const SharedEntry& shared) {
     const std::string* earlier = first_names_.earlier_name_of(shared);
-    const std::uint64_t size = shared.facts.kind == FileKind::file && earlier == nullptr ? shared.facts.size : 0;
+    const std::uint64_t size =
+        shared.facts.kind == FileKind::file && earlier == nullptr ? shared.facts.size : 0;
     count_towards_limit(tar_header_bytes + size);
     describe(shared, size);
     if (earlier != nullptr) archive_entry_copy_hardlink(entry_.get(), earlier->c_str());
     if (listener_.on_bytes) {
       const char* target = archive_entry_symlink(entry_.get());
-      listener_.on_bytes(shared.name, fmt::format("\n{}\n{}\n", shared.name, target != nullptr ? target : ""));
+      listener_.on_bytes(shared.name,
+                         fmt::format("\n{}\n{}\n", shared.name, target != nullptr ? target : ""));
     }
     tar_.check(archive_write_header(tar_.get(), entry_.get()));
     listener_.on_advance(tar_header_bytes);
@@ -74,7 +76,9 @@ private:
     archive_entry* entry = archive_entry_clear(entry_.get());
     archive_entry_copy_pathname(entry, shared.name.c_str());
     const FileFacts& facts = shared.facts;
-    if (facts.kind == FileKind::link || (size > 0 && facts.may_have_holes && shared.name.size() <= longest_name_with_holes)) read_target_or_holes(shared);
+    if (facts.kind == FileKind::link ||
+        (size > 0 && facts.may_have_holes && shared.name.size() <= longest_name_with_holes))
+      read_target_or_holes(shared);
     archive_entry_set_filetype(entry, facts.kind == FileKind::file     ? AE_IFREG
                                       : facts.kind == FileKind::folder ? AE_IFDIR
                                                                        : AE_IFLNK);
@@ -136,9 +140,11 @@ private:
 
 }  // namespace
 
-void pack_files(const SharedPaths& paths, const Sink& archive, const PackingListener& listener, const Runtime& runtime) {
+void pack_files(const SharedPaths& paths, const Sink& archive, const PackingListener& listener,
+                const Runtime& runtime) {
   const bool is_small = measure_files(paths, largest_small_share) <= largest_small_share;
-  Compressor compressor(is_small ? level_for_small_share : usual_level, archive, [&] { listener.on_advance(0); }, runtime);
+  Compressor compressor(
+      is_small ? level_for_small_share : usual_level, archive, [&] { listener.on_advance(0); }, runtime);
   Packer packer([&](std::string_view bytes) { compressor.add(bytes); }, listener);
   walk_shared_files(paths, {[&](const SharedEntry& entry) { packer.add(entry); }, listener.on_skipped});
   packer.finish();
@@ -149,7 +155,8 @@ std::uint64_t measure_files(const SharedPaths& paths, std::uint64_t enough) {
   FirstNames first_names;
   std::uint64_t bytes = 0;
   const auto count = [&](const SharedEntry& entry) {
-    const bool has_content = entry.facts.kind == FileKind::file && first_names.earlier_name_of(entry) == nullptr;
+    const bool has_content =
+        entry.facts.kind == FileKind::file && first_names.earlier_name_of(entry) == nullptr;
     bytes += tar_header_bytes + (has_content ? entry.facts.size : 0);
     if (bytes > enough) throw MeasuredEnough();
   };

@@ -6,9 +6,10 @@
 
 namespace holdfast {
 
-/// One line of `path`, which is matched a name at a time on the way down a tree. `*`, `?` and `[]` work within
-/// a name, `**` stands for any number of folders, a final slash asks for a folder, and a first `!` excludes.
-/// Only a pattern that spells out .git leads into one, because a checkout keeps its job's token there.
+/// One line of `path`, which is matched a name at a time on the way down a tree. `*`, `?` and `[]` work
+/// within a name, `**` stands for any number of folders, a final slash asks for a folder, and a first `!`
+/// excludes. Only a pattern that spells out .git leads into one, because a checkout keeps its job's token
+/// there.
 class PathPattern {
 public:
   /// Bit N is set if the names so far can stand for the first N parts.

@@ -8,8 +8,8 @@
 
 namespace holdfast {
 
-/// What a list of patterns selects. A match takes in all that lies below it, and the last pattern that matches
-/// a name, or a folder above it, decides.
+/// What a list of patterns selects. A match takes in all that lies below it, and the last pattern that
+/// matches a name, or a folder above it, decides.
 class PathSelection {
 public:
   /// Where a walk down a tree has got to.
@@ -40,8 +40,8 @@ public:
   [[nodiscard]] bool concerns(const Position& folder, const std::string& name) const;
   [[nodiscard]] bool may_select_below(const Position& folder) const;
 
-  /// For a folder that cannot be listed: the names in it that the patterns give in full, and whether any other
-  /// name could have mattered.
+  /// For a folder that cannot be listed: the names in it that the patterns give in full, and whether any
+  /// other name could have mattered.
   [[nodiscard]] std::vector<std::string> names_spelt_out_in(const Position& folder) const;
   [[nodiscard]] bool needs_listing(const Position& folder) const;
 

@@ -27,8 +27,9 @@ bool names_a_variable(std::string_view text) {
     if (!is_unescaped(text, at)) continue;
     const std::string_view rest = text.substr(at + 1);
     const std::string name(rest.begin(), std::ranges::find_if_not(rest, is_in_name));
-    const bool is_in_capitals = name.size() > 1 && std::isupper(static_cast<unsigned char>(name[0])) != 0 &&
-                                std::ranges::none_of(name, [](unsigned char byte) { return std::islower(byte); });
+    const bool is_in_capitals =
+        name.size() > 1 && std::isupper(static_cast<unsigned char>(name[0])) != 0 &&
+        std::ranges::none_of(name, [](unsigned char byte) { return std::islower(byte); });
     const bool is_whole_part = (at == 0 || text[at - 1] == '/') && rest.substr(0, rest.find('/')) == name;
     if (rest.starts_with('{') || rest.starts_with('(') || (is_in_capitals && is_whole_part) ||
         (name.size() > 1 && environment(name)))
@@ -71,10 +72,10 @@ std::string relative_pattern(const std::string& line, const fs::path& directory)
   refuse_foreign_syntax(line, path);
   const fs::path relative = (directory / with_home(path)).lexically_normal().lexically_relative(directory);
   if (relative.empty() || *relative.begin() == "..") {
-    throw Error(
-        Fault::usage,
-        fmt::format("The path {} is outside the working directory {}.", quote(line), quote(directory.string())),
-        "Have the script put it there, or choose a working directory above it.");
+    throw Error(Fault::usage,
+                fmt::format("The path {} is outside the working directory {}.", quote(line),
+                            quote(directory.string())),
+                "Have the script put it there, or choose a working directory above it.");
   }
   const std::string text = without_final_slash(relative);
   const bool is_for_folders = path.ends_with('/') && (excludes || has_wildcard(text));
@@ -110,7 +111,8 @@ void SharedPaths::leave_out_store(const std::string& folder) {
   store_ = StoreFolder(folder, directory_);
   for (const PathPattern& pattern : selection_.patterns()) {
     std::error_code failure;
-    if (!pattern.excludes() && store_.holds(fs::weakly_canonical(fs::path(directory_) / pattern.text(), failure).native()))
+    if (!pattern.excludes() &&
+        store_.holds(fs::weakly_canonical(fs::path(directory_) / pattern.text(), failure).native()))
       throw path_in_store(pattern.text());
   }
 }

@@ -126,7 +126,8 @@ void Staging::move_into_place(const std::string& staged, const std::string& name
     if (tries == most_tries_to_move) throw failure(name);
     // An earlier unpacking leaves a folder read-only if the winner's was.
     const auto parent = folders_.find(folder_of(name));
-    if (auto stamp = parent != folders_.end() ? parent->second.stamp : std::nullopt; stamp && errno == EACCES) {
+    if (auto stamp = parent != folders_.end() ? parent->second.stamp : std::nullopt;
+        stamp && errno == EACCES) {
       stamp->mode |= owners_rights;
       stamp_folder(directory_ + parent->first, *stamp);
     }

@@ -11,11 +11,12 @@
 
 namespace holdfast {
 
-/// Keeps unpacked files out of sight until all of them are whole, and then moves them into place. Nothing that
-/// is there changes before that, and afterwards each name stands for either the old file or the new one.
+/// Keeps unpacked files out of sight until all of them are whole, and then moves them into place. Nothing
+/// that is there changes before that, and afterwards each name stands for either the old file or the new one.
 ///
 /// Files wait in a work folder in the working directory. Another disk that is mounted below it gets a work
-/// folder of its own, since a file cannot be moved from one disk to another in one step. So does a folder that gives new files another group.
+/// folder of its own, since a file cannot be moved from one disk to another in one step. So does a folder
+/// that gives new files another group.
 class Staging {
 public:
   /// `directory` leads through no link, and has a final slash. Names are relative to it.

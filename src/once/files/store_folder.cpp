@@ -27,7 +27,8 @@ bool lies_in(std::string_view path, std::string_view folder) {
 StoreFolder::StoreFolder(const fs::path& folder, const fs::path& working_directory) {
   note_links(folder);
   // Leaving out a folder that the work is done in would leave nothing. Its records are known by their names.
-  if (!lies_in(resolved(working_directory).native(), resolved(folder).native())) real_folder_ = resolved(folder);
+  if (!lies_in(resolved(working_directory).native(), resolved(folder).native()))
+    real_folder_ = resolved(folder);
 }
 
 void StoreFolder::note_links(const fs::path& path) {

@@ -33,7 +33,8 @@ public:
     how_.verify();
     make_hard_links();
     const auto is_folder = [&](std::size_t pattern) { return finds_[pattern].has_folder; };
-    if (const auto path = selection_.first_beyond(how_.shared, is_folder); path && !how_.shared.patterns().empty())
+    if (const auto path = selection_.first_beyond(how_.shared, is_folder);
+        path && !how_.shared.patterns().empty())
       return {0, path};
     staging_.commit();
     return {count_, first_missing_path()};
@@ -46,8 +47,8 @@ private:
     std::optional<std::string> link;
   };
 
-  /// What the archive has that a pattern matches directly, and not as its folder. It has an entry for a folder
-  /// only if that folder was shared.
+  /// What the archive has that a pattern matches directly, and not as its folder. It has an entry for a
+  /// folder only if that folder was shared.
   struct Finds {
     bool has_file = false;
     bool has_folder = false;
@@ -62,9 +63,11 @@ private:
   Place place_of(const std::string& name, FileKind kind) {
     const std::string folder_name(folder_of(name));
     auto folder = places_.find(folder_name);
-    if (folder == places_.end()) folder = places_.emplace(folder_name, place_of(folder_name, FileKind::folder)).first;
-    Place place{selection_.step(folder->second.position, std::string(last_part_of(name)), kind == FileKind::folder),
-                folder->second.link};
+    if (folder == places_.end())
+      folder = places_.emplace(folder_name, place_of(folder_name, FileKind::folder)).first;
+    Place place{
+        selection_.step(folder->second.position, std::string(last_part_of(name)), kind == FileKind::folder),
+        folder->second.link};
     if (place.link || !place.position.is_root || kind == FileKind::link) return place;
     if (const auto old = facts_of(top_ + name); old && old->kind == FileKind::link) place.link = name;
     return place;
@@ -80,7 +83,8 @@ private:
     if (entry.earlier_name) {
       hard_links_.push_back({std::move(entry), std::move(place.link)});
     } else if (place.link) {
-      if (!is_the_same_as(entry, reader, top_ + entry.name)) throw link_to_other_files(*place.link, entry.name);
+      if (!is_the_same_as(entry, reader, top_ + entry.name))
+        throw link_to_other_files(*place.link, entry.name);
     } else if (entry.kind == FileKind::folder) {
       staging_.add_folder(entry.name, entry.stamp);
     } else if (std::string path = staging_.path_for(entry.name); entry.kind == FileKind::file) {
@@ -119,9 +123,9 @@ private:
       const auto& [has_file, has_folder, links] = finds_[index];
       const PathPattern& pattern = selection_.patterns()[index];
       // The winner has judged its own patterns, and may have kept a link to something that is not shared.
-      if (pattern.excludes() || (!links.empty() && std::ranges::count(winners_patterns, pattern.text()) > 0)) continue;
-      if (!has_file && !has_folder && std::ranges::none_of(links, leads_somewhere))
-        return pattern.text();
+      if (pattern.excludes() || (!links.empty() && std::ranges::count(winners_patterns, pattern.text()) > 0))
+        continue;
+      if (!has_file && !has_folder && std::ranges::none_of(links, leads_somewhere)) return pattern.text();
     }
     return std::nullopt;
   }
@@ -153,12 +157,14 @@ private:
 void Unpacker::make_hard_links() {
   std::map<std::string, std::vector<const HardLink*>> without_content;
   const auto link_to = [&](const std::string& content, const ArchiveEntry& entry) {
-    if (!link_or_copy(content, staging_.path_for(entry.name), entry.stamp)) throw staging_.failure(entry.name);
+    if (!link_or_copy(content, staging_.path_for(entry.name), entry.stamp))
+      throw staging_.failure(entry.name);
   };
   for (const HardLink& link : hard_links_) {
     how_.pulse();
     const auto staged = link.link_in_the_way ? std::nullopt : staging_.find(*link.entry.earlier_name);
-    if (const auto facts = staged ? facts_of(*staged) : std::nullopt; facts && facts->kind == FileKind::file) {
+    if (const auto facts = staged ? facts_of(*staged) : std::nullopt;
+        facts && facts->kind == FileKind::file) {
       link_to(*staged, link.entry);
     } else {
       without_content[*link.entry.earlier_name].push_back(&link);

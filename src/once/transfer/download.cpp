@@ -57,7 +57,8 @@ void Download::keep(std::uint64_t offset, std::string_view bytes) {
     if (offset >= plan_.size) throw HasAllBytes();
     const std::size_t block = offset / plan_.block_bytes;
     const std::uint64_t end = std::min(offset + bytes.size(), end_of(block));
-    if (const std::lock_guard writing(mutex_); offset <= first_missing_[block] && first_missing_[block] < end) {
+    if (const std::lock_guard writing(mutex_);
+        offset <= first_missing_[block] && first_missing_[block] < end) {
       const std::uint64_t start = first_missing_[block];
       file_.write(start, bytes.substr(start - offset, end - start));
       first_missing_[block] = end;

@@ -10,8 +10,8 @@ namespace holdfast {
 /// Makes one attempt to get a range of the whole. It may give bytes from before and after that range too.
 using FetchRange = std::function<void(const ByteRange&, const PlacedSink&, const Pulse&)>;
 
-/// Bytes of a known size on their way into a temporary file. Several blocks come at once, and each goes on from
-/// where a failure left it.
+/// Bytes of a known size on their way into a temporary file. Several blocks come at once, and each goes on
+/// from where a failure left it.
 class Download {
 public:
   struct Plan {

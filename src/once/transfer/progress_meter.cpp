@@ -21,8 +21,7 @@ std::string format_size(std::uint64_t bytes) {
   return size < 1e9 ? fmt::format("{:.1f} MB", size / 1e6) : fmt::format("{:.2f} GB", size / 1e9);
 }
 
-ProgressMeter::ProgressMeter(std::string activity, FindTotal total, Audience audience,
-                   const Runtime& runtime)
+ProgressMeter::ProgressMeter(std::string activity, FindTotal total, Audience audience, const Runtime& runtime)
     : activity_(std::move(activity)),
       find_total_(std::move(total)),
       audience_(std::move(audience)),

@@ -27,7 +27,8 @@ public:
   /// It gives 0 if it cannot tell, and nothing while this meter is not to be shown yet.
   using FindTotal = std::function<std::optional<std::uint64_t>()>;
 
-  /// `activity` starts each line. `total` is asked only when there is something to show, and until it answers.
+  /// `activity` starts each line. `total` is asked only when there is something to show, and until it
+  /// answers.
   ProgressMeter(std::string activity, FindTotal total, Audience audience, const Runtime& runtime);
   ProgressMeter(std::string activity, std::uint64_t total, Audience audience, const Runtime& runtime)
       : ProgressMeter(std::move(activity), [total] { return total; }, std::move(audience), runtime) {}

@@ -14,8 +14,8 @@ namespace holdfast {
 /// thrown the first of their failures.
 class SideTasks {
 public:
-  /// `place` is below the number of places, and no other work has it meanwhile. `pulse` throws once the work is
-  /// no longer wanted.
+  /// `place` is below the number of places, and no other work has it meanwhile. `pulse` throws once the work
+  /// is no longer wanted.
   using Work = std::function<void(std::size_t place, const Pulse& pulse)>;
 
   SideTasks(std::size_t places, Pulse owners_pulse, const Runtime& runtime);

@@ -57,7 +57,8 @@ void upload_whole(const Source& whole, Transfer& transfer, const SendBlock& send
   upload_block(0, whole, transfer, send, transfer.progress().pulse());
 }
 
-std::uint64_t upload_in_blocks(const Blocks& blocks, Transfer& transfer, const std::function<SendBlock()>& connect) {
+std::uint64_t upload_in_blocks(const Blocks& blocks, Transfer& transfer,
+                               const std::function<SendBlock()>& connect) {
   std::array<SendBlock, blocks_at_once> connections;
   SideTasks senders(connections.size(), transfer.progress().pulse(), transfer.runtime());
   std::uint64_t size = 0;

@@ -49,7 +49,8 @@ public:
     for (const std::string& name : names_in(parent).value_or(std::vector<std::string>())) {
       const std::string other = std::filesystem::path(parent) / name;
       if (!has_such_a_name(name) || path_.ends_with(name)) continue;
-      if (const Descriptor lock = lock_work_folder(other); lock && move_file(other, taken)) remove_tree(taken);
+      if (const Descriptor lock = lock_work_folder(other); lock && move_file(other, taken))
+        remove_tree(taken);
     }
   }
 

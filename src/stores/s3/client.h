@@ -48,7 +48,8 @@ public:
 
   /// For objects that are too large for memory. `download` is false if there is no such key.
   void upload(const std::string& key, const Source& source, const Pulse& pulse, Deadline deadline);
-  bool download(const std::string& key, const ByteRange& range, const PlacedSink& sink, const Pulse& pulse, Deadline deadline);
+  bool download(const std::string& key, const ByteRange& range, const PlacedSink& sink, const Pulse& pulse,
+                Deadline deadline);
 
   /// An absent key is no error.
   void remove(const std::string& key, Deadline deadline);

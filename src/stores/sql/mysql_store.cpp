@@ -84,7 +84,8 @@ public:
             {change.version, change.bytes, change.kind, change.name, change.seen}};
   }
 
-  /// The server drops the connection at a statement that is too long, which looks like a fault of the network.
+  /// The server drops the connection at a statement that is too long, which looks like a fault of the
+  /// network.
   [[nodiscard]] std::optional<std::string> objection_to(std::string_view record, SqlConnection& connection,
                                                         Deadline deadline) const override {
     const auto is_escaped = [](char byte) { return byte == '\\' || byte == '"' || byte == '\''; };

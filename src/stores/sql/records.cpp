@@ -89,8 +89,8 @@ public:
   [[nodiscard]] std::size_t capacity() const override { return server_->dialect.record_bytes; }
 
   std::optional<std::string> objection_to(std::string_view bytes, Deadline deadline) override {
-    return connection_->use(deadline,
-                            [&](SqlConnection& open) { return server_->objection_to(bytes, open, deadline); });
+    return connection_->use(
+        deadline, [&](SqlConnection& open) { return server_->objection_to(bytes, open, deadline); });
   }
 
   /// A server allows few connections, and the protected work needs some of them.
