@@ -144,7 +144,7 @@ std::string printable(std::string_view text) {
   while (!text.empty()) {
     const auto length = character_length(text);
     const bool plain = length > 0 && !is_control_character(text.substr(0, length));
-    plain ? shown.append(text.data(), length) : shown.append(escape_byte(text[0]));
+    plain ? shown.append(text, 0, length) : shown.append(escape_byte(text[0]));
     text.remove_prefix(plain ? length : 1);
   }
   return shown;

@@ -43,7 +43,7 @@ struct FailingLink {
 
   std::string upload() {
     std::map<std::size_t, std::string> stored;
-    const SendBlock send = [&](std::size_t number, const Source& part, const Pulse& pulse) {
+    SendBlock send = [&](std::size_t number, const Source& part, const Pulse& pulse) {
       std::string received;
       for (; received.size() < part.size; move_a_chunk(pulse))
         received += bytes_of(part_of(part, received.size(), chunk));
@@ -62,7 +62,7 @@ struct FailingLink {
 
   /// The store has `stored`, and should have had `bytes`.
   std::string download(const std::string& stored, bool ignores_ranges = false) {
-    const FetchRange fetch = [&](const ByteRange& range, const PlacedSink& sink, const Pulse& pulse) {
+    FetchRange fetch = [&](const ByteRange& range, const PlacedSink& sink, const Pulse& pulse) {
       const std::size_t end = std::min(stored.size(), ignores_ranges ? stored.size() : range.end.value());
       for (std::size_t at = ignores_ranges ? 0 : range.start; at < end; at += chunk) {
         move_a_chunk(pulse);

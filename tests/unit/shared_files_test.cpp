@@ -4,6 +4,7 @@
 #include <random>
 
 #include "os/file_tree.h"
+#include "support/seeds.h"
 #include "support/text.h"
 #include "unit/refusal.h"
 #include "unit/workspaces.h"
@@ -103,7 +104,7 @@ BOOST_AUTO_TEST_CASE(a_hard_link_gets_its_content_even_if_the_first_name_is_not_
 }
 
 BOOST_AUTO_TEST_CASE(files_of_every_size_around_a_batch_and_a_frame_survive) {
-  std::mt19937 random(1);
+  std::mt19937_64 random(first_seed());
   for (const int size : {0, 1, 511, 512, (1 << 20) - 1, 1 << 20, (1 << 20) + 1, (4 << 20) + 1, 9 << 20}) {
     std::string bytes(size, '\0');
     for (std::size_t at = 0; at < bytes.size(); at += 97) bytes[at] = static_cast<char>(random());

@@ -1,5 +1,6 @@
 #include "once/files/archive_reader.h"
 
+#include <algorithm>
 #include <filesystem>
 
 #include "base/limits.h"
@@ -56,7 +57,8 @@ std::optional<ArchiveEntry> ArchiveReader::next() {
   if (read.kind == FileKind::other) refuse(fmt::format("{} is not a file, folder or link", quote(read.name)));
   if (read.kind == FileKind::link) read.target = archive_entry_symlink(entry);
   if (const char* earlier = archive_entry_hardlink(entry)) read.earlier_name = plain_name(earlier);
-  if (read.size > limits::shared_bytes || (counted_ += tar_header_bytes + read.size) > limits::shared_bytes)
+  counted_ += tar_header_bytes + std::min(read.size, limits::shared_bytes);
+  if (counted_ > limits::shared_bytes)
     refuse(fmt::format("they are over the limit of {} GiB", limits::shared_bytes >> 30));
   return read;
 }

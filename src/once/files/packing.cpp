@@ -103,7 +103,8 @@ private:
   }
 
   void count_towards_limit(std::uint64_t more) {
-    if (more <= limits::shared_bytes && (counted_ += more) <= limits::shared_bytes) return;
+    counted_ += more;
+    if (counted_ <= limits::shared_bytes) return;
     throw Error(Fault::usage,
                 fmt::format("The files to share are over the limit of {} GiB.", limits::shared_bytes >> 30),
                 "Share fewer, or compress them in the script.");
