@@ -87,6 +87,12 @@ CacheClient::CacheClient(CacheAccess access, HttpClient& http, const Runtime& ru
           },
           runtime) {}
 
+CacheClient CacheClient::another_connection() const {
+  CacheClient other(access_, connect_(), connect_, runtime_);
+  other.service_has_answered_ = true;
+  return other;
+}
+
 std::optional<HttpUrl> CacheClient::reserve(const CacheKey& key, Deadline deadline) {
   if (access_.read_only) throw cache_not_writable();
   const HttpReply reply = call(reserve_method, {{"key", key.key}, {"version", key.version}}, deadline);

@@ -44,8 +44,8 @@ public:
   /// It sends by `http`, which must outlive it.
   CacheClient(CacheAccess access, HttpClient& http, const Runtime& runtime);
 
-  /// A client for another task. Any task may call this.
-  [[nodiscard]] CacheClient another_connection() const { return {access_, connect_(), connect_, runtime_}; }
+  /// A client for another task, for when the service has given a signed URL. Any task may call this.
+  [[nodiscard]] CacheClient another_connection() const;
 
   /// Atomic within a git ref. Gives the signed URL to upload to, or nothing if the key was reserved before.
   std::optional<HttpUrl> reserve(const CacheKey& key, Deadline deadline);

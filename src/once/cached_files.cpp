@@ -10,12 +10,15 @@ namespace holdfast {
 CachedFiles::CachedFiles(CacheClient& cache, CacheKey prefix, Wait wait, const Runtime& runtime)
     : cache_(&cache), prefix_(std::move(prefix)), wait_(std::move(wait)), runtime_(runtime) {}
 
+void CachedFiles::find(const Pulse& pulse) {
+  retry(runtime_, timeout, [&](Deadline /*unused*/) { look_until_found(*cache_, pulse); });
+}
+
 void CachedFiles::look_until_found(CacheClient& cache, const Pulse& pulse) {
   for (;; wait_out_absence(pulse)) {
-    const auto hit = retry(runtime_, timeout, [&](Deadline deadline) {
-      pulse();
-      return cache.look_up({prefix_.key}, prefix_.version, deadline);
-    });
+    pulse();
+    const auto hit =
+        cache.look_up({prefix_.key}, prefix_.version, runtime_.clock.now() + longest_later_request);
     if (!hit) continue;
     hit_ = *hit;
     return;

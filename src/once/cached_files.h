@@ -26,7 +26,7 @@ public:
   CachedFiles(CacheClient& cache, CacheKey prefix, Wait wait, const Runtime& runtime);
 
   /// Returns once the entry is in sight.
-  void find(const Pulse& pulse) { look_until_found(*cache_, pulse); }
+  void find(const Pulse& pulse);
 
   /// Its fetches look the entry up again if its URL has expired.
   [[nodiscard]] FetchRange connect() const;

@@ -8,9 +8,10 @@ namespace {
 
 /// How long the service may go on refusing to finalize a good upload.
 constexpr Duration finalize_timeout = 10s;
-/// The service may be slow to finalize a large entry, and refuses to do it twice, so its answer is waited
+/// The service may be slow to finalize an entry, and refuses to do it twice, so its answer is waited
 /// for.
-constexpr Duration longest_finalize = 2min;
+constexpr Duration longest_large_finalize = 2min;
+constexpr Duration longest_small_finalize = 30s;
 constexpr int most_publication_tries = 5;
 
 struct UploadUrlRefused {};
@@ -73,7 +74,9 @@ EntryOutcome EntryWriter::write(const Blocks& body, Transfer& transfer) {
   if (const auto outcome = reserve(clock.now() + longest_request); outcome != EntryOutcome::ours)
     return outcome;
   if (!uploaded_bytes_) uploaded_bytes_ = upload(body, transfer);
-  return finalize(clock, longest_finalize, transfer.progress().pulse());
+  const bool is_large = uploaded_bytes_ >= transfer_block_bytes;
+  return finalize(clock, is_large ? longest_large_finalize : longest_small_finalize,
+                  transfer.progress().pulse());
 }
 
 EntryOutcome EntryWriter::finalize(Clock& clock, Duration timeout, const Pulse& pulse) {

@@ -56,6 +56,9 @@ public:
   /// This call, or a later fetch, throws `if_gone` if the files have been evicted or deleted.
   virtual FilesAccess find_files(const Result& result, const Error& if_gone, const Pulse& pulse) = 0;
 
+  /// Whether a later attempt has taken the place of a success, which removes its files.
+  virtual bool has_replaced(const Result& /*success*/) { return false; }
+
   /// What a person has to delete for the script to run again. It follows "delete ".
   [[nodiscard]] virtual std::string what_keeps_a_success() const = 0;
 };

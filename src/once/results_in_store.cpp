@@ -105,6 +105,15 @@ public:
     return {[stored, if_gone] { return stored.connect(if_gone); }, result_timeout};
   }
 
+  bool has_replaced(const Result& result) override {
+    try {
+      record_.read_with_retries(first_contact_timeout);
+    } catch (const Error& error) {
+      runtime_.log.debug(error.cause());
+    }
+    return record_.result() && record_.result()->id != result.id;
+  }
+
   [[nodiscard]] std::string what_keeps_a_success() const override {
     return "the record " + printable(record_.location());
   }
@@ -135,13 +144,14 @@ private:
   /// False if another caller has claimed the work. An earlier try that got no reply may land at any time.
   bool try_to_publish(Result& result, Deadline deadline) {
     record_.read(deadline);
-    if (!is_ours() || record_.result()->state != Result::State::running) return is_ours();
-    result.time = record_.now();
-    while (const auto objection = own_connection_->objection_to(encode_result(result), deadline)) {
-      if (!omit_more(result, *objection)) break;
+    while (is_ours() && record_.result()->state == Result::State::running) {
+      result.time = record_.now();
+      while (const auto objection = own_connection_->objection_to(encode_result(result), deadline)) {
+        if (!omit_more(result, *objection)) break;
+      }
+      if (record_.replace(result, Version(record_.snapshot().version), deadline)) return true;
     }
-    return record_.replace(result, Version(record_.snapshot().version), deadline) ||
-           (is_ours() && record_.result()->state != Result::State::running);
+    return is_ours();
   }
 
   /// It is counted from the start, so that the length of the work does not put off the next run.
@@ -249,12 +259,13 @@ private:
   /// A large archive takes many requests, which must hold up neither the lease nor the script.
   void discard(const std::optional<SharedFiles>& files) {
     if (!files || store_.blobs() == nullptr) return;
-    const auto remove = [this, archive = StoredArchive(blobs(), candidate_.key, *files)] {
+    const auto remove = [this, id = files->id, archive = StoredArchive(blobs(), candidate_.key, *files)] {
       try {
         archive.remove(runtime_);
       } catch (const std::exception& error) {
-        runtime_.log.warning(
-            fmt::format("Shared files that are no longer needed stay in the store. {}", error.what()));
+        runtime_.log.warning(fmt::format(
+            "Shared files that are no longer needed stay in the store, with {} in their names. {}",
+            printable(id), error.what()));
       }
     };
     try {

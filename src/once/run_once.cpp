@@ -94,7 +94,7 @@ private:
     } catch (const Error& error) {
       throw Error(error.fault(), fmt::format("The script ended with exit code {}, but its result could not "
                                              "be stored, so it may be run again. {}",
-                                             finished->exit_code, error.what()));
+                                             exit_->code, error.what()));
     }
     return judge(*finished);
   }
@@ -186,6 +186,11 @@ private:
                               restore_files(store_, result, paths_, audience(), runtime_)));
       } catch (const TransferCancelled&) {
         return {interrupts_.take_exit_code()};
+      } catch (const Error&) {
+        if (!store_.has_replaced(result)) throw;
+        throw Error(Fault::unreachable,
+                    "A later attempt replaced this result while its files were being restored.",
+                    "Run the command again. If this happens often, give a longer --for.");
       }
     }
     return {judge(result), false, std::move(result)};

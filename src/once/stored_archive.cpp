@@ -5,6 +5,11 @@
 #include "base/retry.h"
 
 namespace holdfast {
+namespace {
+
+constexpr Duration removal_timeout = 15s;
+
+}  // namespace
 
 BlobId StoredArchive::blob_of(std::size_t block) const {
   return {key_, block == 0 ? files_.id : fmt::format("{}-{}", files_.id, block)};
@@ -33,7 +38,7 @@ FetchRange StoredArchive::connect(const Error& if_gone) const {
 void StoredArchive::remove(const Runtime& runtime) const {
   const auto own = blobs_->another_connection();
   for (std::size_t block = 0; block < count_blocks(files_.size, blob_bytes()); ++block)
-    retry(runtime, first_contact_timeout, [&](Deadline /*unused*/) { own->remove(blob_of(block)); });
+    retry(runtime, removal_timeout, [&](Deadline /*unused*/) { own->remove(blob_of(block)); });
 }
 
 }  // namespace holdfast

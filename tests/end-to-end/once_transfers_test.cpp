@@ -121,6 +121,17 @@ BOOST_AUTO_TEST_CASE(removing_an_old_archive_may_take_longer_than_the_lease) {
   BOOST_TEST(bucket.list("build%40").empty());
 }
 
+BOOST_AUTO_TEST_CASE(a_caller_whose_result_is_replaced_under_it_is_not_told_to_delete_the_new_one) {
+  BOOST_TEST_REQUIRE(run_process(sharing(direct, "build", "touch out"), {.cwd = winner.path()}).exited(0));
+  proxy.intercept(for_files("GET"), [&](const WebRequest& request) {
+    direct.call({"once", "--for=0", "build", "--", "true"});
+    return proxy.forward(request);
+  });
+  const Finished late = run_process(sharing(proxied, "build", "false"), {.cwd = other.path()});
+  BOOST_TEST(late.exited(exit_unreachable));
+  BOOST_TEST(mentions(late.err, "A later attempt replaced"));
+}
+
 BOOST_AUTO_TEST_CASE(a_winner_whose_upload_fails_removes_the_blocks_that_arrived) {
   proxy.answer(for_files("PUT", "-2"),
                {.status = 403, .body = "<Error><Code>AccessDenied</Code></Error>", .delay = 2s});

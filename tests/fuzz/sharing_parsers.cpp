@@ -115,12 +115,14 @@ bool check_patterns(std::string_view input) {
   const KeptLog log;
   const std::string archive = packed(paths, log.runtime);
   const ScratchDir other;
+  create_directory(other / "work");
   const Unpacked unpacked = read_back([&] {
-    return unpack_files(source_of(archive), SharedPaths(list, other.path()), {paths.selection()},
+    return unpack_files(source_of(archive), SharedPaths(list, other / "work"), {paths.selection()},
                         log.runtime);
   });
   expect(!unpacked.missing_path, "what the winner shared is enough for a job with the same paths");
-  expect(!other.has(".git") || list.find(".git") != list.npos, "a .git is shared only where it is named");
+  expect(!other.has("work/.git") || list.find(".git") != list.npos,
+         "a .git is shared only where it is named");
   return true;
 }
 
