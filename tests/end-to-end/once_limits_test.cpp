@@ -82,12 +82,8 @@ BOOST_AUTO_TEST_CASE(a_folder_that_cannot_be_searched_undoes_no_success) {
   BOOST_TEST(mentions(calls.err, "Could not read \"data/\""));
 }
 
-boost::test_tools::assertion_result has_ordinary_memory(boost::unit_test::test_unit_id /*test*/) {
-  return !under_sanitizer;
-}
-
 BOOST_AUTO_TEST_CASE(under_a_cap_on_memory_a_limit_is_refused_and_nothing_stays_held,
-                     *boost::unit_test::precondition(has_ordinary_memory)) {
+                     *Need(!under_sanitizer, "a sanitizer needs far more address space")) {
   struct Case {
     Words words;
     const char* script;
