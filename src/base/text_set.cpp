@@ -56,7 +56,11 @@ void TextSet::link_nodes() {
       Node& node = nodes_[child];
       node.fallback = after(nodes_[parent].fallback, labels_[child]);
       const std::uint32_t shorter = nodes_[node.fallback].longest_text;
-      (node.longest_text == no_text ? node.longest_text : texts_[node.longest_text].longest_ending) = shorter;
+      if (node.longest_text == no_text) {
+        node.longest_text = shorter;
+      } else {
+        texts_[node.longest_text].longest_ending = shorter;
+      }
     }
   }
 }

@@ -9,12 +9,6 @@ namespace {
 
 constexpr std::string_view mask_command = "add-mask";
 
-void filter_mask_commands(const Source& text, const Sink& sink, CommandFilter::OnCommand on_command) {
-  CommandFilter filter(mask_command, sink, std::move(on_command));
-  copy_stream(text, [&](std::string_view bytes) { filter.add(bytes); });
-  filter.finish();
-}
-
 }  // namespace
 
 MaskFinder::MaskFinder()
@@ -30,7 +24,7 @@ Masks MaskFinder::finish() {
 }
 
 void blank_mask_commands(const Source& text, const Sink& sink) {
-  filter_mask_commands(text, sink, [&](std::string_view line, const PrintedCommand& command) {
+  filter_commands(text, mask_command, sink, [&](std::string_view line, const PrintedCommand& command) {
     sink(line.substr(0, line.size() - command.escaped_data.size()));
     sink("***");
   });
@@ -43,7 +37,7 @@ std::string blank_mask_commands(std::string text) {
 }
 
 void cut_out_mask_commands(const Source& text, const Sink& sink) {
-  filter_mask_commands(text, sink, [&](std::string_view line, const PrintedCommand& command) {
+  filter_commands(text, mask_command, sink, [&](std::string_view line, const PrintedCommand& command) {
     sink(line.substr(0, command.older_form ? line.find("##[") : 0));
   });
 }

@@ -64,9 +64,7 @@ NamedOutputs with_printed_outputs(const Source& printed, const NamedOutputs& wri
   const auto collect = [&](std::string_view /*line*/, const PrintedCommand& command) {
     if (const auto name = command.property("name"); is_output_name(name)) outputs.set(name, command.data());
   };
-  CommandFilter filter("set-output", [](std::string_view /*text*/) {}, collect);
-  copy_stream(printed, [&](std::string_view bytes) { filter.add(bytes); });
-  filter.finish();
+  filter_commands(printed, "set-output", [](std::string_view /*text*/) {}, collect);
   for (const auto& [name, value] : written) outputs.set(name, value);
   return outputs.finish();
 }

@@ -45,6 +45,15 @@ std::optional<PrintedCommand> command_at(std::string_view line, std::size_t star
   return PrintedCommand{head.substr(given_name.size()), line.substr(end + closing.size()), older_form};
 }
 
+/// The command called `name`, if the runner would find it in `line`.
+std::optional<PrintedCommand> find_command(std::string_view line, std::string_view name) {
+  if (trim(line).starts_with("::")) {
+    if (auto command = command_at(line, line.find("::") + 2, name, false)) return command;
+  }
+  const auto start = line.find(older_form_opening);
+  return start == line.npos ? std::nullopt : command_at(line, start + 3, name, true);
+}
+
 }  // namespace
 
 std::string PrintedCommand::data() const {
@@ -59,14 +68,6 @@ std::string PrintedCommand::property(std::string_view name) const {
                                  older_form ? older_form_escapes : "%25%0D%0A%3A%2C");
   }
   return {};
-}
-
-std::optional<PrintedCommand> find_command(std::string_view line, std::string_view name) {
-  if (trim(line).starts_with("::")) {
-    if (auto command = command_at(line, line.find("::") + 2, name, false)) return command;
-  }
-  const auto start = line.find(older_form_opening);
-  return start == line.npos ? std::nullopt : command_at(line, start + 3, name, true);
 }
 
 void CommandFilter::add(std::string_view bytes) {
@@ -89,8 +90,8 @@ void CommandFilter::finish() {
 }
 
 void CommandFilter::take_line(std::string_view line) {
-  const auto command = find_command(line, name_);
-  command ? on_command_(line, *command) : on_text_(line);
+  if (const auto command = find_command(line, name_)) return on_command_(line, *command);
+  on_text_(line);
 }
 
 void CommandFilter::take_lines(std::string_view lines) {
@@ -111,6 +112,13 @@ void CommandFilter::pass_on_start_of_long_line() {
   const std::size_t passed = open_line_.size() - kept_end;
   on_text_(std::string_view(open_line_).substr(0, passed));
   open_line_.erase(0, passed);
+}
+
+void filter_commands(const Source& text, std::string_view name, Sink on_text,
+                     CommandFilter::OnCommand on_command) {
+  CommandFilter filter(name, std::move(on_text), std::move(on_command));
+  copy_stream(text, [&](std::string_view bytes) { filter.add(bytes); });
+  filter.finish();
 }
 
 }  // namespace holdfast

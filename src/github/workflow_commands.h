@@ -1,7 +1,6 @@
 // The commands that a script gives the runner by printing them.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -21,10 +20,8 @@ struct PrintedCommand {
   [[nodiscard]] std::string property(std::string_view name) const;
 };
 
-/// The command called `name`, which is in lower case, if the runner would find it in `line`.
-std::optional<PrintedCommand> find_command(std::string_view line, std::string_view name);
-
-/// Goes through a stream in lines, as the runner sees them, and picks out the commands of one name.
+/// Goes through a stream in lines, as the runner sees them, and picks out the commands of one name, which is
+/// given in lower case.
 class CommandFilter {
 public:
   /// It is given the line without its end, which goes with the other text.
@@ -48,5 +45,9 @@ private:
   std::string open_line_;
   bool open_line_is_command_ = false;
 };
+
+/// Runs all of `text` through a `CommandFilter`.
+void filter_commands(const Source& text, std::string_view name, Sink on_text,
+                     CommandFilter::OnCommand on_command);
 
 }  // namespace holdfast

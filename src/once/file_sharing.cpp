@@ -76,7 +76,7 @@ std::size_t restore_files(ResultStore& store, const Result& result, const Shared
   const SharedFiles& files = *result.files;
   const PathSelection shared(files.paths);
   const auto beyond = paths.selection().first_beyond(shared, [](std::size_t /*pattern*/) { return false; });
-  if (beyond && !files.paths.empty()) throw path_not_shared(store, *beyond, files);
+  if (beyond) throw path_not_shared(store, *beyond, files);
   const Error damaged = files_unavailable(store, "The stored files are not those that the winner shared.");
   const Error gone = files_unavailable(store, "The result's files have been evicted or deleted.");
   const auto [connect, timeout] = store.find_files(result, gone, audience.check_cancelled);

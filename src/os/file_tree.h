@@ -37,7 +37,7 @@ struct FileFacts {
 
 std::optional<FileFacts> facts_of(const std::string& path);
 
-/// In the order of their bytes.
+/// In any order, and without `.` and `..`.
 std::optional<std::vector<std::string>> names_in(const std::string& folder);
 
 class NewFile {
@@ -62,8 +62,8 @@ bool stamp_folder(const std::string& path, const FileStamp& stamp);
 /// In one step, and in place of a file or a link that is there.
 [[nodiscard]] bool move_file(const std::string& from, const std::string& to);
 
-/// Whether a file that is made in one of these folders can be moved to the other in one step, and then has
-/// the group that it would have got there.
+/// Whether files for `other` can be made in `folder`. The two must be on one mount, so that a move takes one
+/// step, and must give new files the same group.
 bool can_stand_in_for(const std::string& folder, const std::string& other);
 
 }  // namespace holdfast

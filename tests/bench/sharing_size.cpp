@@ -32,7 +32,8 @@ StepCost cost_of_step(const CacheStandIn& cache, Job& job, const Values& inputs)
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   const auto started = std::chrono::steady_clock::now();
   Process& main = step.start();
-  while (main.running()) std::this_thread::sleep_for(1ms);
+  while (main.running() && std::chrono::steady_clock::now() < started + 10min)
+    std::this_thread::sleep_for(1ms);
   const std::chrono::duration<double, std::milli> taken = std::chrono::steady_clock::now() - started;
   prctl(PR_SET_CHILD_SUBREAPER, 0);
   BOOST_TEST_REQUIRE(main.wait().exit_code == 0);

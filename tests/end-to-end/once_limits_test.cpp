@@ -1,6 +1,7 @@
 // `holdfast once` with little memory, little disk, and files that cannot be shared.
 #include <sys/stat.h>
 
+#include "end-to-end/small_disk.h"
 #include "support/folder_store.h"
 #include "support/project_paths.h"
 #include "support/sanitizers.h"
@@ -21,18 +22,21 @@ struct OnceInFolders : FolderStore {
         {.cwd = other.path()});
   }
 
+  /// Runs `command` in a folder of that user's own, which has a copy of holdfast.
+  static Finished as_ordinary_user(const Words& command) {
+    const UnprivilegedDir home;
+    copy_file(holdfast_binary(), home / "holdfast");
+    return run_process(home.as_owner(command), {.env = {{"TMPDIR", home.path()}}, .cwd = home.path()});
+  }
+
   ScratchDir winner;
   ScratchDir other;
 };
 
 BOOST_FIXTURE_TEST_SUITE(once_limits, OnceInFolders)
 
-boost::test_tools::assertion_result may_have_own_mounts(boost::unit_test::test_unit_id /*test*/) {
-  return run_process({"unshare", "--map-root-user", "--mount", "true"}).exited(0);
-}
-
 BOOST_AUTO_TEST_CASE(on_a_full_disk_the_old_file_stays_and_the_disk_is_named,
-                     *boost::unit_test::precondition(may_have_own_mounts)) {
+                     *boost::unit_test::precondition(may_mount)) {
   BOOST_TEST_REQUIRE(
       run_process(sharing_dist("mkdir dist; head -c 2M /dev/urandom > dist/app"), {.cwd = winner.path()})
           .exited(0));
@@ -44,7 +48,7 @@ BOOST_AUTO_TEST_CASE(on_a_full_disk_the_old_file_stays_and_the_disk_is_named,
 }
 
 BOOST_AUTO_TEST_CASE(files_reach_other_mounts_and_a_working_directory_need_not_be_writable,
-                     *boost::unit_test::precondition(may_have_own_mounts)) {
+                     *boost::unit_test::precondition(may_mount)) {
   const char* build =
       "mkdir -p dist/disk dist/bound; echo new > dist/app; ln dist/app dist/disk/app; cp dist/app dist/bound";
   BOOST_TEST_REQUIRE(run_process(sharing_dist(build), {.cwd = winner.path()}).exited(0));
@@ -57,27 +61,21 @@ BOOST_AUTO_TEST_CASE(files_reach_other_mounts_and_a_working_directory_need_not_b
 }
 
 BOOST_AUTO_TEST_CASE(read_only_folders_can_be_restored_again_by_an_ordinary_user) {
-  const UnprivilegedDir home;
-  copy_file(holdfast_binary(), home / "holdfast");
   const char* script = R"(
       once() { ./holdfast once --store "file://$PWD/store" --path dist build -- sh -ec "$1"; }
       once 'mkdir -p dist/deep; echo made > dist/deep/app; chmod -R a-w dist'
       once false; stat -c %a dist dist/deep dist/deep/app; chmod -R u+w dist)";
-  const Finished twice = run_process(home.as_owner({"sh", "-ec", script}),
-                                     {.env = {{"TMPDIR", home.path()}}, .cwd = home.path()});
+  const Finished twice = as_ordinary_user({"sh", "-ec", script});
   BOOST_TEST(twice.exited(0));
   BOOST_TEST(twice.out == "555\n555\n444\n");
 }
 
 BOOST_AUTO_TEST_CASE(a_folder_that_cannot_be_searched_undoes_no_success) {
-  const UnprivilegedDir home;
-  copy_file(holdfast_binary(), home / "holdfast");
   const char* script = R"(
       once() { ./holdfast once --store "file://$PWD/store" --path "$1" "$1" -- true; }
       mkdir -p app/dist data; touch app/dist/made; chmod 0 data; chmod 311 app
       once app/dist 2>&1 | grep -c warning; once '*/dist'; echo $?; once data; echo $?; chmod 700 app data)";
-  const Finished calls = run_process(home.as_owner({"sh", "-c", script}),
-                                     {.env = {{"TMPDIR", home.path()}}, .cwd = home.path()});
+  const Finished calls = as_ordinary_user({"sh", "-c", script});
   BOOST_TEST(calls.out == "0\n0\n1\n");
   BOOST_TEST(mentions(calls.err, "Could not read \"data/\""));
 }

@@ -58,6 +58,22 @@ BOOST_AUTO_TEST_CASE(the_files_that_release_1_stored_still_open_whole) {
                  "/caf\xe9\nf 750 1790000000 dist/tool\nl 777 1790000000 dist/linktool\ndeep\ntool\n");
 }
 
+BOOST_AUTO_TEST_CASE(an_archive_of_format_1_opens_whole_even_if_it_is_larger_than_a_block) {
+  BOOST_TEST_REQUIRE(
+      run_process({"sh", "-c", "head -c 20M /dev/urandom > large"}, {.cwd = winner.path()}).exited(0));
+  plant_result(folder.path(), {"large"});
+  BOOST_TEST(share_in(other, {"large"}).exited(0));
+  BOOST_TEST((other.read("large") == winner.read("large")));
+}
+
+BOOST_AUTO_TEST_CASE(a_path_can_search_any_depth_and_another_can_exclude) {
+  const Words paths{"**/dist", "!**/*.map"};
+  const char* script = "mkdir -p a/b/dist; touch a/b/dist/app.js a/b/dist/app.map a/source";
+  BOOST_TEST(share_in(winner, paths, script).exited(0));
+  BOOST_TEST(share_in(other, paths).exited(0));
+  BOOST_TEST(run_process({"find", ".", "-type", "f"}, {.cwd = other.path()}).out == "./a/b/dist/app.js\n");
+}
+
 BOOST_AUTO_TEST_CASE(callers_in_one_folder_never_read_a_part_of_a_file) {
   BOOST_TEST_REQUIRE(
       share_in(other, {"dist"}, "mkdir dist; for f in a b c d; do head -c 5M /dev/zero > dist/$f; done")

@@ -105,7 +105,9 @@ BOOST_AUTO_TEST_CASE(several_at_once_all_succeed_and_a_reader_sees_only_whole_fi
     for (auto& caller : callers) caller = std::async(std::launch::async, unpack_and_read);
     for (auto& caller : callers) BOOST_TEST(caller.get() == 20);
   }
-  BOOST_TEST((names_in(outer / "work") == Words{"dist", "kept"}));
+  Words left = names_in(outer / "work").value();
+  std::ranges::sort(left);
+  BOOST_TEST((left == Words{"dist", "kept"}));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

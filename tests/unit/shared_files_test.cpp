@@ -148,8 +148,11 @@ BOOST_AUTO_TEST_CASE(a_git_folder_is_shared_only_where_it_is_named) {
   source.write("module/.git", "the token");
   source.write("module/.gitignore");
   source.write(".env");
-  for (const char* list : {".", ".*\n*", "module\n*/.g*", "**", "**/*"})
-    BOOST_TEST(omits(packed_names(list) + " ", ".git "));
+  for (const char* list : {".", ".*\n*", "module\n*/.g*", "**", "**/*"}) {
+    const Finished plain = run_process({"zstd", "--decompress"}, {.input = pack(list)});
+    BOOST_TEST(mentions(plain.out, ".gitignore"));
+    BOOST_TEST(!mentions(plain.out, "the token"));
+  }
   const std::string archive = pack(".\n.git\n*/.git");
   unpack(archive, ".\n.*");
   BOOST_TEST(outer.has("work/module/.gitignore"));

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <filesystem>
 
@@ -44,7 +45,7 @@ public:
 
 private:
   struct Folder {
-    /// Both are ready to have a name added.
+    /// These two end in a slash, except that the working directory has an empty `name`.
     std::string name;
     std::string source;
     Position position;
@@ -57,11 +58,15 @@ private:
   void walk_folder(const Folder& folder) {
     // A folder that is only searched, such as a container's data, must not undo a success.
     const auto is_closed_to_search = [&] { return errno == EACCES && !folder.position.is_selected; };
-    const auto names = names_in(folder.source);
+    auto names = names_in(folder.source);
     if (!names && !is_closed_to_search())
       throw unreadable_shared_file(folder.name.empty() ? "." : folder.name);
-    if (!names && selection_.needs_listing(folder.position)) listener_.on_skipped(folder.name);
-    for (const std::string& name : names ? *names : selection_.names_spelt_out_in(folder.position)) {
+    if (!names) {
+      if (selection_.needs_listing(folder.position)) listener_.on_skipped(folder.name);
+      names = selection_.names_spelt_out_in(folder.position);
+    }
+    std::ranges::sort(*names);
+    for (const std::string& name : *names) {
       if (WorkFolder::has_such_a_name(name) || !selection_.concerns(folder.position, name)) continue;
       const auto facts = facts_of(folder.source + name);
       if (!facts && (errno == ENOENT || is_closed_to_search())) continue;

@@ -40,6 +40,11 @@ private:
   std::map<FileIdentity, std::string> names_;
 };
 
+/// Only a file has content, and only under its first name.
+std::uint64_t content_bytes_of(const SharedEntry& entry, const std::string* earlier_name) {
+  return entry.facts.kind == FileKind::file && earlier_name == nullptr ? entry.facts.size : 0;
+}
+
 class Packer {
 public:
   Packer(Sink sink, const PackingListener& listener) : listener_(listener), tar_(std::move(sink)) {
@@ -54,8 +59,7 @@ public:
 
   void add(const SharedEntry& shared) {
     const std::string* earlier = first_names_.earlier_name_of(shared);
-    const std::uint64_t size =
-        shared.facts.kind == FileKind::file && earlier == nullptr ? shared.facts.size : 0;
+    const std::uint64_t size = content_bytes_of(shared, earlier);
     count_towards_limit(tar_header_bytes + size);
     describe(shared, size);
     if (earlier != nullptr) archive_entry_copy_hardlink(entry_.get(), earlier->c_str());
@@ -156,9 +160,7 @@ std::uint64_t measure_files(const SharedPaths& paths, std::uint64_t enough) {
   FirstNames first_names;
   std::uint64_t bytes = 0;
   const auto count = [&](const SharedEntry& entry) {
-    const bool has_content =
-        entry.facts.kind == FileKind::file && first_names.earlier_name_of(entry) == nullptr;
-    bytes += tar_header_bytes + (has_content ? entry.facts.size : 0);
+    bytes += tar_header_bytes + content_bytes_of(entry, first_names.earlier_name_of(entry));
     if (bytes > enough) throw MeasuredEnough();
   };
   try {

@@ -21,7 +21,6 @@ public:
   explicit PathPattern(std::string text);
 
   [[nodiscard]] const std::string& text() const { return text_; }
-  [[nodiscard]] const std::vector<std::string>& parts() const { return parts_; }
   [[nodiscard]] bool excludes() const { return text_.starts_with('!'); }
   [[nodiscard]] bool is_literal() const { return is_literal_; }
   [[nodiscard]] bool searches_any_depth() const;

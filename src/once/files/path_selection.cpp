@@ -88,7 +88,7 @@ bool PathSelection::is_match(std::size_t pattern, const Position& position) cons
 
 std::optional<std::string> PathSelection::first_beyond(
     const PathSelection& shared, const std::function<bool(std::size_t)>& is_folder) const {
-  if (texts() == shared.texts()) return std::nullopt;
+  if (shared.patterns_.empty() || texts() == shared.texts()) return std::nullopt;
   for (std::size_t own = 0; own < patterns_.size(); ++own) {
     if (!patterns_[own].excludes() && !is_within(own, shared, is_folder(own))) return patterns_[own].text();
   }

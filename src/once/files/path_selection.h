@@ -15,6 +15,7 @@ public:
   /// Where a walk down a tree has got to.
   struct Position {
     std::vector<PathPattern::Stage> stages;
+    /// The index of the last pattern that matches it, or a folder above it.
     std::optional<std::size_t> decider;
     bool is_folder = true;
     bool is_selected = false;
@@ -48,7 +49,8 @@ public:
   /// Whether the pattern with that index matches the position itself.
   [[nodiscard]] bool is_match(std::size_t pattern, const Position& position) const;
 
-  /// The first of the patterns that may take in more than `shared` does. `is_folder` is asked by index.
+  /// The first of the patterns that may select more than the winner's paths, `shared`, did. Nothing if those
+  /// are not known. `is_folder` says whether the pattern with that index has matched a folder.
   [[nodiscard]] std::optional<std::string> first_beyond(
       const PathSelection& shared, const std::function<bool(std::size_t)>& is_folder) const;
 

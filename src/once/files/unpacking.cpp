@@ -33,9 +33,7 @@ public:
     how_.verify();
     make_hard_links();
     const auto is_folder = [&](std::size_t pattern) { return finds_[pattern].has_folder; };
-    if (const auto path = selection_.first_beyond(how_.shared, is_folder);
-        path && !how_.shared.patterns().empty())
-      return {0, path};
+    if (const auto path = selection_.first_beyond(how_.shared, is_folder)) return {0, path};
     staging_.commit();
     return {count_, first_missing_path()};
   }

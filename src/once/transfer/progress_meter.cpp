@@ -13,13 +13,14 @@ constexpr Duration before_first_line = 5s;
 constexpr Duration between_lines = 15s;
 constexpr std::uint64_t bar_width = 20;
 
-}  // namespace
-
+/// As in 52.3 MB.
 std::string format_size(std::uint64_t bytes) {
   const auto size = static_cast<double>(bytes);
   if (size < 1e6) return fmt::format("{:.0f} kB", size / 1e3);
   return size < 1e9 ? fmt::format("{:.1f} MB", size / 1e6) : fmt::format("{:.2f} GB", size / 1e9);
 }
+
+}  // namespace
 
 ProgressMeter::ProgressMeter(std::string activity, FindTotal total, Audience audience, const Runtime& runtime)
     : activity_(std::move(activity)),

@@ -9,10 +9,7 @@
 
 namespace holdfast {
 
-/// As in 52.3 MB.
-std::string format_size(std::uint64_t bytes);
-
-/// Whoever waits for a long piece of work.
+/// How a long pack or transfer shows its progress, and learns that it was cancelled.
 struct Audience {
   /// If set, it is given a line with a bar to draw in place, and an empty one at the end. Otherwise the log
   /// gets a line now and then.

@@ -74,7 +74,6 @@ std::optional<std::vector<std::string>> names_in(const std::string& folder) {
     if (const std::string_view name = entry->d_name; name != "." && name != "..") names.emplace_back(name);
   }
   if (errno != 0) return std::nullopt;
-  std::ranges::sort(names);
   return names;
 }
 

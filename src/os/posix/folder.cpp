@@ -1,6 +1,5 @@
 #include "os/folder.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/file.h>
@@ -16,6 +15,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "os/file_tree.h"
 #include "os/full_disk.h"
 #include "os/posix/descriptor.h"
 #include "os/posix/folder_writers.h"
@@ -164,18 +164,9 @@ private:
 std::string Folder::path_of(std::string_view name) const { return fmt::format("{}/{}", path_, name); }
 
 std::vector<std::string> Folder::names() const {
-  const std::unique_ptr<DIR, int (*)(DIR*)> listing(opendir(path_.c_str()), closedir);
-  if (!listing && errno == ENOENT) return {};
-  if (!listing) throw file_failure("list", path_);
-  std::vector<std::string> found;
-  for (;;) {
-    errno = 0;
-    const dirent* entry = readdir(listing.get());
-    if (entry == nullptr) break;
-    found.emplace_back(entry->d_name);
-  }
-  if (errno != 0) throw file_failure("list", path_);
-  return found;
+  auto found = names_in(path_);
+  if (!found && errno != ENOENT) throw file_failure("list", path_);
+  return std::move(found).value_or(std::vector<std::string>());
 }
 
 std::optional<FileContent> Folder::read(const std::string& name) const {
