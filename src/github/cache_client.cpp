@@ -172,8 +172,8 @@ HttpReply CacheClient::call(const std::string& method, const nlohmann::json& mes
   throw cache_rate_limited();
 }
 
-/// The service always answers in JSON, and anything else is a passing fault of what stands before it. Only a
-/// server that gives nothing else is taken at its word.
+/// The service always answers in JSON, so any other refusal comes from a proxy or a gateway, and is tried
+/// again. If a server has never answered in JSON, its fifth such refusal is final.
 void CacheClient::refuse_if_not_from_the_service(const HttpReply& reply) {
   const bool is_json = parse_json(reply.body).is_object();
   service_has_answered_ = service_has_answered_ || is_json;

@@ -31,8 +31,7 @@ void CachedFiles::wait_out_absence(const Pulse& pulse) {
     missing_since_ = now;
     runtime_.log.info(
         fmt::format("The cache does not show the result's files. They are not in sight yet, or have been "
-                    "evicted. Waiting "
-                    "for them for up to {}.",
+                    "evicted. Waiting for them for up to {}.",
                     format_duration(std::chrono::ceil<std::chrono::seconds>(wait_.lag_left))));
   }
   if (now >= *missing_since_ + wait_.lag_left) throw Error(wait_.if_gone);

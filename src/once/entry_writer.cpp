@@ -8,8 +8,7 @@ namespace {
 
 /// How long the service may go on refusing to finalize a good upload.
 constexpr Duration finalize_timeout = 10s;
-/// The service may be slow to finalize an entry, and refuses to do it twice, so its answer is waited
-/// for.
+/// Finalizing can be slow, and the service refuses to do it twice, so its answer is waited for.
 constexpr Duration longest_large_finalize = 2min;
 constexpr Duration longest_small_finalize = 30s;
 constexpr int most_publication_tries = 5;

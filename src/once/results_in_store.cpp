@@ -92,6 +92,7 @@ public:
     const Blocks noted_first = [&](std::size_t number) {
       auto block = archive(number);
       const std::uint64_t start = number * transfer_block_bytes;
+      // Each note allows for four times as much, so that a large archive needs few of them.
       if (block && (!claim_.files || claim_.files->size <= start))
         note_upload(files, std::clamp(4 * start, transfer_block_bytes, largest_archive), progress.pulse());
       return block;

@@ -38,7 +38,7 @@ public:
     }
   }
 
-  /// Each caller is struck at some moment after it has said `start`, until one has got through.
+  /// Winners are struck until one has stored its result. Then the callers that restore it are struck.
   void play() {
     for (int tries = 0; !has_success(); ++tries) {
       Process winner(once(), {.cwd = winner_.path()});

@@ -51,8 +51,8 @@ std::string some_pattern_list(std::int64_t seed) {
   return list;
 }
 
-// Where @actions/glob is given a folder and an exclusion inside it, actions/cache packs the folder whole. We
-// leave the exclusion out, as its default, which actions/upload-artifact uses, does.
+// The library runs with its defaults, as in actions/upload-artifact, so `!` also works inside a matched
+// folder.
 BOOST_AUTO_TEST_CASE(random_lists_select_the_files_that_the_official_library_does,
                      *needs_that(exists(glob_module), "@actions/glob is not installed")) {
   Words lists;

@@ -27,7 +27,7 @@ public:
   /// Where to create the file or link `name`. Throws if something is in its way that must not be replaced.
   std::string path_for(const std::string& name);
 
-  /// Where that has been, if its folder is known.
+  /// The path that `path_for` gives, but it makes no folder and checks nothing.
   [[nodiscard]] std::optional<std::string> find(const std::string& name) const;
 
   /// A new path for a file that is not to be moved into place.

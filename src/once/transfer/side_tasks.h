@@ -10,11 +10,11 @@
 
 namespace holdfast {
 
-/// A few tasks that work beside their owner. The owner gives the pulse whenever it waits for them, and is
-/// thrown the first of their failures.
+/// A few tasks that work beside the one that owns them. Whenever the owner waits for them, it calls its own
+/// pulse, and throws the first exception that any of them has thrown.
 class SideTasks {
 public:
-  /// `place` is below the number of places, and no other work has it meanwhile. `pulse` throws once the work
+  /// `place` numbers the task from 0, and no two that run at once have the same. `pulse` throws once the work
   /// is no longer wanted.
   using Work = std::function<void(std::size_t place, const Pulse& pulse)>;
 

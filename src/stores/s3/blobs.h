@@ -7,7 +7,6 @@
 
 namespace holdfast {
 
-/// Nothing else may use `s3`, because a lease is renewed while a transfer is under way.
 std::unique_ptr<BlobStore> open_s3_blobs(std::unique_ptr<S3Client> s3, Clock& clock);
 
 }  // namespace holdfast
