@@ -24,7 +24,13 @@ bool check_database_url(std::string_view input) {
         [&](auto secret) { read_database_url(fmt::format(fmt::runtime(form), input, secret)); });
   const StoreUrl typed = parse_store_url(url_of_dsn(input));
   const StoreUrl url = translate_framework_url(typed);
-  expect(url.authority == typed.authority && url.path == typed.path, "a translation names the same database");
+  // django-environ writes a socket's folder in front of the database, from where it moves to an option.
+  const auto has_moved_to = [&](const char* option) {
+    return !typed.option(option) && url.option(option).value_or("") + "/" + url.path == "/" + typed.path;
+  };
+  expect(url.authority == typed.authority &&
+             (url.path == typed.path || has_moved_to("host") || has_moved_to("socket")),
+         "a translation names the same database");
   expect(read_back([&] { return translate_framework_url(url); }).options == url.options,
          "a translation is final");
   const auto mode_in = [](const StoreUrl& one) {
@@ -54,15 +60,16 @@ bool check_proxy_exceptions(std::string_view input) {
 }  // namespace
 
 std::vector<Parser> setting_parsers() {
-  return {{"database_url",
-           check_database_url,
-           {"postgresql+asyncpg://ci:pw@db/app?ssl=require&schema=shop&pgbouncer=true&sslcert=ca.pem",
-            "ci:p@ss@tcp(db:3306)/app?parseTime=true&tls=skip-verify&ssl_verify_cert=1",
-            "ci@unix(/run/db)/app", "host=db password='a b' sslmode=verify-ca TimeZone=UTC"}},
-          {"store_secrets",
-           check_store_secrets,
-           {"postgres://ci:p%40ss@a:1,[::1]/app?host=/run", "mysql://db/x?user=a@b&password=longer-1"}},
-          {"proxy_exceptions", check_proxy_exceptions, {"*.corp, a:443 b:1,[fd00::1]:443,10.0.0.0/8"}}};
+  return {
+      {"database_url",
+       check_database_url,
+       {"postgresql+asyncpg://ci:pw@db/app?ssl=require&schema=shop&pgbouncer=true&sslcert=ca.pem",
+        "ci:p@ss@tcp(db:3306)/app?parseTime=true&tls=skip-verify&ssl_verify_cert=1", "ci@unix(/run/db)/app",
+        "postgres://ci@//cloudsql/a/app", "host=db password='a b' sslmode=verify-ca TimeZone=UTC"}},
+      {"store_secrets",
+       check_store_secrets,
+       {"postgres://ci:p%40ss@a:1,[::1]/app?host=/run", "mysql://db/x?user=a@b&password=longer-1"}},
+      {"proxy_exceptions", check_proxy_exceptions, {"*.corp, a:443 b:1,[fd00::1]:443,10.0.0.0/8"}}};
 }
 
 }  // namespace holdfast::testing
