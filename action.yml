@@ -25,6 +25,10 @@ inputs:
     description: >-
       With `lease` or `run`, a fixed end, counted from the grant, at which the work is stopped. Alone, it is
       how long the lock stands after the runner dies, and a live job keeps it.
+  until:
+    description: >-
+      In place of `expires`, the end itself: 2027-01-04, 2027-01-04 09:00 or RFC 3339. Without a zone it is the
+      runner's local time.
   timeout:
     description: How long to wait. 0 tries once. The default is `expires`, else 15m.
   timeout-poll:
@@ -42,10 +46,22 @@ inputs:
     description: >-
       On a PostgreSQL or MySQL store, the number of the advisory lock to take in place of the name's own, such
       as that of a migration tool.
+  priority:
+    description: A whole number. Waiters with a higher one go first, and a holder is never interrupted. The default is 0.
+  sequence:
+    description: >-
+      A whole number that rises with newer work, such as the run's number. Once a higher one of its `group` has
+      been granted, the step is superseded, and does not get the lock.
+  group:
+    description: >-
+      Whose sequences are compared. The default is this repository and workflow file. Pull request events have
+      no default.
+  if-superseded:
+    description: The default is fail; skip ends a superseded step green, with the output `acquired` false.
   if-busy:
     description: >-
-      What to do when `timeout` has passed. The default is fail; skip ends the step green, with the output
-      `acquired` false.
+      What to do when `timeout` has passed, or a freeze outlasts it. The default is fail; skip ends the step
+      green, with the output `acquired` false.
   if-lost:
     description: >-
       What to do when a job loses its lock. The default, stop, stops the running step; continue lets the job go
@@ -78,7 +94,15 @@ outputs:
   key:
     description: What the `release` Action needs to release the lock. One line for each name.
   acquired:
-    description: true, or false if the lock was busy.
+    description: true, or false if the step did not get the lock.
+  outcome:
+    description: acquired, busy, frozen or superseded.
+  holder:
+    description: If the lock was not acquired, who holds it, who froze it, or which run superseded this one.
+  holder-link:
+    description: The link to that run, if there is one.
+  held-until:
+    description: When that hold or freeze ends unless it is renewed, as RFC 3339 in UTC. It is empty if that is not known.
   acquired-at:
     description: When this step got the lock, as RFC 3339 in UTC.
   fence:

@@ -18,6 +18,10 @@ inputs:
     default: (none)
   expires:
     description: When the lock frees itself if nobody releases it, counted from the grant. The default is 6h.
+  until:
+    description: >-
+      In place of `expires`, the end itself: 2027-01-04, 2027-01-04 09:00 or RFC 3339. Without a zone it is the
+      runner's local time.
   timeout:
     description: How long to wait. 0 tries once. The default is `expires`, if that is given, else 15m.
   timeout-poll:
@@ -31,20 +35,47 @@ inputs:
     description: Named slots, separated by commas or lines. The output `slot` says which this job got.
   shared:
     description: With true, the lock is held together with other shared holders, and excludes an exclusive one.
+  owner:
+    description: >-
+      A label, such as pr-42. An owner that has the lock already gets the same key again, and can release it
+      without the key. The default is the variable HOLDFAST_OWNER.
+  priority:
+    description: A whole number. Waiters with a higher one go first, and a holder is never interrupted. The default is 0.
+  sequence:
+    description: >-
+      A whole number that rises with newer work, such as the run's number. Once a higher one of its `group` has
+      been granted, the step is superseded, and does not get the lock.
+  group:
+    description: >-
+      Whose sequences are compared. The default is this repository and workflow file. Pull request events have
+      no default.
+  if-superseded:
+    description: The default is fail; skip ends a superseded step green, with the output `acquired` false.
   if-busy:
     description: >-
-      What to do when `timeout` has passed. The default is fail; skip ends the step green, with the output
-      `acquired` false.
+      What to do when `timeout` has passed, or a freeze outlasts it. The default is fail; skip ends the step
+      green, with the output `acquired` false.
   role-to-assume:
     description: "An AWS role to assume through GitHub's OIDC. The job needs `id-token: write`."
   aws-region:
     description: The AWS region, where the store's URL gives none.
+  job-index:
+    description: This job's place in its matrix, by which a re-run finds what it left held. Leave it at its default.
+    default: ${{ strategy.job-index }}
 
 outputs:
   key:
     description: What the `release` Action needs to release the lock. One line for each name.
   acquired:
-    description: true, or false if the lock was busy.
+    description: true, or false if the step did not get the lock.
+  outcome:
+    description: acquired, busy, frozen or superseded.
+  holder:
+    description: If the lock was not acquired, who holds it, who froze it, or which run superseded this one.
+  holder-link:
+    description: The link to that run, if there is one.
+  held-until:
+    description: When that hold or freeze ends unless it is renewed, as RFC 3339 in UTC. It is empty if that is not known.
   acquired-at:
     description: When this step got the lock, as RFC 3339 in UTC.
   fence:

@@ -9,6 +9,12 @@ inputs:
     description: >-
       The output `key` of the step that took the lock. An empty key, or one that no longer holds the lock, is
       only a warning, unless it ran out and another job has had the lock since.
+  name:
+    description: With `owner`, and in place of `key`, the lock's name. Several are given one a line.
+  owner:
+    description: >-
+      The owner whose reservation of `name` is released. If it has none, that is only a warning. The default is
+      the variable HOLDFAST_OWNER.
   store:
     description: >-
       Where the lock is kept, such as s3://bucket/prefix. Without `store` or `bucket`, the variable
@@ -27,7 +33,7 @@ inputs:
 
 outputs:
   released:
-    description: true if the key still held the lock, else false.
+    description: true if the key or owner still held the lock, else false.
 
 runs:
   using: node24

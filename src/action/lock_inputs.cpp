@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <set>
-
 #include "base/text.h"
 #include "github/step_io.h"
 #include "lock/refusals.h"
@@ -28,9 +26,7 @@ bool names_a_lock(const Options& inputs) {
 
 void refuse_other_names(const Options& inputs, const std::vector<Key>& keys) {
   const auto listed = split_list(inputs.text("name").value_or(""), "\r\n");
-  std::set<std::string> of_keys;
-  for (const Key& key : keys) of_keys.insert(key.name);
-  if (of_keys == std::set(listed.begin(), listed.end())) return;
+  if (are_for_names(keys, listed)) return;
   throw Error(Fault::usage,
               fmt::format("`key` is for {}, but `name` is {}.", quote_names(keys), quote(join(listed, "\n"))),
               "Pass the key of that lock, or leave `name` out.");
@@ -67,7 +63,17 @@ LockSettings read_step_settings(const Options& inputs, HoldKind kind) {
   return settings;
 }
 
-bool skips_if_busy(const Options& inputs) { return inputs.chooses("if-busy", "skip", "fail"); }
+Skips read_skips(const Options& inputs) {
+  return {inputs.chooses("if-busy", "skip", "fail"), inputs.chooses("if-superseded", "skip", "fail")};
+}
+
+void warn_of_group_without_sequence(const Options& inputs, Log& log) {
+  if (inputs.has("sequence") || (!inputs.has("group") && !inputs.has("if-superseded"))) return;
+  log.warning(
+      "`sequence` is empty, so this step may run after newer work.\n  That is right for a rollback. "
+      "Otherwise "
+      "give it one, such as ${{ github.run_number }}.");
+}
 
 bool stops_if_lost(const Options& inputs) {
   if (!inputs.chooses("if-lost", "continue", "stop")) return true;
@@ -96,7 +102,7 @@ std::vector<Key> keys_to_keep_alive(const Options& inputs) {
   if (!text || *text == no_key) return {};
   // A key is kept alive for as long as it was acquired for. Only the borrower's own lease is this step's.
   refuse_bad_term({.lease = inputs.duration("lease")});
-  inputs.refuse_together("key", "expires");
+  for (const char* of_taking : {"expires", "until", "sequence"}) inputs.refuse_together("key", of_taking);
   refuse_name_as_key(*text, fmt::format("`key` is for a lock that the `acquire` Action has taken. To take a "
                                         "lock here, write:\n    name: {}",
                                         printable(shorten(*text, 200))));

@@ -16,7 +16,17 @@ std::vector<std::string> requested_names(const Options& inputs);
 /// A step never waits for ever: its `timeout` is by default its `expires`, or else 15 minutes.
 LockSettings read_step_settings(const Options& inputs, HoldKind kind);
 
-bool skips_if_busy(const Options& inputs);
+/// When a step that does not get the lock still ends green.
+struct Skips {
+  bool if_busy;
+  bool if_superseded;
+};
+
+Skips read_skips(const Options& inputs);
+
+/// It is no error, since one step may serve for deploys and, with an empty `sequence`, for rollbacks.
+void warn_of_group_without_sequence(const Options& inputs, Log& log);
+
 bool stops_if_lost(const Options& inputs);
 
 /// Whether no step has failed or been cancelled so far. In doubt, one has.

@@ -22,12 +22,20 @@ void set_wait_outputs(bool acquired, Duration waited) {
   set_output("waited-seconds", std::to_string(std::chrono::floor<std::chrono::seconds>(waited).count()));
 }
 
+void set_outcome_outputs(std::string_view outcome, const InTheWay& other) {
+  set_output("outcome", outcome);
+  set_output("holder", other.who);
+  set_output("holder-link", other.link);
+  set_output("held-until", other.until ? format_rfc3339(*other.until) : "");
+}
+
 void set_hold_outputs(const Hold& hold, WallTime at, Duration waited) {
   const HoldDescription description = describe(hold);
   set_output("key", description.key);
   set_output("fence", description.fence);
   set_output("slot", description.slot);
   set_output("acquired-at", format_rfc3339(at));
+  set_outcome_outputs("acquired", {});
   set_wait_outputs(true, waited);
 }
 
@@ -37,24 +45,36 @@ std::unique_ptr<LockStore> open_and_save_store(Keeper& keeper, const Options& in
   return store;
 }
 
-int report_not_acquired(Keeper& keeper, const NotAcquired& missed, const LockSettings& settings, bool skip) {
+const char* outcome_of(const NotAcquired& missed) {
+  if (missed.why == NotAcquired::Why::superseded) return "superseded";
+  return missed.why == NotAcquired::Why::frozen ? "frozen" : "busy";
+}
+
+int report_not_acquired(Keeper& keeper, const NotAcquired& missed, const LockSettings& settings,
+                        Skips skips) {
   Log& log = keeper.runtime().log;
   set_wait_outputs(false, missed.waited);
   if (missed.cancelled) {
     log.info(missed.message);
     return keeper.interrupts().take_exit_code();
   }
-  add_to_summary(format_summary({.names = settings.names,
-                                 .waited = missed.waited,
-                                 .waited_for = missed.waited_for,
-                                 .outcome = skip ? "busy, so skipped" : "busy, so failed"},
-                                keeper.hidden()));
+  set_outcome_outputs(outcome_of(missed), missed.in_the_way);
+  const bool is_superseded = missed.why == NotAcquired::Why::superseded;
+  const bool skip = is_superseded ? skips.if_superseded : skips.if_busy;
+  add_to_summary(
+      format_summary({.names = settings.names,
+                      .waited = missed.waited,
+                      .waited_for = missed.waited_for,
+                      .outcome = fmt::format("{}, so {}", outcome_of(missed), skip ? "skipped" : "failed"),
+                      .in_the_way = missed.in_the_way},
+                     keeper.hidden()));
   if (!skip) {
     log.error(missed.message);
-    return exit_code::busy;
+    return is_superseded ? exit_code::superseded : exit_code::busy;
   }
-  log.info(missed.message +
-           "\nGoing on without the lock, since `if-busy` is skip. The output `acquired` is false.");
+  log.write(missed.level_when_skipped(),
+            fmt::format("{}\nGoing on without the lock, since `{}` is skip. The output `acquired` is false.",
+                        missed.message, is_superseded ? "if-superseded" : "if-busy"));
   return 0;
 }
 
@@ -84,7 +104,8 @@ std::variant<Acquired, NotAcquired> acquire_after_own_hold(LockStore& store, con
 
 Taken take_lock(Keeper& keeper, const Options& inputs, HoldKind kind) {
   const LockSettings settings = read_step_settings(inputs, kind);
-  const bool skip = skips_if_busy(inputs);
+  const Skips skips = read_skips(inputs);
+  warn_of_group_without_sequence(inputs, keeper.runtime().log);
   auto store = open_and_save_store(keeper, inputs);
   const Events cancel = keeper.abandonment() + Events{&keeper.interrupts()};
   const auto save_keys = [&](const std::vector<Key>& keys) {
@@ -96,7 +117,7 @@ Taken take_lock(Keeper& keeper, const Options& inputs, HoldKind kind) {
   auto result = kind == HoldKind::watched ? acquire(*store, settings, hooks)
                                           : acquire_after_own_hold(*store, settings, hooks);
   if (const auto* missed = std::get_if<NotAcquired>(&result)) {
-    return report_not_acquired(keeper, *missed, settings, skip);
+    return report_not_acquired(keeper, *missed, settings, skips);
   }
   auto& [hold, at, waited, waited_for] = std::get<Acquired>(result);
   JobHold& held =

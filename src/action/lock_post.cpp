@@ -21,7 +21,8 @@ void take_back_leftovers(const StepState& state, const Runtime& runtime) {
   try {
     LockStore store = open_store(state.store(), runtime);
     // The keeper is gone and the work is over, so the step's own holds need not be waited for.
-    const KeyRelease how = release_as_caller(ids_of(state.keys), runtime);
+    KeyRelease how = release_as_caller(ids_of(state.keys), runtime);
+    how.is_withdrawal = true;
     const auto outcomes = store.release(state.keys, how);
     for (std::size_t index = 0; index < outcomes.size(); ++index) {
       if (const auto* error = std::get_if<Error>(&outcomes[index])) throw Error(*error);

@@ -36,7 +36,7 @@ int lock_pre(const Runtime& runtime) {
       log, [&] { read_lock_settings(inputs, {given_name(inputs).value_or("any")}, HoldKind::watched); });
   warn_if_refused(log, [&] { read_grace(inputs); });
   warn_if_refused(log, [&] { stops_if_lost(inputs); });
-  warn_if_refused(log, [&] { skips_if_busy(inputs); });
+  warn_if_refused(log, [&] { read_skips(inputs); });
   warn_if_refused(log, [&] { keys_to_keep_alive(inputs); });
   if (inputs.has("run")) warn_if_refused(log, [&] { requested_shell(inputs); });
   if (inputs.has("store") || inputs.has("bucket")) warn_if_refused(log, [&] { open_store(inputs, runtime); });

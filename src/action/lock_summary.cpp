@@ -8,12 +8,11 @@
 namespace holdfast {
 namespace {
 
-std::vector<std::string> first_few(const std::vector<Identity>& holders) {
+std::vector<std::string> first_few(std::vector<std::string> lines) {
   constexpr std::size_t most = 5;
-  std::vector<std::string> lines;
-  for (std::size_t index = 0; index < std::min(most, holders.size()); ++index)
-    lines.push_back(describe(holders[index]));
-  if (holders.size() > most) lines.push_back(fmt::format("and {} more", holders.size() - most));
+  if (lines.size() <= most) return lines;
+  lines[most] = fmt::format("and {} more", lines.size() - most);
+  lines.resize(most + 1);
   return lines;
 }
 
@@ -25,7 +24,12 @@ std::string format_summary(const LockSummary& summary, const HiddenWords& hidden
                                {"Waited for", first_few(summary.waited_for)}};
   if (summary.held) rows.push_back({"Held", {format_duration(*summary.held)}});
   rows.push_back({"Outcome", {summary.outcome}});
+  const InTheWay& other = summary.in_the_way;
+  rows.push_back({"In the way", {other.who, other.link}});
+  rows.push_back({"Reason", {other.reason}});
+  if (other.until) rows.push_back({"Until", {format_rfc3339(*other.until)}});
   for (auto& [heading, lines] : rows) {
+    std::erase(lines, "");
     for (std::string& line : lines) line = hidden.hide(line);
   }
   return summary_table(rows);

@@ -6,7 +6,7 @@
 
 #include "base/time.h"
 #include "github/hidden_words.h"
-#include "lock/identity.h"
+#include "run/not_acquired.h"
 
 namespace holdfast {
 
@@ -14,9 +14,11 @@ namespace holdfast {
 struct LockSummary {
   std::vector<std::string> names;
   Duration waited{};
-  std::vector<Identity> waited_for;
+  std::vector<std::string> waited_for;
   std::optional<Duration> held;
   std::string outcome;
+  /// Only for a step that did not get the lock.
+  InTheWay in_the_way;
 };
 
 std::string format_summary(const LockSummary& summary, const HiddenWords& hidden);

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "action/announcement.h"
 #include "action/inputs.h"
 #include "action/job_guard.h"
@@ -5,26 +7,54 @@
 #include "action/lock_inputs.h"
 #include "action/stages.h"
 #include "github/step_io.h"
+#include "options/order_settings.h"
 #include "options/table.h"
 #include "run/exit_code.h"
 #include "run/release.h"
 
 namespace holdfast {
+namespace {
 
-int release_main(const Runtime& runtime) {
-  const Options inputs = read_inputs(taken_by::release_action, runtime.log);
-  set_output("released", "false");
-  refuse_name_as_key(
-      inputs.text("key").value_or(""),
-      "Pass the output `key` of the step that took the lock, as in ${{ steps.lock.outputs.key }}. "
-      "To free a lock by its name, whoever holds it, run `holdfast unlock NAME --force`.");
-  const std::vector<Key> keys = parse_keys(inputs.text("key").value_or(""));
+/// Empty if the step goes by its `key`.
+std::string owner_to_release_for(const Options& inputs) {
+  if (inputs.has("key") || (!inputs.has("name") && !inputs.has("owner"))) return {};
+  std::string owner = read_owner(inputs);
+  if (inputs.has("name") && !owner.empty()) return owner;
+  throw Error(
+      Fault::usage,
+      fmt::format("Without `key`, a release needs both `name` and `owner`, and `{}` is empty.",
+                  owner.empty() ? "owner" : "name"),
+      "Give both as `acquire` was given them. To free a lock whoever holds it, run `holdfast unlock NAME "
+      "--force`.");
+}
+
+/// It warns if there are none.
+std::vector<Key> keys_to_release(const Options& inputs, const Runtime& runtime) {
+  if (const std::string owner = owner_to_release_for(inputs); !owner.empty()) {
+    const auto names = read_names(requested_names(inputs));
+    LockStore store = open_store(inputs, runtime);
+    return keys_of_owner(store, names, owner, Log::Level::warning, "there was nothing to release");
+  }
+  refuse_name_as_key(inputs.text("key").value_or(""),
+                     "Pass the output `key` of the step that took the lock, as in ${{ steps.lock.outputs.key "
+                     "}}, or give `name` and `owner`. "
+                     "To free a lock by its name, whoever holds it, run `holdfast unlock NAME --force`.");
+  std::vector<Key> keys = parse_keys(inputs.text("key").value_or(""));
   if (keys.empty()) {
     runtime.log.warning(
         "`key` is empty, so nothing was released.\n  That is expected if the lock was never acquired. "
         "Otherwise check the expression, and the `outputs` of the job that acquired it.");
-    return 0;
   }
+  return keys;
+}
+
+}  // namespace
+
+int release_main(const Runtime& runtime) {
+  const Options inputs = read_inputs(taken_by::release_action, runtime.log);
+  set_output("released", "false");
+  const std::vector<Key> keys = keys_to_release(inputs, runtime);
+  if (keys.empty()) return 0;
 
   std::vector<Announcement> announcements = announced_keepers();
   for (const Announcement& announced : announcements) {

@@ -29,8 +29,6 @@ constexpr std::array<Unit, 8> units{{
     {"w wk wks week weeks", 604800e6},
 }};
 
-// Far enough from overflow that any sum of times is safe.
-constexpr Duration longest_duration = std::chrono::days(36500);
 constexpr std::string_view number_characters = "0123456789.";
 
 std::optional<double> unit_length(std::string_view word) {
@@ -73,11 +71,7 @@ Duration parse_duration(std::string_view text, std::string_view option, BareNumb
     return Error(Fault::usage, fmt::format("{} is {}, which {}.", option, quote(text), reason),
                  "Write a duration such as 90s, 15m, 1.5h or 1h30m.");
   };
-  // Word processors and chat programs put a no-break space between a number and its unit.
-  std::string lower = to_lower(text);
-  for (auto at = lower.find("\u00a0"); at != std::string::npos; at = lower.find("\u00a0"))
-    lower.replace(at, 2, " ");
-
+  const std::string lower = to_lower(with_plain_spaces(text));
   std::string_view rest = trim(lower);
   if (rest.starts_with('-')) throw refusal("is negative");
   if (rest.find(',') != std::string_view::npos)

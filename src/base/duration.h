@@ -7,6 +7,9 @@
 
 namespace holdfast {
 
+/// Far enough from overflow that any sum of times is safe.
+inline constexpr Duration longest_duration = std::chrono::days(36500);
+
 enum class BareNumber { refused, seconds };
 
 /// Go's form plus days and weeks, in any letter case, with spaces or unit words. Throws a usage error that

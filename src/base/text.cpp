@@ -108,6 +108,22 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   return fmt::format("{}", fmt::join(parts, separator));
 }
 
+std::vector<std::string> distinct(const std::vector<std::string>& texts) {
+  std::vector<std::string> kept;
+  for (const std::string& text : texts) {
+    if (std::ranges::find(kept, text) == kept.end()) kept.push_back(text);
+  }
+  return kept;
+}
+
+std::string with_plain_spaces(std::string_view text) {
+  constexpr std::string_view no_break_space = "\u00a0";
+  std::string plain(text);
+  for (auto at = plain.find(no_break_space); at != plain.npos; at = plain.find(no_break_space, at))
+    plain.replace(at, no_break_space.size(), " ");
+  return plain;
+}
+
 std::optional<std::int64_t> parse_integer(std::string_view text) {
   std::int64_t value = 0;
   const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), value);
@@ -189,5 +205,12 @@ std::string printable(std::string_view text) {
 }
 
 std::string quote(std::string_view text) { return fmt::format("\"{}\"", printable(shorten(text, 200))); }
+
+std::string as_shell_word(std::string_view text) {
+  constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./-";
+  if (!text.empty() && text.find_first_not_of(plain) == text.npos) return std::string(text);
+  if (printable(text) == text) return fmt::format("'{}'", join(split(text, "'"), "'\\''"));
+  return fmt::format("$'{}'", printable(join(split(join(split(text, "\\"), "\\\\"), "'"), "\\'")));
+}
 
 }  // namespace holdfast

@@ -11,11 +11,17 @@ namespace holdfast {
 std::string_view trim(std::string_view text);
 std::string to_lower(std::string_view text);
 
+/// Replaces the no-break spaces that word processors and chat programs put beside numbers.
+std::string with_plain_spaces(std::string_view text);
+
 /// Splits at any of `separators`, and keeps empty parts.
 std::vector<std::string> split(std::string_view text, std::string_view separators);
 
 /// Splits a list as people type it: parts are trimmed, and empty ones dropped.
 std::vector<std::string> split_list(std::string_view text, std::string_view separators);
+
+/// Each of `texts` once, in the order in which they first come.
+std::vector<std::string> distinct(const std::vector<std::string>& texts);
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 
@@ -46,5 +52,8 @@ std::string printable(std::string_view text);
 
 /// Someone's text as it is shown inside a message: printable, shortened and in double quotes.
 std::string quote(std::string_view text);
+
+/// One printable word that a shell turns back into `text`, for a command that a message suggests.
+std::string as_shell_word(std::string_view text);
 
 }  // namespace holdfast

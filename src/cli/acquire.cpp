@@ -15,15 +15,15 @@ namespace {
 /// A name's control characters must not steer a terminal. So a terminal gets such a key escaped, as
 /// $'...', which a shell turns back into the key.
 std::string key_for_stdout(const Key& key) {
-  std::string text = format_key(key);
-  if (!is_terminal(Stream::output) || printable(text) == text) return text;
-  return fmt::format("$'{}'", printable(join(split(join(split(text, "\\"), "\\\\"), "'"), "\\'")));
+  const std::string text = format_key(key);
+  return is_terminal(Stream::output) && printable(text) != text ? as_shell_word(text) : text;
 }
 
 }  // namespace
 
 int acquire_command(const Invocation& invocation) {
   refuse_lists_as_names(invocation.operands, invocation.options);
+  refuse_group_without_sequence(invocation);
   const LockSettings settings =
       read_lock_settings(invocation.options, invocation.operands, HoldKind::left_held);
   LockStore store = open_store(invocation);
@@ -41,8 +41,11 @@ int acquire_command(const Invocation& invocation) {
   // Nobody could release a lock whose key never arrived.
   report(hold.finish(), hold.keys(), invocation.log);
   if (!failure) return interrupts.take_exit_code();
-  throw Error(Fault::usage,
-              fmt::format("Could not print the key, so the lock is released again. {}", failure->what()));
+  const bool was_held_before = std::ranges::any_of(hold.grants(), &Grant::is_reentered);
+  throw Error(Fault::usage, fmt::format("Could not print the key, so {}. {}",
+                                        was_held_before ? "only what its owner had before stays held"
+                                                        : "the lock is released again",
+                                        failure->what()));
 }
 
 }  // namespace holdfast

@@ -5,18 +5,25 @@ namespace {
 
 constexpr CommandEntry all_commands[] = {
     {"run", taken_by::run, run_command, true, "[options] NAME... -- COMMAND [ARG...]",
-     "Hold the lock while COMMAND runs.",
+     "Hold the lock while COMMAND runs. With --key, work under what acquire took.",
      "holdfast run deploy -- ./deploy.sh production\n"
      "holdfast run --store s3://ci-locks -w 600 migrate -- rake db:migrate\n"
+     "holdfast run --group shop --sequence \"$build\" --priority 10 production -- ./deploy.sh\n"
+     "holdfast run --key \"$key\" -- ./test.sh\n"
      "holdfast run -n backup -c 'tar cz data | upload'"},
     {"acquire", taken_by::acquire, acquire_command, false, "[options] NAME...",
      "Take the lock, print its key and leave it held.",
-     "key=$(holdfast acquire --expires 2h --context 'release freeze' deploy)"},
-    {"renew", taken_by::renew, renew_command, false, "[options] KEY --expires DURATION",
+     "key=$(holdfast acquire --expires 2h --context 'load test' staging)\n"
+     "holdfast acquire staging --owner ana --until '2027-01-04 09:00'"},
+    {"renew", taken_by::renew, renew_command, false,
+     "[options] (KEY | NAME... --owner OWNER) (--expires DURATION | --until WHEN)",
      "Move the end of a lock that acquire took. The key stays valid.",
-     "holdfast renew \"$key\" --expires 1h"},
-    {"release", taken_by::release, release_command, false, "[options] KEY",
-     "Release a lock that acquire took.", "holdfast release \"$key\""},
+     "holdfast renew \"$key\" --expires 1h\n"
+     "holdfast renew staging --owner ana --until 2027-01-08"},
+    {"release", taken_by::release, release_command, false, "[options] (KEY | NAME... --owner OWNER)",
+     "Release a lock that acquire took.",
+     "holdfast release \"$key\"\n"
+     "holdfast release staging --owner ana"},
     {"once", taken_by::once, once_command, true, "[options] KEY -- COMMAND [ARG...]",
      "Run COMMAND unless it has succeeded under KEY, and give everyone its output.",
      "holdfast once --for 23h --store s3://ci-locks nightly-report -- ./report.sh\n"
@@ -27,7 +34,15 @@ constexpr CommandEntry all_commands[] = {
      "holdfast status deploy --json | jq -r '.holders[].context'"},
     {"unlock", taken_by::unlock, unlock_command, false, "[options] NAME --force",
      "Evict the holders of a lock. Each is stopped, and told who did it and why.",
-     "holdfast unlock deploy --force --reason 'hung on a prompt'"},
+     "holdfast unlock deploy --force --reason 'hung on a prompt'\n"
+     "holdfast unlock production --force --group shop"},
+    {"freeze", taken_by::freeze, freeze_command, false, "[options] NAME... --reason TEXT",
+     "Let nobody take the lock until a set time, or until unfreeze. Present holders go on.",
+     "holdfast freeze production --reason 'Holidays' --until 2027-01-04\n"
+     "holdfast freeze production database --reason 'Incident 512'"},
+    {"unfreeze", taken_by::unfreeze, unfreeze_command, false, "[options] NAME...",
+     "Lift a freeze. Those who wait go on in their order.",
+     "holdfast unfreeze production --reason 'Incident is over'"},
     {"check", taken_by::check, check_command, false, "[options]",
      "Find out whether a store is reachable, permitted and safe. No real lock is touched.",
      "holdfast check --store s3://ci-locks\n"

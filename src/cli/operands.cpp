@@ -4,6 +4,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "options/order_settings.h"
+#include "options/settings.h"
 
 namespace holdfast {
 
@@ -14,9 +16,27 @@ std::vector<Key> keys_in_operands(const Invocation& invocation) {
   }
   const std::string text = join(invocation.operands, "\n");
   refuse_name_as_key(text,
-                     "Pass the key that `holdfast acquire` printed. Without it, see who holds the lock with "
+                     "Pass the key that `holdfast acquire` printed, or the name with its --owner. Otherwise "
+                     "see who holds the lock with "
                      "`holdfast status NAME`, and free it with `holdfast unlock NAME --force`.");
   return parse_keys(text);
+}
+
+std::vector<std::string> names_in_operands(const Invocation& invocation) {
+  refuse_lists_as_names(invocation.operands, invocation.options);
+  return distinct(read_names(invocation.operands));
+}
+
+std::optional<std::string> owner_of_operands(const Invocation& invocation) {
+  const std::string text = join(invocation.operands, "\n");
+  if (!invocation.options.has("owner") && (trim(text).empty() || is_like_a_key(text))) return std::nullopt;
+  if (std::ranges::any_of(split_list(text, "\r\n"),
+                          [](const auto& line) { return parse_key(line).has_value(); })) {
+    throw Error(Fault::usage, "Both a key and --owner were given.",
+                "Give the key alone, or the lock's name with --owner.");
+  }
+  const std::string owner = read_owner(invocation.options);
+  return owner.empty() ? std::nullopt : std::optional(owner);
 }
 
 std::optional<std::string> name_in_operands(const Invocation& invocation) {

@@ -6,12 +6,15 @@
 namespace holdfast {
 
 int release_command(const Invocation& invocation) {
-  const std::vector<Key> keys = keys_in_operands(invocation);
-  if (keys.empty()) {
+  const auto owner = owner_of_operands(invocation);
+  const auto names = owner ? names_in_operands(invocation) : std::vector<std::string>();
+  std::vector<Key> keys = owner ? std::vector<Key>() : keys_in_operands(invocation);
+  if (!owner && keys.empty()) {
     invocation.log.warning("The key is empty, so there is nothing to release.");
     return 0;
   }
   LockStore store = open_store(invocation);
+  if (owner) keys = keys_of_owner(store, names, *owner, Log::Level::warning, "there was nothing to release");
   KeyRelease how = release_as_caller(own_watchers(), invocation.runtime);
   how.at_once = invocation.options.is_on("now");
   return release_keys(store, keys, how).exit_code;

@@ -2,32 +2,42 @@
 
 #include "base/duration.h"
 #include "base/error.h"
+#include "base/text.h"
 #include "cli/operands.h"
 #include "cli/store.h"
+#include "options/settings.h"
 #include "run/exit_code.h"
+#include "run/release.h"
 #include "run/verdict.h"
 
 namespace holdfast {
 
 int renew_command(const Invocation& invocation) {
-  const std::vector<Key> keys = keys_in_operands(invocation);
-  const auto expires = invocation.options.duration("expires");
-  if (keys.empty() || !expires) {
-    throw Error(Fault::usage, keys.empty() ? "The key is empty." : "No --expires was given.",
+  const auto owner = owner_of_operands(invocation);
+  const auto names = owner ? names_in_operands(invocation) : std::vector<std::string>();
+  std::vector<Key> keys = owner ? std::vector<Key>() : keys_in_operands(invocation);
+  const Term term = read_fixed_end(invocation.options);
+  const bool lacks_key = !owner && keys.empty();
+  if (lacks_key || (!term.expires && !term.until)) {
+    throw Error(Fault::usage, lacks_key ? "The key is empty." : "No --expires or --until was given.",
                 "Write: holdfast renew \"$key\" --expires 1h");
   }
   LockStore store = open_store(invocation);
-  int code = 0;
-  const auto losses = store.move_ends(keys, *expires);
+  if (owner)
+    keys = keys_of_owner(store, names, *owner, Log::Level::error, "it has to acquire the lock again");
+  int code = owner && !are_for_names(keys, names) ? exit_code::lost : 0;
+  const std::string how_long = term.until ? "until " + format_rfc3339(*term.until)
+                                          : fmt::format("for {} from now", format_duration(term.first_ttl()));
+  const auto losses = store.move_ends(keys, term);
   for (std::size_t index = 0; index < keys.size(); ++index) {
     const Key& key = keys[index];
     if (const auto& loss = losses[index]) {
-      invocation.log.error(fmt::format("This key no longer holds {} on {}: {}.\n  Acquire the lock again.",
-                                       quote_names({key}), store.label(), loss->reason));
+      invocation.log.error(fmt::format("This {} no longer holds {} on {}: {}.\n  Acquire the lock again.",
+                                       owner ? "owner" : "key", quote_names({key}), store.label(),
+                                       loss->reason));
       code = exit_code::lost;
     } else {
-      invocation.log.info(
-          fmt::format("{} is held for {} from now.", quote_names({key}), format_duration(*expires)));
+      invocation.log.info(fmt::format("{} is held {}.", quote_names({key}), how_long));
     }
   }
   return code;

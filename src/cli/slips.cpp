@@ -20,6 +20,8 @@ constexpr OtherWords other_words_for_commands[] = {
   {"free", "release"},
   {"force-unlock break steal evict kill rm remove delete clear", "unlock"},
   {"extend refresh heartbeat keep-alive", "renew"},
+  {"pause block suspend", "freeze"},
+  {"thaw resume unpause unblock", "unfreeze"},
   {"run-once", "once"},
   {"test doctor verify validate init setup create", "check"},
 };
@@ -51,11 +53,13 @@ std::string commands_that_take(std::string_view name) {
 }
 
 std::string nearest_fix_for_flag(const CommandEntry& command, const std::string& name) {
-  if (const auto meant = option_meant(name, command.taker))
-    return fmt::format("Did you mean --{}? {}", meant->name, meant->help);
+  const auto meant = option_meant(name, command.taker);
   const auto input = option_meant(name, taken_by::lock_action);
-  if (input && (input->name == "name" || input->name == "key") && command.taker != taken_by::check)
+  const bool is_for_operand =
+      input && (input->name == "name" || (input->name == "key" && input->is_misspelt && !meant));
+  if (is_for_operand && command.taker != taken_by::check)
     return fmt::format("Give it as an argument: holdfast {} {}", command.name, command.usage);
+  if (meant) return fmt::format("Did you mean --{}? {}", meant->name, meant->help);
   if (name == "profile") return "Set the variable AWS_PROFILE.";
   if (const auto takers = commands_that_take(name); !takers.empty())
     return fmt::format("Leave it out. It is an option of: {}.", takers);

@@ -16,16 +16,50 @@ ordered_json seconds_json(std::optional<StoreTime> from, std::optional<StoreTime
   return std::max<std::int64_t>(std::chrono::floor<std::chrono::seconds>(*to - *from).count(), 0);
 }
 
+/// Who did something, and since when it has been so.
+ordered_json deed_json(const Identity& who, std::optional<StoreTime> since, StoreTime now) {
+  return {{"context", who.context}, {"link", who.link},          {"actor", who.actor},
+          {"host", who.host},       {"since", time_json(since)}, {"age_seconds", seconds_json(since, now)}};
+}
+
+void add_sequence(ordered_json& object, const std::optional<Sequence>& sequence) {
+  object["group"] = sequence ? ordered_json(sequence->group) : nullptr;
+  object["sequence"] = sequence ? ordered_json(sequence->number) : nullptr;
+}
+
 ordered_json party_json(const Party& party, StoreTime now) {
-  const Identity& who = party.identity;
-  return {{"id", party.id},
-          {"context", who.context},
-          {"link", who.link},
-          {"actor", who.actor},
-          {"host", who.host},
-          {"shared", party.shared},
-          {"since", time_json(party.since)},
-          {"age_seconds", seconds_json(party.since, now)}};
+  ordered_json object{{"id", party.id}};
+  object.update(deed_json(party.identity, party.since, now));
+  object["shared"] = party.shared;
+  object["owner"] = party.owner;
+  add_sequence(object, party.sequence);
+  return object;
+}
+
+ordered_json waiter_json(const Party& waiter, StoreTime now) {
+  ordered_json object = party_json(waiter, now);
+  object["priority"] = waiter.priority;
+  return object;
+}
+
+ordered_json freeze_json(const Freeze& freeze, StoreTime now) {
+  ordered_json object = deed_json(freeze.by, freeze.since, now);
+  object["reason"] = freeze.reason;
+  object["until"] = time_json(freeze.until);
+  object["left_seconds"] = seconds_json(now, freeze.until);
+  return object;
+}
+
+ordered_json thaw_json(const Thaw& thaw, StoreTime now) {
+  ordered_json object = deed_json(thaw.by, thaw.at, now);
+  object["reason"] = thaw.reason;
+  return object;
+}
+
+ordered_json mark_json(const GroupMark& mark, StoreTime now) {
+  ordered_json object = deed_json(mark.granted_to, mark.granted_at, now);
+  add_sequence(object, mark.highest);
+  return object;
 }
 
 ordered_json holder_json(const Party& holder, StoreTime now) {
@@ -45,9 +79,13 @@ ordered_json lock_json(const LockStatus& status) {
                       {"pool", status.slots.pool},
                       {"holders", ordered_json::array()},
                       {"waiters", ordered_json::array()},
-                      {"never_used", status.never_used}};
+                      {"never_used", status.never_used},
+                      {"freeze", status.freeze ? freeze_json(*status.freeze, status.now) : nullptr},
+                      {"unfrozen", status.thaw ? thaw_json(*status.thaw, status.now) : nullptr},
+                      {"groups", ordered_json::array()}};
   for (const Party& holder : status.holders) object["holders"].push_back(holder_json(holder, status.now));
-  for (const Party& waiter : status.waiters) object["waiters"].push_back(party_json(waiter, status.now));
+  for (const Party& waiter : status.waiters) object["waiters"].push_back(waiter_json(waiter, status.now));
+  for (const GroupMark& mark : status.groups) object["groups"].push_back(mark_json(mark, status.now));
   return object;
 }
 

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "cli/status_views.h"
 #include "github/actions_log.h"
+#include "lock/descriptions.h"
 
 namespace holdfast {
 namespace {
@@ -24,6 +25,7 @@ std::string whole_seconds_between(std::optional<StoreTime> from, std::optional<S
 
 std::string status_summary(const LockStatus& status) {
   std::string text = status.holders.empty() ? "is free" : "is held";
+  if (status.freeze) text = status.holders.empty() ? "is frozen" : "is frozen, and still held";
   if (status.slots.count > 1 && !status.holders.empty()) {
     text += fmt::format(" in {} of {} slots", status.holders.size(), status.slots.count);
   }
@@ -31,11 +33,22 @@ std::string status_summary(const LockStatus& status) {
   return text;
 }
 
+std::string status_notes(const LockStatus& status) {
+  std::string notes;
+  if (status.freeze) notes += fmt::format("  It is {}.\n", describe(*status.freeze, status.now));
+  if (status.thaw) notes += fmt::format("  It was {}.\n", describe(*status.thaw));
+  for (const GroupMark& mark : status.groups) {
+    notes += fmt::format("  The newest grant was {}, to {} at {}.\n", describe(mark.highest),
+                         describe(mark.granted_to), format_rfc3339(mark.granted_at));
+  }
+  return notes;
+}
+
 std::vector<StatusRow> status_rows(const LockStatus& status) {
   const bool has_slots = status.slots.count > 1 || !status.slots.pool.empty();
   std::vector<StatusRow> rows{{Ink::faint, {"STATE", "AGE", "LEFT", has_slots ? "SLOT" : "", "WHO"}}};
   for (const Party& holder : status.holders) {
-    std::string who = describe(holder.identity);
+    std::string who = describe_with_rank(holder);
     if (holder.eviction) who += ", evicted by " + printable(holder.eviction->by);
     rows.push_back(
         {holder.eviction ? Ink::red : Ink::green,
@@ -48,7 +61,7 @@ std::vector<StatusRow> status_rows(const LockStatus& status) {
   for (std::size_t place = 1; const Party& waiter : status.waiters) {
     rows.push_back({Ink::yellow,
                     {fmt::format("waits #{}{}", place++, waiter.shared ? " to share" : ""),
-                     whole_seconds_between(waiter.since, status.now), "", "", describe(waiter.identity)}});
+                     whole_seconds_between(waiter.since, status.now), "", "", describe_with_rank(waiter)}});
   }
   return rows;
 }
@@ -61,6 +74,7 @@ std::string status_table(const LockStatus& status, bool colour) {
   };
   std::string table =
       fmt::format("{} {}.\n", inked(Ink::bold, defuse_commands(quote(status.name))), status_summary(status));
+  table += defuse_commands(status_notes(status));
   const std::vector<StatusRow> rows = status_rows(status);
   if (rows.size() == 1) return table;
 

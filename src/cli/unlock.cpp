@@ -6,6 +6,7 @@
 #include "cli/operands.h"
 #include "cli/store.h"
 #include "github/own_identity.h"
+#include "lock/descriptions.h"
 #include "lock/nearest_name.h"
 #include "net/url.h"
 #include "options/settings.h"
@@ -13,15 +14,26 @@
 namespace holdfast {
 namespace {
 
-std::string read_reason(const Options& options) {
-  // Each evicted holder's entry carries a copy.
-  constexpr std::size_t longest_reason = 500;
-  const std::string reason = options.text("reason").value_or("");
-  if (reason.size() <= longest_reason) return force_utf8(reason);
-  throw Error(Fault::usage,
-              fmt::format("--reason has {} bytes, and the limit is {}. Nothing was unlocked.", reason.size(),
-                          longest_reason),
-              "Shorten it, or give a link to the rest.");
+int forget_group(const Invocation& invocation, const std::string& name, const std::string& group) {
+  invocation.options.refuse_together("group", "now");
+  invocation.options.refuse_together("group", "reason");
+  LockStore store = open_store(invocation);
+  const LockStatus before = store.forget_group(name, group);
+  std::vector<std::string> groups;
+  for (const GroupMark& mark : before.groups) {
+    groups.push_back(mark.highest.group);
+    if (mark.highest.group != group) continue;
+    invocation.log.info(fmt::format("{} has forgotten {}. The next caller of that group may have any number.",
+                                    quote(name), describe(mark.highest)));
+    return 0;
+  }
+  const auto nearest = nearest_text(group, groups);
+  throw Error(
+      Fault::usage,
+      fmt::format("{} on {} has no group {}, so nothing was changed.", quote(redact_if_url(name)),
+                  store.label(), quote(group)),
+      nearest ? fmt::format("The nearest is {}. `holdfast status NAME` lists them.", quote(*nearest))
+              : "It has no groups at all. Check the name, and that this is the store of the lock's callers.");
 }
 
 }  // namespace
@@ -32,6 +44,11 @@ int unlock_command(const Invocation& invocation) {
   constexpr const char* advice_for_key = "That is a key, and not a name. Pass it to `holdfast release`.";
   if (name && parse_key(*name) && !options.is_on("force"))
     throw Error(Fault::usage, "unlock takes a lock's name.", advice_for_key);
+  if (const auto group = options.text("group"); name && group) {
+    if (options.is_on("force")) return forget_group(invocation, *name, *group);
+    throw Error(Fault::usage, "Forgetting a group lets older work run after newer work, so it needs --force.",
+                "Write: holdfast unlock NAME --force --group GROUP");
+  }
   if (!name || !options.is_on("force")) {
     throw Error(
         Fault::usage,
@@ -51,17 +68,21 @@ int unlock_command(const Invocation& invocation) {
   }
   Log& log = invocation.log;
   for (const Party& holder : unlocked.freed) {
-    log.info(fmt::format("Freed {}, which was held by {}.", quote(*name), describe(holder.identity)));
+    log.info(fmt::format("Freed {}, which was held by {}.", quote(*name), describe(holder)));
   }
   for (const Party& holder : unlocked.told_to_stop) {
     log.info(
         fmt::format("Told {} to stop.\n  {} is free once it has. If it is dead, that is in {}, and "
                     "--now saves the wait.",
-                    describe(holder.identity), quote(*name),
+                    describe(holder), quote(*name),
                     format_duration(holder.expires.value_or(unlocked.now) - unlocked.now)));
   }
   if (unlocked.freed.empty() && unlocked.told_to_stop.empty()) {
     log.warning(fmt::format("Nobody holds {} on {}, so nothing was changed.", quote(*name), store.label()));
+  }
+  if (unlocked.freeze) {
+    log.warning(fmt::format("{} is still {}.\n  To lift that: holdfast unfreeze {}", quote(*name),
+                            describe(*unlocked.freeze, unlocked.now), as_shell_word(*name)));
   }
   return 0;
 }

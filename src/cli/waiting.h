@@ -10,6 +10,9 @@ namespace holdfast {
 
 int busy_exit_code(const Invocation& invocation);
 
+/// A forgotten --sequence would let old work run after new work.
+void refuse_group_without_sequence(const Invocation& invocation);
+
 /// These draw the waiting line in place, where the terminal allows that.
 AcquisitionHooks terminal_hooks(const Invocation& invocation);
 

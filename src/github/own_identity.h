@@ -1,8 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
-#include "lock/identity.h"
+#include "lock/request.h"
 
 namespace holdfast {
 
@@ -11,5 +12,13 @@ Identity own_identity(const std::string& context);
 
 /// It is the same in every step of one job of a workflow, and empty outside workflows.
 std::string own_job_token();
+
+/// `leg` is the job's place in its matrix, or empty if that is not known. Nothing outside workflows.
+std::optional<JobAttempt> own_job_attempt(const std::string& leg);
+
+/// The repository and the top-level workflow's file, without the ref. Nothing outside workflows.
+std::optional<std::string> own_workflow();
+
+bool is_for_pull_request();
 
 }  // namespace holdfast

@@ -1,8 +1,10 @@
 #include <fmt/core.h>
 
+#include "base/duration.h"
 #include "base/text.h"
 #include "github/own_identity.h"
 #include "holdfast/internals.h"
+#include "lock/descriptions.h"
 #include "lock/refusals.h"
 #include "lock/wait.h"
 #include "os/system.h"
@@ -15,7 +17,8 @@ constexpr std::size_t most_idle_connections = 4;
 
 /// Limits a duration, so that `milliseconds::max()` means for ever, and does not overflow.
 Duration bounded(std::chrono::milliseconds duration) {
-  return std::clamp<std::chrono::milliseconds>(duration, 0s, std::chrono::days(36500));
+  return std::clamp<std::chrono::milliseconds>(
+      duration, 0s, std::chrono::floor<std::chrono::milliseconds>(longest_duration));
 }
 
 Term term_for(const LockOptions& options, const StoreOptions& defaults) {
@@ -95,6 +98,12 @@ std::optional<Guard> Store::lock(const Names& names, std::chrono::milliseconds t
 
     auto result = wait_for(store->new_lock(names.list, request), term, {bounded(timeout)}, store->runtime());
     auto* hold = std::get_if<Hold>(&result);
+    const auto* timed_out = std::get_if<TimedOut>(&result);
+    if (timed_out != nullptr && timed_out->last_seen.status.freeze) {
+      const LockStatus& status = timed_out->last_seen.status;
+      connections_->warning(
+          fmt::format("The lock {} is {}.", quote(status.name), describe(*status.freeze, status.now)));
+    }
     if (hold == nullptr) return std::nullopt;
     connections_->info(fmt::format("Acquired {} on {}.", quote(join(names.list, ", ")), store->label()));
     // The guard comes first, so that it releases the lock if no thread can be started.

@@ -43,8 +43,9 @@ void AllOf::for_parts(std::size_t first, std::size_t end, const Choice& chosen, 
 /// It takes one name at a time, so that the wait loop can notice a cancellation in between.
 std::variant<Held, Busy> AllOf::take(const Attempt& attempt, Deadline deadline) {
   waiting_ = true;
-  if (unwinding_) release_from(taken_, deadline);
+  if (unwinding_) release_between(taken_, parts_.size(), deadline);
   unwinding_ = false;
+  if (frozen_) return wait_out_freeze(*frozen_, attempt, deadline);
   if (taken_ < parts_.size()) {
     try {
       if (auto busy = take_next(attempt, deadline)) return std::move(*busy);
@@ -63,7 +64,9 @@ std::variant<Held, Busy> AllOf::take(const Attempt& attempt, Deadline deadline) 
   const Instant end = runtime_.clock.now() + attempt.ttl - shortfall;
   const auto ends_early = [&](const Part& part) { return part.ttl < attempt.ttl || part.held.until < end; };
   renewal_is_unfinished_ = true;
-  const bool has_all = renew_taken({.ttl = attempt.ttl, .renewing = attempt.renewing}, ends_early, deadline);
+  const bool has_all = renew_taken({.ttl = attempt.ttl, .renewing = attempt.renewing, .while_taking = true},
+                                   ends_early, deadline) &&
+                       complete_all(deadline);
   renewal_is_unfinished_ = false;
   if (!has_all) return undecided();
   waiting_ = false;
@@ -73,26 +76,63 @@ std::variant<Held, Busy> AllOf::take(const Attempt& attempt, Deadline deadline) 
 /// Nothing once the last name is held.
 std::optional<Busy> AllOf::take_next(const Attempt& attempt, Deadline deadline) {
   const Duration interim = std::min(attempt.ttl, longest_lease_between_names);
-  if (!renew_between_names({.ttl = interim, .renewing = attempt.renewing}, deadline)) return undecided();
+  if (!renew_between_names({.ttl = interim, .renewing = attempt.renewing, .while_taking = true}, deadline))
+    return undecided();
   if (taken_ >= looked_at_) look_at_next_names(deadline);
 
   Part& part = parts_[taken_];
   part.released.reset();
   part.ttl = &part == &parts_.back() ? attempt.ttl : interim;
-  auto result = part.lock->take({part.ttl, attempt.give_up, attempt.renewing}, deadline);
+  auto result = part.lock->take({part.ttl, attempt.give_up, attempt.renewing, /*is_partial=*/true}, deadline);
   if (auto* busy = std::get_if<Busy>(&result)) {
     if (taken_ > 0) busy->pause = std::min(busy->pause, interim / 4);
     // What was seen of the later names will be out of date by the time that this one is granted.
     if (!busy->undecided) looked_at_ = taken_ + 1;
     if (!busy->undecided && runtime_.clock.now() < attempt.give_up) rest_later_names();
+    if (busy->status.freeze && taken_ > 0) {
+      frozen_ = std::exchange(taken_, 0);
+      busy->pause = 0s;
+    }
     return std::move(*busy);
   }
   part.held = std::get<Held>(result);
+  last_grant_at_ = runtime_.clock.now();
+  for (Part& each : parts_) each.is_complete = false;
   if (++taken_ == parts_.size()) return std::nullopt;
   Busy part_way = undecided();
   part_way.made_progress = taken_ > most_taken_;
   most_taken_ = std::max(most_taken_, taken_);
   return part_way;
+}
+
+/// A freeze may last for weeks, and must not keep others from the names that are not frozen.
+std::variant<Held, Busy> AllOf::wait_out_freeze(std::size_t frozen, const Attempt& attempt,
+                                                Deadline deadline) {
+  release_between(0, frozen, deadline);
+  const Duration interim = std::min(attempt.ttl, longest_lease_between_names);
+  auto result =
+      parts_[frozen].lock->take({interim, attempt.give_up, attempt.renewing, /*is_partial=*/true}, deadline);
+  const auto* busy = std::get_if<Busy>(&result);
+  if (busy != nullptr && (busy->undecided || busy->status.freeze)) return result;
+  // Names must be taken in their order, so it starts again from the first.
+  frozen_.reset();
+  looked_at_ = most_taken_ = 0;
+  unwinding_ = true;
+  lost_part_ran_out_ = false;
+  return undecided();
+}
+
+/// The earlier names may have been frozen since their grants. False if one is, or is lost.
+bool AllOf::complete_all(Deadline deadline) {
+  const auto complete_one = [&](Part& part) {
+    const Instant look_after = &part == &parts_.back() ? Instant::min() : last_grant_at_;
+    auto loss = part.lock->complete({look_after}, deadline);
+    part.is_complete = !loss;
+    return loss;
+  };
+  ask_parts([](const Part& part) { return !part.is_complete; }, deadline, complete_one,
+            [](const Part& part) { return part.loss.has_value(); });
+  return !unwind_from_loss();
 }
 
 /// False if one of them is lost.
@@ -136,13 +176,18 @@ bool AllOf::renew_taken(const Renewal& renewal, const Choice& chosen, Deadline d
   const auto is_lost = [](const Part& part) { return part.loss.has_value(); };
   ask_parts([&](const Part& part) { return &part < parts_.data() + taken_ && chosen(part); }, deadline,
             [&](Part& part) { return renew_part(part, renewal, deadline); }, is_lost);
-  const auto lost = std::ranges::find_if(parts_, is_lost);
-  if (lost == parts_.end()) return true;
+  return !unwind_from_loss();
+}
+
+/// False if no part has a loss.
+bool AllOf::unwind_from_loss() {
+  const auto lost = std::ranges::find_if(parts_, [](const Part& part) { return part.loss.has_value(); });
+  if (lost == parts_.end()) return false;
   taken_ = looked_at_ = lost - parts_.begin();
   unwinding_ = true;
   lost_part_ran_out_ = runtime_.clock.now() >= lost->held.until;
   for (Part& part : parts_) part.loss.reset();
-  return false;
+  return true;
 }
 
 Busy AllOf::undecided() const {
@@ -241,15 +286,16 @@ std::optional<Loss> AllOf::worst_loss() const {
   return worst;
 }
 
-void AllOf::release_from(std::size_t first, Deadline deadline) {
+void AllOf::release_between(std::size_t first, std::size_t end, Deadline deadline) {
   for_parts(
-      first, parts_.size(), [](const Part& part) { return !part.released; }, deadline,
+      first, end, [](const Part& part) { return !part.released; }, deadline,
       [&](Part& part) { part.released = part.lock->release(deadline); });
 }
 
 Release AllOf::release(Deadline deadline) {
   taken_ = looked_at_ = 0;
-  release_from(0, deadline);
+  frozen_.reset();
+  release_between(0, parts_.size(), deadline);
   Release worst{ReleaseOutcome::released};
   for (const Part& part : parts_) {
     if (part.released && part.released->outcome > worst.outcome) worst = *part.released;
@@ -266,7 +312,8 @@ std::vector<Grant> AllOf::grants() const {
 }
 
 Events AllOf::wakeups() {
-  if (waiting_) return taken_ < parts_.size() ? parts_[taken_].lock->wakeups() : Events{};
+  const std::size_t awaited = frozen_.value_or(taken_);
+  if (waiting_) return awaited < parts_.size() ? parts_[awaited].lock->wakeups() : Events{};
   Events events;
   for (Part& part : parts_) events = events + part.lock->wakeups();
   return events;

@@ -40,6 +40,7 @@ private:
     std::optional<Release> released;
     /// How many calls for it have failed in a row.
     int failures = 0;
+    bool is_complete = false;
   };
   using Choice = std::function<bool(const Part&)>;
   using Work = std::function<void(Part&)>;
@@ -52,12 +53,15 @@ private:
                  const std::function<std::optional<Loss>(Part&)>& ask, const Choice& is_news);
 
   std::optional<Busy> take_next(const Attempt& attempt, Deadline deadline);
+  std::variant<Held, Busy> wait_out_freeze(std::size_t frozen, const Attempt& attempt, Deadline deadline);
+  bool complete_all(Deadline deadline);
+  bool unwind_from_loss();
   void rest_later_names();
   void look_at_next_names(Deadline deadline);
   bool renew_between_names(const Renewal& interim, Deadline deadline);
   bool renew_taken(const Renewal& renewal, const Choice& chosen, Deadline deadline);
   std::optional<Loss> renew_part(Part& part, const Renewal& renewal, Deadline deadline);
-  void release_from(std::size_t first, Deadline deadline);
+  void release_between(std::size_t first, std::size_t end, Deadline deadline);
   [[nodiscard]] std::optional<Loss> worst_loss() const;
   [[nodiscard]] Held earliest_end() const;
   [[nodiscard]] Busy undecided() const;
@@ -75,6 +79,9 @@ private:
   /// The part after those that are held was lost, so it and all later ones have to be given back.
   bool unwinding_ = false;
   bool lost_part_ran_out_ = false;
+  /// A later name that is frozen. Until that ends, the caller only waits in its queue, and holds no other.
+  std::optional<std::size_t> frozen_;
+  Instant last_grant_at_;
   bool waiting_ = false;
   /// The last renewal did not reach every part.
   bool renewal_is_unfinished_ = false;

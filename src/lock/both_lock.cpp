@@ -93,13 +93,14 @@ std::optional<Loss> BothLock::explained(const Loss& loss_of_half) {
 
 Release BothLock::release(Deadline deadline) {
   of_entry_.held.reset();
+  taken_.reset();
   half_done_.reset();
   waiting_ = has_arrived_ = has_looked_ahead_ = is_queued_ = false;
   is_first_try_ = true;
   // Borrowers need the half too, and only the record knows of them. The last to leave releases it.
   if (classic_.abilities().outlives_process) {
     if (!of_entry_.released) release_entry_first(deadline);
-    if (entry_->stays_for_borrowers()) return *of_entry_.released;
+    if (entry_->stays_for_others()) return *of_entry_.released;
   }
   release_together(deadline);
   if (entry_->was_released_by_own_work()) return {ReleaseOutcome::released};
@@ -116,7 +117,7 @@ void BothLock::release_entry_first(Deadline deadline) {
 
   // A release that needed no read found the record as it was before the look. A borrower renews the half only
   // while the record has it, so none has come or gone since.
-  const bool was_undisturbed = entry_->last_read_at() == read_at && !entry_->stays_for_borrowers() &&
+  const bool was_undisturbed = entry_->last_read_at() == read_at && !entry_->stays_for_others() &&
                                of_entry_.released->outcome == ReleaseOutcome::released &&
                                !entry_->was_released_by_own_work();
   if (listed != nullptr && was_undisturbed) of_half_.released = listed->release_as_seen(deadline);

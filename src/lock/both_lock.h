@@ -15,6 +15,7 @@ public:
   void look_ahead(Deadline deadline) override;
   void rest() override;
   std::variant<Held, Busy> take(const Attempt& attempt, Deadline deadline) override;
+  std::optional<Loss> complete(const Completion& completion, Deadline deadline) override;
   std::variant<Held, Loss> renew(const Renewal& renewal, Deadline deadline) override;
   std::optional<Loss> check(Deadline deadline) override;
   Release release(Deadline deadline) override;
@@ -41,6 +42,7 @@ private:
   };
 
   // Taking the two is in both_lock_taking.cpp.
+  std::variant<Held, Busy> take_both(const Attempt& attempt, Deadline deadline);
   std::optional<Busy> take_entry(const Attempt& attempt, Deadline deadline);
   std::variant<Held, Busy> ask_for_entry(const Attempt& attempt, Deadline deadline);
   [[nodiscard]] bool expects_grant(const Attempt& attempt) const;
@@ -72,6 +74,8 @@ private:
   /// What the entry's last grant or renewal asked for, while the half is awaited.
   Duration entry_ttl_{};
   Instant entry_is_due_;
+  /// What taking the two gave, until the grant is complete.
+  std::optional<Held> taken_;
   bool waiting_ = false;
   /// The record has been looked at, or a look has failed.
   bool has_arrived_ = false;
@@ -80,7 +84,7 @@ private:
   bool is_queued_ = false;
   /// False while the caller has got no further than the record's queue.
   bool half_was_asked_ = false;
-  /// The entry was lost during the wait, so both have to be given back before going on.
+  /// The entry was lost or frozen during the wait, so both have to be given back before going on.
   bool starts_again_ = false;
   std::optional<HalfDoneRenewal> half_done_;
 };

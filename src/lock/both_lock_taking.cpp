@@ -32,6 +32,25 @@ void BothLock::rest() {
 }
 
 std::variant<Held, Busy> BothLock::take(const Attempt& attempt, Deadline deadline) {
+  // After a failure only the completion is repeated. A store that limits writes refuses the second of two.
+  // But what caused the failure may have ended an advisory lock.
+  if (taken_ && half_->check(deadline)) taken_.reset();
+  if (!taken_) {
+    auto result = take_both(attempt, deadline);
+    if (std::holds_alternative<Busy>(result)) return result;
+    taken_ = std::get<Held>(result);
+  }
+  // The record has just been read or written, so a freeze shows without another request.
+  starts_again_ = !attempt.is_partial && complete({}, deadline);
+  const Held held = *taken_;
+  taken_.reset();
+  waiting_ = starts_again_;
+  if (!starts_again_) return held;
+  of_entry_.held.reset();
+  return try_again();
+}
+
+std::variant<Held, Busy> BothLock::take_both(const Attempt& attempt, Deadline deadline) {
   if (starts_again_) release_together(deadline);
   starts_again_ = false;
   waiting_ = true;
@@ -56,8 +75,13 @@ std::variant<Held, Busy> BothLock::take(const Attempt& attempt, Deadline deadlin
   // The two end together, counted from the half's grant.
   if ((!entry_is_fresh || entry_ttl_ < attempt.ttl) && !renew_entry(attempt.ttl, attempt.renewing, deadline))
     return try_again();
-  waiting_ = false;
   return earliest(*of_entry_.held, *of_half_.held);
+}
+
+std::optional<Loss> BothLock::complete(const Completion& completion, Deadline deadline) {
+  Completion of_entry = completion;
+  of_entry.key = grants().front().key;
+  return entry_->complete(of_entry, deadline);
 }
 
 std::optional<Busy> BothLock::take_entry(const Attempt& attempt, Deadline deadline) {
@@ -83,6 +107,7 @@ std::optional<Busy> BothLock::take_entry(const Attempt& attempt, Deadline deadli
 std::variant<Held, Busy> BothLock::ask_for_entry(const Attempt& attempt, Deadline deadline) {
   Attempt of_entry = attempt;
   of_entry.ttl = std::min(attempt.ttl, longest_lease_without_half);
+  of_entry.is_partial = true;
   std::variant<Held, Busy> result;
   std::vector<std::function<void()>> works{[&] { result = entry_->take(of_entry, deadline); }};
   if (expects_grant(attempt))

@@ -11,11 +11,14 @@ namespace {
 
 constexpr int most_unsettled_rounds = 8;
 
+constexpr const char* leave_classic_out =
+    "Leave protocol=classic out of the store's URL, for every caller of this lock.";
+constexpr const char* choose_both =
+    "Set protocol=both in the store's URL. Unlike protocol=queue, it still excludes classic callers.";
+
 std::string how_to_get_features(const ClassicProtocol::Abilities& able) {
-  if (able.may_be_left_out)
-    return "Leave protocol=classic out of the store's URL, for every caller of this lock.";
-  if (able.admits_fellows)
-    return "Set protocol=both in the store's URL. Unlike protocol=queue, it still excludes classic callers.";
+  if (able.may_be_left_out) return leave_classic_out;
+  if (able.admits_fellows) return choose_both;
   return "Only protocol=queue can, and it does not exclude callers of the classic lock. Set it once none of "
          "those is left, or use it with another name.";
 }
@@ -38,7 +41,18 @@ void ClassicProtocol::refuse(const std::string& store, const std::vector<std::st
                              const LockRequest& request) const {
   refuse_bad_advisory_key(store, abilities().advisory_key, names, request);
   refuse_features(store, request, /*has_fellows=*/false);
+  if (request.priority != 0) throw lacks_record(store, "have priorities");
+  if (request.sequence) throw lacks_record(store, "have a sequence");
+  if (!request.owner.empty()) throw lacks_record(store, "have an owner");
+  // A job that is given the key would keep the lock ahead by the whole time from the grant to that moment.
+  if (!request.watched && request.longest_term != Duration::max())
+    throw lacks_record(store, "be acquired with `until`");
   refuse_clashing(names);
+}
+
+Error ClassicProtocol::lacks_record(const std::string& store, std::string_view feature) const {
+  return {Fault::usage, fmt::format("The classic lock on {} cannot {}.", store, feature),
+          abilities().may_be_left_out ? leave_classic_out : choose_both};
 }
 
 void ClassicProtocol::refuse_as_half(const std::string& store, const std::vector<std::string>& names,

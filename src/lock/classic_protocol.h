@@ -44,6 +44,9 @@ public:
   void refuse_as_half(const std::string& store, const std::vector<std::string>& names,
                       const LockRequest& request) const;
 
+  /// The refusal of something that only a record can keep. `feature` follows "cannot".
+  [[nodiscard]] Error lacks_record(const std::string& store, std::string_view feature) const;
+
   struct Abilities {
     /// A hold can outlive the process that took it, so `acquire` and keys work.
     bool outlives_process = false;

@@ -34,6 +34,10 @@ std::vector<std::string> names_of(const std::vector<Key>& keys) {
   return names;
 }
 
+bool are_for_names(const std::vector<Key>& keys, const std::vector<std::string>& names) {
+  return std::ranges::is_permutation(distinct(names_of(keys)), distinct(names));
+}
+
 std::string format_key(const Key& key) {
   return fmt::format("{}.{}.{}.{}", key.name, to_milliseconds(key.created.time_since_epoch()), key.id,
                      to_milliseconds(key.expires.time_since_epoch()));
@@ -60,13 +64,16 @@ std::optional<Key> parse_key(std::string_view text) {
   return Key{name, *created, id, *expires};
 }
 
-void refuse_name_as_key(std::string_view text, const std::string& fix) {
+bool is_like_a_key(std::string_view text) {
   // Even a key that has been cut short or quoted has one of its times.
   const auto is_time = [](const std::string& part) { return part.size() > 10 && parse_key_time(part); };
-  if (trim(text).empty() || std::ranges::any_of(split(text, "."), is_time) ||
-      std::ranges::any_of(split_list(text, "\r\n"),
-                          [](const auto& line) { return parse_key(line).has_value(); }))
-    return;
+  return std::ranges::any_of(split(text, "."), is_time) ||
+         std::ranges::any_of(split_list(text, "\r\n"),
+                             [](const auto& line) { return parse_key(line).has_value(); });
+}
+
+void refuse_name_as_key(std::string_view text, const std::string& fix) {
+  if (trim(text).empty() || is_like_a_key(text)) return;
   throw Error(
       Fault::usage,
       fmt::format("{} is not a lock's key, so nothing was changed.", quote(redact_if_url(trim(text)))), fix);

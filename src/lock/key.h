@@ -34,8 +34,14 @@ std::string format_keys(const std::vector<Key>& keys);
 
 std::optional<Key> parse_key(std::string_view text);
 
+/// Whether `text` has a key in it, or what is left of one that was cut short or quoted.
+bool is_like_a_key(std::string_view text);
+
 /// Throws a usage error with `fix` if `text` is nothing like a key, and so is probably a lock's name.
 void refuse_name_as_key(std::string_view text, const std::string& fix);
+
+/// Whether `keys` are for just these names, in any order.
+bool are_for_names(const std::vector<Key>& keys, const std::vector<std::string>& names);
 
 /// One key a line; none for blank text. Throws a usage error if any line is no key.
 std::vector<Key> parse_keys(std::string_view text);

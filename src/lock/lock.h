@@ -23,6 +23,22 @@ struct Grant {
   std::string slot = "0";
   /// How long the hold was first taken for. A job that borrows its key keeps it this far ahead.
   Duration term{};
+  /// Its end as the record has it. Classic locks leave it out.
+  std::optional<StoreTime> end;
+  /// It is a reservation that the caller's owner had already, and that stays if the caller gives up.
+  bool is_reentered = false;
+  /// It has taken the place of a hold that an earlier attempt of the caller's job left.
+  bool is_takeover = false;
+};
+
+/// What the record says of the hold that a key stands for.
+struct FoundHold {
+  Key key;
+  ProtocolName protocol;
+  /// A process owns or borrows the hold, and counts on the end that it was promised.
+  bool is_watched = false;
+  /// Another caller with the same owner has been given its key too.
+  bool is_reentered = false;
 };
 
 inline std::vector<Key> keys_of(const std::vector<Grant>& grants) {
@@ -47,7 +63,7 @@ inline Held earliest(const Held& one, const Held& other) {
 }
 
 struct Busy {
-  /// Its waiters are left out.
+  /// Its waiters and groups are left out.
   LockStatus status;
   /// The caller's place in the queue, from 1, if it is in one.
   std::optional<std::size_t> place;
@@ -59,6 +75,13 @@ struct Busy {
   bool made_progress = false;
   /// An undecided attempt has found that part of the lock ran out while the rest was being taken.
   bool ran_out = false;
+  /// Waiting cannot help: the caller is superseded, or a freeze lasts for longer than it would wait.
+  bool is_turned_away = false;
+  std::optional<GroupMark> superseded_by;
+  /// The nearest waiter that came later than the caller, and yet is ahead of it.
+  std::optional<Party> passed_by;
+  /// An undecided attempt has found a reservation of the caller's owner, which `ReentrantLock` goes on with.
+  std::optional<FoundHold> own_reservation;
 };
 
 struct Loss {
@@ -69,6 +92,8 @@ struct Loss {
     evicted,
     /// The fixed end came.
     expired,
+    /// Only from `complete`: the lock was frozen, or the caller superseded, before its work could start.
+    overruled,
   };
   Kind kind;
   /// A clause that follows "Lost the lock NAME: ".
@@ -83,6 +108,18 @@ struct Attempt {
   /// When the caller will stop waiting. If that has passed this is the only try, and it joins no queue.
   Instant give_up = never;
   Renewing renewing = Renewing::not_at_all;
+  /// The lock is only one of the caller's names or halves, so a grant has to be followed by `complete`.
+  bool is_partial = false;
+};
+
+/// The last step in taking a lock of several names or halves.
+struct Completion {
+  /// The record is read again, unless it has been since this moment.
+  Instant look_after = Instant::min();
+  /// The key that the caller is going to give out, where that is not the entry's own.
+  std::optional<Key> key;
+  /// Set if the hold is an adopted reservation, which this request asks for again.
+  std::optional<LockRequest> reentry;
 };
 
 struct Renewal {
@@ -94,6 +131,13 @@ struct Renewal {
   /// For a borrower: how long an eviction or a release has to wait for it, if it does not renew again.
   Duration borrowers_lease{};
   Renewing renewing = Renewing::not_at_all;
+  /// The caller is still taking the lock, so no work counts on the new end yet.
+  bool while_taking = false;
+  /// From now on, a job that works under the hold keeps it no further ahead than this.
+  Duration longest_term = Duration::max();
+
+  /// Whether a process counts on the new end, so that nobody may move it earlier afterwards.
+  [[nodiscard]] bool is_counted_on() const { return !may_shorten && !while_taking; }
 };
 
 /// What a release found. They are in the order in which one name's outcome overrides another's.
@@ -142,6 +186,12 @@ public:
 
   /// The caller waits for another lock first, so this one may close a connection that it does not need yet.
   virtual void rest() {}
+
+  /// Follows a partial grant, once the caller has all its other names and halves. Only then does its sequence
+  /// count, and can its owner find it. After a loss, the caller gives back what it took.
+  virtual std::optional<Loss> complete(const Completion& /*completion*/, Deadline /*deadline*/) {
+    return std::nullopt;
+  }
 
   virtual std::variant<Held, Loss> renew(const Renewal& renewal, Deadline deadline) = 0;
 

@@ -11,6 +11,7 @@
 #include "lock/listing.h"
 #include "lock/overlap.h"
 #include "lock/protocols.h"
+#include "lock/reentrant_lock.h"
 #include "lock/refusals.h"
 
 namespace holdfast {
@@ -43,30 +44,37 @@ Protocols& LockStore::protocols_for(std::size_t name, std::size_t count) {
   return *protocols_[connection_of(name, connections_for(count))];
 }
 
-void LockStore::for_each_key(const std::vector<Key>& keys,
-                             const std::function<void(std::size_t, Protocols&)>& work) {
+void LockStore::for_each_name(std::size_t count, const std::function<void(std::size_t, Protocols&)>& work) {
   std::vector<Protocols*> protocols;
-  for (std::size_t index = 0; index < keys.size(); ++index)
-    protocols.push_back(&protocols_for(index, keys.size()));
+  for (std::size_t index = 0; index < count; ++index) protocols.push_back(&protocols_for(index, count));
   overlap(
-      runtime_, connections_for(keys.size()), first_numbers(keys.size()),
+      runtime_, connections_for(count), first_numbers(count),
       [&](std::size_t index) { work(index, *protocols[index]); }, /*give_up=*/Instant::min());
+}
+
+template <typename Outcome, typename Work>
+std::vector<std::variant<Outcome, Error>> LockStore::outcome_for_each_name(std::size_t count, Work work) {
+  std::vector<std::variant<Outcome, Error>> outcomes(count);
+  for_each_name(count, [&](std::size_t index, Protocols& protocols) {
+    try {
+      outcomes[index] = work(index, protocols);
+    } catch (const Error& error) {
+      outcomes[index] = error;
+    }
+  });
+  return outcomes;
 }
 
 std::unique_ptr<Lock> LockStore::as_one_lock(std::vector<std::unique_ptr<Lock>> parts,
                                              const std::vector<std::string>& names) {
   if (parts.size() == 1) return std::move(parts.front());
-  std::vector<std::string> distinct;
-  for (const auto& name : names) {
-    if (std::ranges::find(distinct, name) == distinct.end()) distinct.push_back(name);
-  }
   const std::size_t connections = connections_for(parts.size());
-  return std::make_unique<AllOf>(std::move(parts), connections, std::move(distinct), runtime_);
+  return std::make_unique<AllOf>(std::move(parts), connections, distinct(names), runtime_);
 }
 
 std::unique_ptr<Lock> LockStore::new_lock(const std::vector<std::string>& names, const LockRequest& request) {
   refuse_bad_names(names);
-  refuse_bad_request(request);
+  refuse_bad_request(names, request);
   const Protocol& chosen = protocols_.front()->of_url();
   chosen.refuse(label(), names, request);
   const std::vector<std::string> taken = chosen.names_for(names, request);
@@ -74,14 +82,19 @@ std::unique_ptr<Lock> LockStore::new_lock(const std::vector<std::string>& names,
   const std::set sorted(taken.begin(), taken.end());
   std::vector<std::unique_ptr<Lock>> parts;
   for (const auto& name : sorted) {
-    Protocol& protocol = protocols_for(parts.size(), sorted.size()).of_url();
-    parts.push_back(protocol.new_lock(name, runtime_.random.uuid(), request));
+    Protocols& protocols = protocols_for(parts.size(), sorted.size());
+    auto lock = protocols.of_url().new_lock(name, runtime_.random.uuid(), request);
+    const auto adopt = [&protocols](const FoundHold& found) {
+      return protocols.named(found.protocol).adopt(found.key, std::nullopt);
+    };
+    if (!request.owner.empty()) lock = std::make_unique<ReentrantLock>(std::move(lock), adopt, request);
+    parts.push_back(std::move(lock));
   }
   return as_one_lock(std::move(parts), taken);
 }
 
 Term LockStore::with_default_lease(const Term& term) const {
-  if (term.lease || term.expires) return term;
+  if (term.lease || term.expires || term.until) return term;
   if (!parts_.credentials_may_expire)
     return {.lease = records().pace().default_lease, .lease_is_default = true};
   runtime_.log.info(
@@ -94,7 +107,7 @@ std::variant<Hold, Loss> LockStore::borrow(const std::vector<Key>& keys, const s
                                            std::optional<Duration> lease) {
   std::vector<std::unique_ptr<Lock>> parts(keys.size());
   std::atomic<bool> is_recorded = false;
-  for_each_key(keys, [&](std::size_t index, Protocols& protocols) {
+  for_each_name(keys.size(), [&](std::size_t index, Protocols& protocols) {
     const FoundHold found = protocols.find(keys[index]);
     parts[index] = protocols.named(found.protocol).adopt(keys[index], borrower);
     if (found.protocol != ProtocolName::classic) is_recorded = true;
@@ -130,19 +143,14 @@ Hold LockStore::inherit(const std::vector<Key>& keys) {
 
 std::vector<std::variant<Release, Error>> LockStore::release(const std::vector<Key>& keys,
                                                              const KeyRelease& how) {
-  std::vector<std::variant<Release, Error>> outcomes(keys.size());
-  for_each_key(keys, [&](std::size_t index, Protocols& protocols) {
-    try {
-      outcomes[index] = release_one(protocols, keys[index], how);
-    } catch (const Error& error) {
-      outcomes[index] = error;
-    }
+  return outcome_for_each_name<Release>(keys.size(), [&](std::size_t index, Protocols& protocols) {
+    return release_one(protocols, keys[index], how);
   });
-  return outcomes;
 }
 
 Release LockStore::release_one(Protocols& protocols, const Key& key, const KeyRelease& how) {
   const FoundHold found = protocols.find(key);
+  if (how.is_withdrawal && found.is_reentered) return {ReleaseOutcome::not_held};
   const Eviction order{.by = how.by, .is_release = true, .spared = how.own_watchers};
   const auto try_to_free = [&] { return protocols.named(found.protocol).release(found, order, how.at_once); };
   Release result = try_to_free();
@@ -161,24 +169,63 @@ Release LockStore::release_one(Protocols& protocols, const Key& key, const KeyRe
   return result.outcome < ReleaseOutcome::evicted ? Release{ReleaseOutcome::released} : result;
 }
 
-std::vector<std::optional<Loss>> LockStore::move_ends(const std::vector<Key>& keys, Duration expires) {
-  refuse_bad_term({.expires = expires});
+std::vector<std::optional<Loss>> LockStore::move_ends(const std::vector<Key>& keys, const Term& term) {
+  refuse_bad_term(term);
+  const auto time_left = [&] { return term.as_of(runtime_.clock.wall()).first_ttl(); };
+  const Duration longest_term = term.until ? longest_term_with_until : Duration::max();
   std::vector<std::optional<Loss>> losses(keys.size());
-  for_each_key(keys, [&](std::size_t index, Protocols& protocols) {
+  for_each_name(keys.size(), [&](std::size_t index, Protocols& protocols) {
     const Key& key = keys[index];
-    protocols.queue().refuse_to_move_end(key, expires);
+    protocols.queue().refuse_to_move_end(key, time_left());
     const auto lock = protocols.named(protocols.find(key).protocol).adopt(key, std::nullopt);
     const auto result = retry(runtime_, operation_timeout, [&](Deadline deadline) {
-      return lock->renew({.ttl = expires, .may_shorten = true}, deadline);
+      return lock->renew({.ttl = time_left(), .may_shorten = true, .longest_term = longest_term}, deadline);
     });
     if (const auto* loss = std::get_if<Loss>(&result)) losses[index] = *loss;
   });
   return losses;
 }
 
+void LockStore::require_records(const std::vector<std::string>& names, std::string_view feature) const {
+  refuse_bad_names(names);
+  if (!uses_records()) throw parts_.classic->lacks_record(label(), feature);
+}
+
+std::vector<OwnersHolds> LockStore::find_by_owner(const std::vector<std::string>& names,
+                                                  const std::string& owner) {
+  require_records(names, "have an owner");
+  std::vector<OwnersHolds> found(names.size());
+  for_each_name(names.size(), [&](std::size_t index, Protocols& protocols) {
+    found[index] = protocols.queue().find_by_owner(names[index], owner);
+  });
+  return found;
+}
+
+std::vector<std::variant<Frozen, Error>> LockStore::freeze(const std::vector<std::string>& names,
+                                                           const FreezeOrder& order) {
+  require_records(names, "be frozen");
+  return outcome_for_each_name<Frozen>(names.size(), [&](std::size_t index, Protocols& protocols) {
+    return protocols.queue().freeze(names[index], order);
+  });
+}
+
+std::vector<std::variant<Unfrozen, Error>> LockStore::unfreeze(const std::vector<std::string>& names,
+                                                               const Identity& by,
+                                                               const std::string& reason) {
+  require_records(names, "be frozen");
+  return outcome_for_each_name<Unfrozen>(names.size(), [&](std::size_t index, Protocols& protocols) {
+    return protocols.queue().unfreeze(names[index], by, reason);
+  });
+}
+
+LockStatus LockStore::forget_group(const std::string& name, const std::string& group) {
+  require_records({name}, "have a sequence");
+  return protocols_.front()->queue().forget_group(name, group);
+}
+
 Unlocked LockStore::unlock(const std::string& name, const Eviction& eviction, bool at_once) {
   const LockStatus before = inspect(name);
-  Unlocked unlocked{.now = before.now, .never_used = before.never_used};
+  Unlocked unlocked{.now = before.now, .never_used = before.never_used, .freeze = before.freeze};
   // The classic lock comes first, because it may refuse, and then nothing must have been changed.
   for (const ProtocolName kept_in : {ProtocolName::classic, ProtocolName::both, ProtocolName::queue}) {
     std::vector<Party> holders = before.holders;
@@ -206,8 +253,9 @@ StoreTime LockStore::read_clock(const std::string& name) {
 Survey LockStore::survey(const std::function<void(std::size_t)>& on_progress) {
   Listing listing(runtime_, {.on_progress = on_progress});
   Survey survey = protocols_.front()->overview().survey(listing, parts_.another_connection);
-  std::erase_if(survey.locks,
-                [](const LockStatus& status) { return status.holders.empty() && status.waiters.empty(); });
+  std::erase_if(survey.locks, [](const LockStatus& status) {
+    return status.holders.empty() && status.waiters.empty() && !status.freeze;
+  });
   return survey;
 }
 

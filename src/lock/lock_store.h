@@ -7,6 +7,7 @@
 
 #include "base/runtime.h"
 #include "lock/hold.h"
+#include "lock/orders.h"
 #include "lock/store_parts.h"
 
 namespace holdfast {
@@ -22,15 +23,8 @@ struct KeyRelease {
   bool at_once = false;
   /// When to stop waiting for others to stop. The outcome is then `in_use`.
   Instant give_up;
-};
-
-struct Unlocked {
-  StoreTime now;
-  std::vector<Party> freed;
-  /// They keep the lock until they have stopped, or if they are dead until `expires`.
-  std::vector<Party> told_to_stop;
-  /// The store has no record of this name, and nobody holds it.
-  bool never_used = false;
+  /// The keys are those of a caller that never finished. What its owner has asked for again since then stays.
+  bool is_withdrawal = false;
 };
 
 /// An opened store, and all that can be done to its locks. Opening sends nothing. Only one task uses
@@ -76,15 +70,27 @@ public:
   /// told to stop, and it waits until they have. It gives an outcome or an error for each key.
   std::vector<std::variant<Release, Error>> release(const std::vector<Key>& keys, const KeyRelease& how);
 
-  /// Moves the ends of holds that no process owns to `expires` from now. It gives each key's loss, if any.
-  std::vector<std::optional<Loss>> move_ends(const std::vector<Key>& keys, Duration expires);
+  /// Moves the ends of holds that no process owns to the term's fixed end. It gives each key's loss, if any.
+  std::vector<std::optional<Loss>> move_ends(const std::vector<Key>& keys, const Term& term);
+
+  /// The owner's reservations of each name.
+  std::vector<OwnersHolds> find_by_owner(const std::vector<std::string>& names, const std::string& owner);
+
+  /// These give an outcome or an error for each name.
+  std::vector<std::variant<Frozen, Error>> freeze(const std::vector<std::string>& names,
+                                                  const FreezeOrder& order);
+  std::vector<std::variant<Unfrozen, Error>> unfreeze(const std::vector<std::string>& names,
+                                                      const Identity& by, const std::string& reason);
+
+  /// Forgets which sequence has been granted in the group, and gives the lock as it was before.
+  LockStatus forget_group(const std::string& name, const std::string& group);
 
   /// Evicts whoever holds the lock at the first look, and never a successor. Waiters keep their places.
   Unlocked unlock(const std::string& name, const Eviction& eviction, bool at_once);
 
   LockStatus inspect(const std::string& name);
 
-  /// The locks that someone holds or waits for. `on_progress` is as in `Listing`.
+  /// The locks that someone holds or waits for, or that are frozen. `on_progress` is as in `Listing`.
   Survey survey(const std::function<void(std::size_t)>& on_progress = {});
 
   /// The store's time, as the protocol of its URL sees it.
@@ -93,7 +99,11 @@ public:
 private:
   /// The protocols for the name with this number among `count` names, over that name's connection.
   Protocols& protocols_for(std::size_t name, std::size_t count);
-  void for_each_key(const std::vector<Key>& keys, const std::function<void(std::size_t, Protocols&)>& work);
+  void for_each_name(std::size_t count, const std::function<void(std::size_t, Protocols&)>& work);
+  /// As `for_each_name`, but one name's error does not keep the work from the others.
+  template <typename Outcome, typename Work>
+  std::vector<std::variant<Outcome, Error>> outcome_for_each_name(std::size_t count, Work work);
+  void require_records(const std::vector<std::string>& names, std::string_view feature) const;
   std::unique_ptr<Lock> as_one_lock(std::vector<std::unique_ptr<Lock>> parts,
                                     const std::vector<std::string>& names);
   Release release_one(Protocols& protocols, const Key& key, const KeyRelease& how);

@@ -43,12 +43,14 @@ UsedNames list_used_names(const LockStore& store) {
 
 std::string where_and_nearest_name(const LockStore& store, const std::string& name) {
   std::string text = fmt::format("The store is {}.", store.label());
-  const UsedNames used = list_used_names(store);
+  UsedNames used = list_used_names(store);
+  // A freeze has just made a record of the name itself.
+  const bool has_own_record = std::erase(used.names, name) > 0;
   if (const auto nearest = nearest_text(name, used.names)) {
     text += fmt::format(" The nearest name {} is {}.", used.complete ? "there" : "that could be read",
                         quote(*nearest));
   } else if (used.complete) {
-    text += " It has no record of any lock.";
+    text += has_own_record ? " It has no other lock." : " It has no record of any lock.";
   }
   if (store.uses_classic_lock())
     text += "\n  A caller that takes only the classic lock leaves no record, and none holds it now.";

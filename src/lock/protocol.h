@@ -17,14 +17,6 @@ struct StoreConnection;
 /// How long a call of a protocol goes on trying a store that has answered before.
 inline constexpr Duration operation_timeout = 30s;
 
-/// What the record says of the hold that a key stands for.
-struct FoundHold {
-  Key key;
-  ProtocolName protocol;
-  /// A process owns or borrows the hold, and counts on the end that it was promised.
-  bool is_watched = false;
-};
-
 /// One way to keep locks in a store: the queue in a record, a classic lock, or both at once. The calls that
 /// give a `Lock` send nothing, and the lock must not outlive the protocol. The others retry by themselves.
 class Protocol {

@@ -12,8 +12,6 @@
 namespace holdfast {
 namespace {
 
-constexpr Duration shortest_term = 1s;
-
 [[noreturn]] void refuse(const std::string& cause, const std::string& fix) {
   throw Error(Fault::usage, cause, fix);
 }
@@ -40,7 +38,34 @@ void refuse_short(const char* option, std::optional<Duration> duration) {
          "Use a longer one, such as 60s.");
 }
 
+void refuse_bad_label(const char* option, const std::string& text, std::size_t most_bytes) {
+  if (text.size() > most_bytes) {
+    refuse(fmt::format("The {} has {} bytes, and the limit is {}.", option, text.size(), most_bytes),
+           fmt::format("Use a shorter {}.", option));
+  }
+  if (!is_utf8(text))
+    refuse(fmt::format("The {} {} is not UTF-8.", option, quote(text)), "Save it as UTF-8.");
+}
+
+void refuse_bad_sequence(const std::vector<std::string>& names, const LockRequest& request) {
+  if (!request.sequence) return;
+  refuse_bad_label("group", request.sequence->group, limits::group_bytes);
+  if (request.admits_others() || !request.slots.pool.empty()) {
+    refuse(
+        "A sequence cannot be used with shared, slots or a pool: older work could run beside newer work, "
+        "and finish last.",
+        "Leave out the sequence, or take a lock that has one holder at a time.");
+  }
+  if (distinct(names).size() > 1) {
+    refuse(fmt::format("A sequence takes one name, and {} were given.", names.size()),
+           "Take the name that orders the work with the sequence, and the others in a step or command of "
+           "their own.");
+  }
+}
+
 }  // namespace
+
+void refuse_bad_owner(const std::string& owner) { refuse_bad_label("owner", owner, limits::owner_bytes); }
 
 void refuse_bad_names(const std::vector<std::string>& names) {
   if (names.empty()) refuse("No lock name was given.", "Name the lock, for example deploy.");
@@ -51,7 +76,9 @@ void refuse_bad_names(const std::vector<std::string>& names) {
   for (const auto& name : names) refuse_bad_name(name);
 }
 
-void refuse_bad_request(const LockRequest& request) {
+void refuse_bad_request(const std::vector<std::string>& names, const LockRequest& request) {
+  refuse_bad_owner(request.owner);
+  refuse_bad_sequence(names, request);
   const Slots& slots = request.slots;
   if (request.identity.context.size() > limits::context_bytes) {
     refuse(fmt::format("The context has {} bytes, and the limit is {} (4 KiB).",

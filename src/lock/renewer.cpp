@@ -77,6 +77,10 @@ Deadline Renewer::request_deadline() const {
 }
 
 Loss Renewer::loss_by_time() const {
+  if (!is_renewable() && term_.until) {
+    return {Loss::Kind::expired,
+            fmt::format("it was taken until {}, and that time is up", format_rfc3339(*term_.until))};
+  }
   if (!is_renewable()) {
     return {Loss::Kind::expired, fmt::format("it was taken for {}, and that time is up",
                                              format_duration(term_.expires.value_or(0s)))};

@@ -21,7 +21,30 @@ struct Slots {
   [[nodiscard]] std::string label(std::size_t slot) const {
     return slot < pool.size() ? pool[slot] : std::to_string(slot);
   }
+
+  bool operator==(const Slots&) const = default;
 };
+
+/// Where a caller's work stands among that of its group. A higher number is newer.
+struct Sequence {
+  std::string group;
+  std::int64_t number = 0;
+
+  bool operator==(const Sequence&) const = default;
+};
+
+/// One attempt at one leg of a workflow's job.
+struct JobAttempt {
+  /// It is the same in every attempt of the run.
+  std::string leg;
+  std::int64_t number = 1;
+
+  bool operator==(const JobAttempt&) const = default;
+};
+
+/// A job that works under a hold with `until` keeps it this far ahead. The whole time from the grant to that
+/// moment could be weeks, and each job would then add as much again.
+inline constexpr Duration longest_term_with_until = 15min;
 
 /// What a caller asks of each name that it takes.
 struct LockRequest {
@@ -36,9 +59,21 @@ struct LockRequest {
   std::optional<std::int64_t> advisory_key;
   /// It is the same for all callers in one job of a workflow, and empty outside workflows.
   std::string job;
+  /// Waiters with a higher one go first.
+  std::int64_t priority = 0;
+  std::optional<Sequence> sequence;
+  /// For a reservation: the label by which later callers find it, without its key.
+  std::string owner;
+  /// For a reservation without an owner: what lets a re-run take it over.
+  std::optional<JobAttempt> attempt;
+  /// A job that works under the hold keeps it no further ahead than this.
+  Duration longest_term = Duration::max();
 
   /// Whether others may hold the lock at the same time.
   [[nodiscard]] bool admits_others() const { return shared || slots.count > 1; }
+
+  /// Whether its grant means something to other callers, and so must not count before it is complete.
+  [[nodiscard]] bool needs_completing() const { return sequence || !owner.empty(); }
 };
 
 /// `advisory-key=NUMBER`, the name of the lock that has this SQL advisory key.
@@ -53,7 +88,9 @@ enum class Renewing {
   with_default_lease,
 };
 
-/// How long a hold lasts. At least one part is set.
+inline constexpr Duration shortest_term = 1s;
+
+/// How long a hold lasts. At least one of `lease`, `expires` and `until` is set.
 struct Term {
   /// It is renewed while the holder lives.
   std::optional<Duration> lease;
@@ -62,6 +99,23 @@ struct Term {
   /// For a borrowed key: how far ahead each renewal keeps the hold itself. The lease is then the borrower's.
   std::optional<Duration> borrowed_for;
   bool lease_is_default = false;
+  /// A fixed end on the calendar. The functions below go by `expires`, which `as_of` sets from it.
+  std::optional<WallTime> until;
+  /// `until` is only how long the hold stands if its holder dies. A live one renews it from there.
+  bool is_kept_past_until = false;
+
+  /// The term for a grant at `now`.
+  [[nodiscard]] Term as_of(WallTime now) const {
+    Term term = *this;
+    if (until) term.expires = std::max<Duration>(*until - now, 1ms);
+    return term;
+  }
+
+  /// The term by which a hold that was granted at `now` is kept.
+  [[nodiscard]] Term once_granted(WallTime now) const {
+    const Term term = as_of(now);
+    return is_kept_past_until ? Term{.lease = std::min(term.first_ttl(), longest_term_with_until)} : term;
+  }
 
   [[nodiscard]] Renewing renewing() const {
     if (!lease || (expires && *expires <= *lease)) return Renewing::not_at_all;

@@ -24,8 +24,39 @@ struct Eviction {
   bool is_release = false;
   /// For a release: the ids of the watchers whose own work gave the order. For them it is no loss.
   std::vector<std::string> spared;
+  /// For a release: a re-run of the job that took the hold gave the order, and has taken the hold's place.
+  bool is_takeover = false;
 
   bool operator==(const Eviction&) const = default;
+};
+
+/// Somebody's order that nobody is to be granted the lock.
+struct Freeze {
+  Identity by;
+  std::string reason;
+  StoreTime since;
+  /// With none it lasts until it is lifted.
+  std::optional<StoreTime> until;
+
+  bool operator==(const Freeze&) const = default;
+};
+
+/// The lifting of a freeze.
+struct Thaw {
+  Identity by;
+  std::string reason;
+  StoreTime at;
+
+  bool operator==(const Thaw&) const = default;
+};
+
+/// The highest sequence that has been granted in one group.
+struct GroupMark {
+  Sequence highest;
+  Identity granted_to;
+  StoreTime granted_at;
+
+  bool operator==(const GroupMark&) const = default;
 };
 
 /// A holder or a waiter. Classic locks know only some of this.
@@ -34,12 +65,17 @@ struct Party {
   Identity identity;
   std::optional<StoreTime> since;
   bool shared = false;
-  // The rest is for holders only.
+  // These five are for holders only.
   std::optional<StoreTime> expires;
   std::optional<std::uint64_t> fence;
   std::string slot;
   std::optional<Eviction> eviction;
   ProtocolName protocol = ProtocolName::classic;
+  /// A holder that no process stays with, so that its end is fixed and not a lease.
+  bool is_reservation = false;
+  std::string owner;
+  std::int64_t priority = 0;
+  std::optional<Sequence> sequence;
 };
 
 struct LockStatus {
@@ -51,6 +87,10 @@ struct LockStatus {
   std::vector<Party> waiters;
   /// The store has no record of this name and nobody holds it. Never set where a hold leaves no record.
   bool never_used = false;
+  std::optional<Freeze> freeze;
+  /// Only for a day after a freeze was lifted.
+  std::optional<Thaw> thaw;
+  std::vector<GroupMark> groups;
 };
 
 /// The locks of a whole store.

@@ -29,13 +29,14 @@ public:
         waiting_(waiting),
         runtime_(runtime),
         clock_(runtime.clock),
-        attempt_{term.first_ttl(), waiting.timeout ? clock_.now() + *waiting.timeout : never,
-                 term.renewing()},
+        term_(term),
+        attempt_{.give_up = std::min(waiting.timeout ? clock_.now() + *waiting.timeout : never, fixed_end())},
         overtime_starts_(attempt_.give_up) {}
 
   WaitOutcome run() {
     while (!is_needless_ && !any_set(waiting_.cancel)) {
       const Instant started = clock_.now();
+      if (started >= last_chance()) return TimedOut{.last_seen = last_seen_, .has_reached_until = true};
       const auto result = take();
       if (!result) continue;
       if (const auto* held = std::get_if<Held>(&*result)) {
@@ -44,12 +45,14 @@ public:
       }
 
       const auto& busy = std::get<Busy>(*result);
+      if (busy.is_turned_away) return TimedOut{busy};
+      if (term_.until && !busy.undecided) last_seen_ = busy;
       if (!busy.undecided && waiting_.on_busy) waiting_.on_busy(busy);
       throw_if_it_keeps_running_out(busy);
       if (busy.made_progress) overtime_starts_ = std::max(overtime_starts_, started);
       if (busy.undecided ? started - longest_overtime >= overtime_starts_ : started >= attempt_.give_up)
         return TimedOut{busy};
-      Instant wake = clock_.now() + busy.pause;
+      Instant wake = std::min(clock_.now() + busy.pause, last_chance());
       if (started < attempt_.give_up) wake = std::min(wake, attempt_.give_up);
       clock_.sleep_until(wake, waiting_.cancel + awaited_.wakeups());
     }
@@ -57,6 +60,11 @@ public:
   }
 
 private:
+  Instant fixed_end() { return term_.until ? clock_.now() + (*term_.until - clock_.wall()) : never; }
+
+  /// After this, a grant would end before any work could start.
+  Instant last_chance() { return term_.until ? fixed_end() - shortest_term : never; }
+
   /// A store that never answered is most likely a wrong address. One that did is waited for like the lock.
   bool rides_out_failures() { return answered_ && clock_.now() < attempt_.give_up; }
 
@@ -68,6 +76,9 @@ private:
       const Deadline deadline = failures_.next_deadline(usual);
       is_needless_ = answered_ && waiting_.is_needless && waiting_.is_needless(deadline);
       if (is_needless_) return std::nullopt;
+      const Term term = term_.as_of(clock_.wall());
+      attempt_.ttl = term.first_ttl();
+      attempt_.renewing = term.renewing();
       auto result = awaited_.take(attempt_, deadline);
       answered_ = true;
       failures_ = {};
@@ -121,7 +132,9 @@ private:
   const Runtime& runtime_;
   Clock& clock_;
   Instant began_ = clock_.now();
+  Term term_;
   Attempt attempt_;
+  Busy last_seen_{.undecided = true};
   Instant overtime_starts_;
   bool answered_ = false;
   bool is_needless_ = false;
@@ -163,7 +176,8 @@ WaitResult wait_for(std::unique_ptr<Lock> lock, const Term& term, const Waiting&
     withdraw(*lock, runtime);
     throw;
   }
-  if (const auto* held = std::get_if<Held>(&result)) return Hold(std::move(lock), term, *held, runtime);
+  if (const auto* held = std::get_if<Held>(&result))
+    return Hold(std::move(lock), term.once_granted(runtime.clock.wall()), *held, runtime);
   withdraw(*lock, runtime);
   if (auto* timed_out = std::get_if<TimedOut>(&result)) return std::move(*timed_out);
   return Cancelled{};

@@ -22,8 +22,11 @@ struct Waiting {
   std::function<bool(Deadline)> is_needless;
 };
 
+/// The timeout has passed, or `last_seen` says that there is no use in waiting for it.
 struct TimedOut {
   Busy last_seen;
+  /// The moment at which the hold was to end came first.
+  bool has_reached_until = false;
 };
 struct Cancelled {};
 

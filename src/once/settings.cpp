@@ -44,7 +44,7 @@ std::string default_once_context(const Pace& pace) {
 Caller own_caller(const Options& options, const Pace& pace) {
   Caller caller{own_identity(options.text("context").value_or(default_once_context(pace))),
                 own_job(number_if_known(options, "job-id", INT64_MAX))};
-  refuse_bad_request({.identity = caller.identity});
+  refuse_bad_request({}, {.identity = caller.identity});
   std::string& link = caller.identity.link;
   if (caller.job.id != 0 && !link.empty()) {
     link = fmt::format("{}/job/{}", link.substr(0, link.rfind("/attempts/")), caller.job.id);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/date_and_time.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -37,6 +38,12 @@ std::optional<Duration> Options::duration(const std::string& name, BareNumber ba
   const auto given = text(name);
   if (!given) return std::nullopt;
   return parse_duration(*given, spell(name), bare);
+}
+
+std::optional<WallTime> Options::date_and_time(const std::string& name) const {
+  const auto given = text(name);
+  if (!given) return std::nullopt;
+  return parse_date_and_time(*given, spell(name));
 }
 
 std::optional<std::int64_t> Options::integer(const std::string& name, std::int64_t least,

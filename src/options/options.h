@@ -44,6 +44,7 @@ public:
   [[nodiscard]] bool is_on(const std::string& name) const;
   [[nodiscard]] std::optional<Duration> duration(const std::string& name,
                                                  BareNumber bare = BareNumber::refused) const;
+  [[nodiscard]] std::optional<WallTime> date_and_time(const std::string& name) const;
   [[nodiscard]] std::optional<std::int64_t> integer(const std::string& name, std::int64_t least,
                                                     std::int64_t most) const;
 

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "github/own_identity.h"
 #include "lock/refusals.h"
+#include "options/order_settings.h"
 #include "os/system.h"
 
 namespace holdfast {
@@ -15,7 +16,8 @@ namespace {
 constexpr Duration default_expires = 6h;
 
 Term read_term(const Options& options, HoldKind kind) {
-  Term term{options.duration("lease"), options.duration("expires")};
+  Term term = read_fixed_end(options);
+  term.lease = options.duration("lease");
   if (kind == HoldKind::left_held) {
     if (term.lease) {
       throw Error(
@@ -23,7 +25,7 @@ Term read_term(const Options& options, HoldKind kind) {
           fmt::format("acquire leaves nothing running that could renew a {}.", options.spell("lease")),
           fmt::format("Use {} for a fixed end.", options.spell("expires")));
     }
-    term.expires = term.expires.value_or(default_expires);
+    if (!term.until) term.expires = term.expires.value_or(default_expires);
   }
   refuse_bad_term(term);
   return term;
@@ -83,19 +85,45 @@ std::optional<Duration> read_timeout(const Options& options) {
   return timeout;
 }
 
-LockSettings read_lock_settings(const Options& options, const std::vector<std::string>& names,
-                                HoldKind kind) {
-  if (std::ranges::any_of(names, [](const std::string& name) { return trim(name).empty(); })) {
+Term read_fixed_end(const Options& options) {
+  options.refuse_together("expires", "until");
+  if (const auto text = options.text("expires"); text && split(*text, "-/").size() > 2) {
+    throw Error(Fault::usage,
+                fmt::format("{} is {}, which is not a duration.", options.spell("expires"), quote(*text)),
+                fmt::format("For a date, write {} 2027-01-04.", options.spell("until")));
+  }
+  const Term term{.expires = options.duration("expires"), .until = options.date_and_time("until")};
+  refuse_bad_term(term);
+  if (!term.until) return term;
+  const WallTime now = real_clock().wall();
+  if (*term.until - now >= shortest_term && *term.until - now <= longest_duration) return term;
+  throw Error(
+      Fault::usage,
+      fmt::format("{} is {}, which {}. It is now {}.", options.spell("until"), format_rfc3339(*term.until),
+                  *term.until - now < shortest_term ? "has passed" : "is more than 100 years ahead",
+                  format_rfc3339(now)),
+      "Check the date. One without a time stands for the start of that day.");
+}
+
+std::vector<std::string> read_names(const std::vector<std::string>& given) {
+  if (std::ranges::any_of(given, [](const std::string& name) { return trim(name).empty(); })) {
     throw Error(Fault::usage, "A lock's name is empty.", "Check the variable that gives it.");
   }
+  std::vector<std::string> names = split_list(join(given, "\n"), "\r\n");
+  refuse_bad_names(names);
+  return names;
+}
+
+LockSettings read_lock_settings(const Options& options, const std::vector<std::string>& names,
+                                HoldKind kind) {
   LockSettings settings;
-  settings.names = split_list(join(names, "\n"), "\r\n");
-  refuse_bad_names(settings.names);
+  settings.names = read_names(names);
   settings.term = read_term(options, kind);
   settings.timeout = read_timeout(options);
   if (kind == HoldKind::job_long && !settings.term.lease) {
-    // A live job keeps its lock, so `expires` alone is only how long it stands after the runner has died.
-    settings.term = {.lease = settings.term.expires};
+    // A live job keeps its lock, so a fixed end alone is only how long it stands after the runner has died.
+    const auto until = settings.term.until;
+    settings.term = {.lease = settings.term.expires, .until = until, .is_kept_past_until = until.has_value()};
     if (settings.names.size() == 1) settings.runs_out_after = settings.term.lease;
   }
 
@@ -108,11 +136,27 @@ LockSettings read_lock_settings(const Options& options, const std::vector<std::s
   request.longest_poll = options.duration("timeout-poll").value_or(request.longest_poll);
   request.advisory_key = options.integer("advisory-key", INT64_MIN, INT64_MAX);
   request.job = own_job_token();
-  refuse_bad_request(request);
+  request.priority = read_priority(options);
+  request.sequence = read_sequence(options);
+  if (settings.term.until) request.longest_term = longest_term_with_until;
+  if (kind == HoldKind::left_held) {
+    request.owner = read_owner(options);
+    request.attempt = read_job_attempt(options, request);
+  }
+  refuse_bad_request(settings.names, request);
   return settings;
 }
 
 std::optional<Duration> read_grace(const Options& options) { return options.duration("grace"); }
+
+std::string read_reason(const Options& options) {
+  const std::string reason = options.text("reason").value_or("");
+  if (reason.size() <= limits::reason_bytes) return force_utf8(reason);
+  throw Error(Fault::usage,
+              fmt::format("{} has {} bytes, and the limit is {}. Nothing was changed.",
+                          options.spell("reason"), reason.size(), limits::reason_bytes),
+              "Shorten it, or give a link to the rest.");
+}
 
 std::optional<std::string> given_store_url(const Options& options) {
   options.refuse_together("store", "bucket");

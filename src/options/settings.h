@@ -23,7 +23,7 @@ enum class HoldKind {
 struct LockSettings {
   std::vector<std::string> names;
   LockRequest request;
-  /// Empty if the caller set neither part: the default lease depends on the store's credentials.
+  /// Empty if the caller set no part: the default lease depends on the store's credentials.
   Term term;
   /// With none the caller waits for ever, unless its front end has a default.
   std::optional<Duration> timeout;
@@ -37,13 +37,22 @@ void refuse_lists_as_names(const std::vector<std::string>& names, const Options&
 /// An `advisory-key` says by itself which lock is meant, and so needs no name.
 std::optional<std::string> name_of_advisory_key(const Options& options);
 
-/// Checks every lock option, and touches no store. Each of `names` may hold several, one a line.
+/// Each of `given` may hold several names, one a line.
+std::vector<std::string> read_names(const std::vector<std::string>& given);
+
+/// A term with `expires`, `until` or neither.
+Term read_fixed_end(const Options& options);
+
+/// Checks every lock option, and touches no store. `names` are as for `read_names`.
 LockSettings read_lock_settings(const Options& options, const std::vector<std::string>& names, HoldKind kind);
 
 /// It comes from `timeout`, `wait` or `nonblock`.
 std::optional<Duration> read_timeout(const Options& options);
 
 std::optional<Duration> read_grace(const Options& options);
+
+/// Empty if there is none.
+std::string read_reason(const Options& options);
 
 /// It comes from `store`, `bucket` or HOLDFAST_STORE. Each front end has its own answer to there being none.
 std::optional<std::string> given_store_url(const Options& options);

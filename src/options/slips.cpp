@@ -13,6 +13,10 @@ namespace {
 constexpr OtherWords other_words_for_options[] = {
   {"ttl ttl-seconds lock-ttl lease lease-duration duration", "lease expires"},
   {"expiry expiration expires-in expire-after", "expires"},
+  {"expires-at end ends-at till", "until"},
+  {"prio rank weight", "priority"},
+  {"run-number build-number ordinal milestone", "sequence"},
+  {"owner user holder reserved-by", "owner key"},
   {"wait timeout timeout-minutes timeout-seconds wait-timeout max-wait wait-time lock-timeout abort-after-seconds", "timeout timeout-seconds"},
   {"poll poll-interval poll-interval-seconds retry-interval interval", "timeout-poll"},
   {"no-wait nb try non-blocking", "nonblock"},

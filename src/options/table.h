@@ -15,10 +15,12 @@ inline constexpr unsigned once = 1U << 4;
 inline constexpr unsigned status = 1U << 5;
 inline constexpr unsigned unlock = 1U << 6;
 inline constexpr unsigned check = 1U << 7;
-inline constexpr unsigned lock_action = 1U << 8;
-inline constexpr unsigned acquire_action = 1U << 9;
-inline constexpr unsigned release_action = 1U << 10;
-inline constexpr unsigned once_action = 1U << 11;
+inline constexpr unsigned freeze = 1U << 8;
+inline constexpr unsigned unfreeze = 1U << 9;
+inline constexpr unsigned lock_action = 1U << 10;
+inline constexpr unsigned acquire_action = 1U << 11;
+inline constexpr unsigned release_action = 1U << 12;
+inline constexpr unsigned once_action = 1U << 13;
 }  // namespace taken_by
 
 /// An option has one name and one meaning, as an Action's input and as a flag.

@@ -5,6 +5,7 @@
 #include "base/duration.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "lock/descriptions.h"
 #include "os/system.h"
 #include "run/own_holds.h"
 #include "run/verdict.h"
@@ -22,33 +23,15 @@ bool would_wait_for_itself(const LockStatus& status, const AcquisitionHooks& hoo
   return !hooks.will_run_out || std::ranges::none_of(own, hooks.will_run_out);
 }
 
-/// Empty if that is not known, as for an advisory lock.
-std::string when_first_hold_ends(const LockStatus& status) {
-  std::optional<StoreTime> first;
-  for (const Party& holder : status.holders) {
-    if (holder.expires) first = std::min(*holder.expires, first.value_or(*holder.expires));
+/// Empty for an ordinary grant.
+std::string how_it_was_found(const Grant& grant) {
+  if (grant.is_reentered && grant.end) {
+    return fmt::format("\n  Its owner had {} already, so the key is the same. It now ends at {}.",
+                       quote(grant.key.name), format_rfc3339(*grant.end));
   }
-  if (!first || *first <= status.now) return {};
-  return fmt::format("\n  Unless it is renewed or released, {} ends at {}, in {}.",
-                     status.holders.size() == 1 ? "that hold" : "the first of those holds",
-                     format_rfc3339(*first),
-                     format_duration(std::chrono::ceil<std::chrono::seconds>(*first - status.now)));
-}
-
-std::string timeout_message(const Busy& busy, Duration timeout, const std::string& store) {
-  const std::string name = fmt::format("{} on {}", quote(busy.status.name), store);
-  if (busy.undecided) {
-    return fmt::format(
-        "Gave up on {} because of contention: other callers kept changing its record first.\n  "
-        "Allow a longer timeout, or start fewer callers at once.",
-        name);
-  }
-  const std::string who = describe_holders(busy.status) + when_first_hold_ends(busy.status);
-  if (timeout == 0s) return fmt::format("The lock {} is busy. {}", name, who);
-  return fmt::format(
-      "Timed out after {} waiting for {}. {}\n  Allow a longer timeout, or see who is in the way with "
-      "`holdfast status`.",
-      format_duration(timeout), name, who);
+  if (!grant.is_takeover) return {};
+  return fmt::format("\n  An earlier attempt of this job had left {} held. That hold's key no longer works.",
+                     quote(grant.key.name));
 }
 
 std::string grant_message(const Acquired& acquired, const LockSettings& settings, const std::string& store) {
@@ -64,9 +47,17 @@ std::string grant_message(const Acquired& acquired, const LockSettings& settings
     if (first.fence) details.push_back(fmt::format("fence {}", *first.fence));
   }
   const Term& term = acquired.hold.term();
+  if (const auto& sequence = settings.request.sequence) details.push_back(describe(*sequence));
+  if (!settings.request.owner.empty()) details.push_back("owner " + quote(settings.request.owner));
   if (term.lease) details.push_back("lease " + format_duration(*term.lease));
-  if (term.expires) details.push_back("expires in " + format_duration(*term.expires));
-  return fmt::format("{} ({}).", text, join(details, ", "));
+  if (settings.term.until) {
+    details.push_back("until " + format_rfc3339(*settings.term.until));
+  } else if (term.expires) {
+    details.push_back("expires in " + format_duration(*term.expires));
+  }
+  text += fmt::format(" ({}).", join(details, ", "));
+  for (const Grant& grant : acquired.hold.grants()) text += how_it_was_found(grant);
+  return text;
 }
 
 }  // namespace
@@ -104,11 +95,12 @@ std::variant<Acquired, NotAcquired> acquire(LockStore& store, const LockSettings
     return acquired;
   }
   const auto* timed_out = std::get_if<TimedOut>(&result);
-  return NotAcquired{timed_out == nullptr,
-                     timed_out != nullptr
-                         ? timeout_message(timed_out->last_seen, settings.timeout.value_or(0s), store.label())
-                         : fmt::format("Stopped waiting for {}.", quote_names(keys)),
-                     waiting_log.waited(), waiting_log.waited_for()};
+  NotAcquired missed = timed_out != nullptr
+                           ? explain(*timed_out, settings, store.label())
+                           : NotAcquired{true, fmt::format("Stopped waiting for {}.", quote_names(keys))};
+  missed.waited = waiting_log.waited();
+  missed.waited_for = waiting_log.waited_for();
+  return missed;
 }
 
 HoldDescription describe(const Hold& hold) {

@@ -8,6 +8,7 @@
 #include "lock/lock_store.h"
 #include "lock/wait.h"
 #include "options/settings.h"
+#include "run/not_acquired.h"
 
 namespace holdfast {
 
@@ -15,16 +16,8 @@ struct Acquired {
   Hold hold;
   WallTime at;
   Duration waited;
-  /// The holders that were in the way, in the order first seen.
-  std::vector<Identity> waited_for;
-};
-
-struct NotAcquired {
-  bool cancelled;
-  /// It says who holds the lock and what to do. It has not been logged.
-  std::string message;
-  Duration waited;
-  std::vector<Identity> waited_for;
+  /// As in `WaitingLog`.
+  std::vector<std::string> waited_for;
 };
 
 struct AcquisitionHooks {

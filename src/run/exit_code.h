@@ -14,6 +14,7 @@ inline constexpr int busy = 75;
 inline constexpr int lost = 76;
 inline constexpr int denied = 77;
 inline constexpr int unusable = 78;
+inline constexpr int superseded = 79;
 inline constexpr int cannot_execute = 126;
 inline constexpr int not_found = 127;
 }  // namespace exit_code

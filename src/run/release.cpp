@@ -4,7 +4,11 @@
 
 #include "base/text.h"
 #include "github/own_identity.h"
+#include "lock/descriptions.h"
+#include "lock/nearest_name.h"
+#include "net/url.h"
 #include "run/exit_code.h"
+#include "run/waiting_log.h"
 
 namespace holdfast {
 namespace {
@@ -58,6 +62,30 @@ KeyRelease release_as_caller(std::vector<std::string> own_watchers, const Runtim
   return {.by = describe(own_identity("")),
           .own_watchers = std::move(own_watchers),
           .give_up = runtime.clock.now() + longest_wait_for_work};
+}
+
+std::vector<Key> keys_of_owner(LockStore& store, const std::vector<std::string>& names,
+                               const std::string& owner, Log::Level level, std::string_view consequence) {
+  Log& log = store.runtime().log;
+  std::vector<Key> keys;
+  for (const auto& [found, status] : store.find_by_owner(distinct(names), owner)) {
+    keys.insert(keys.end(), found.begin(), found.end());
+    const auto waiter = std::ranges::find(status.waiters, owner, &Party::owner);
+    if (waiter != status.waiters.end()) {
+      log.warning(
+          fmt::format("{} still waits for {}, and will reserve it when its turn comes.\n  Cancel it if "
+                      "it is no longer wanted.",
+                      describe(*waiter), quote(status.name)));
+    }
+    if (!found.empty()) continue;
+    const std::string state = status.never_used
+                                  ? "That name was never used. " + where_and_nearest_name(store, status.name)
+                              : status.holders.empty() ? "Nobody holds it."
+                                                       : describe_holders(status);
+    log.write(level, fmt::format("The owner {} has no reservation of {} on {}, so {}.\n  {}", quote(owner),
+                                 quote(redact_if_url(status.name)), store.label(), consequence, state));
+  }
+  return keys;
 }
 
 ReleasedKeys release_keys(LockStore& store, const std::vector<Key>& keys, const KeyRelease& how) {

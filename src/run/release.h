@@ -15,6 +15,11 @@ struct ReleasedKeys {
   int exit_code = 0;
 };
 
+/// The keys of the owner's reservations of `names`. For a name of which it has none, it logs at `level` who
+/// has the lock, and the `consequence`, which follows "so".
+std::vector<Key> keys_of_owner(LockStore& store, const std::vector<std::string>& names,
+                               const std::string& owner, Log::Level level, std::string_view consequence);
+
 /// Releases each key even if another fails, and logs what happened.
 ReleasedKeys release_keys(LockStore& store, const std::vector<Key>& keys, const KeyRelease& how);
 

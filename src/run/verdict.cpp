@@ -15,7 +15,7 @@ constexpr Duration release_after_an_interrupt = 3s;
 const char* advice_after(const Loss& loss) {
   if (loss.kind == Loss::Kind::evicted) return "Ask them before you run the work again.";
   if (loss.kind == Loss::Kind::expired)
-    return "Raise `expires`, or leave it out: the lock is then renewed while it is needed.";
+    return "Raise `expires` or `until`, or leave it out: the lock is then renewed while it is needed.";
   return "Someone else may have held it since, so check what the work did.";
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/duration.h"
 #include "base/text.h"
+#include "lock/descriptions.h"
 
 namespace holdfast {
 namespace {
@@ -12,7 +13,7 @@ constexpr std::size_t most_holders_shown = 5;
 constexpr std::size_t most_holders_remembered = 100;
 
 std::string describe_holder(const Party& holder, StoreTime now) {
-  std::string text = describe(holder.identity);
+  std::string text = describe(holder);
   if (holder.since) {
     text +=
         fmt::format(" since {} ({})", format_rfc3339(*holder.since), format_duration(now - *holder.since));
@@ -25,7 +26,34 @@ std::string describe_place(const Busy& busy) {
   return busy.place ? fmt::format(", place {} in the queue", *busy.place) : "";
 }
 
+std::string when_first_hold_ends(const LockStatus& status) {
+  const Party* first = first_hold_to_end(status);
+  if (first == nullptr || !first->expires || *first->expires <= status.now) return {};
+  return fmt::format("\n  Unless it is renewed or released, {} ends at {}, in {}.",
+                     status.holders.size() == 1 ? "that hold" : "the first of those holds",
+                     format_rfc3339(*first->expires),
+                     format_duration(std::chrono::ceil<std::chrono::seconds>(*first->expires - status.now)));
+}
+
 }  // namespace
+
+const Party* first_hold_to_end(const LockStatus& status) {
+  const auto first = std::ranges::min_element(
+      status.holders, {}, [](const Party& holder) { return holder.expires.value_or(StoreTime::max()); });
+  return first == status.holders.end() ? nullptr : &*first;
+}
+
+std::string why_it_is_busy(const Busy& busy, bool with_end) {
+  const LockStatus& status = busy.status;
+  std::vector<std::string> lines;
+  if (status.freeze) lines.push_back(fmt::format("It is {}.", describe(*status.freeze, status.now)));
+  if (!status.freeze || !status.holders.empty())
+    lines.push_back(describe_holders(status) + (with_end ? when_first_hold_ends(status) : ""));
+  if (busy.passed_by)
+    lines.push_back(fmt::format("A later caller goes first, by its priority or sequence: {}.",
+                                describe_with_rank(*busy.passed_by)));
+  return join(lines, "\n  ");
+}
 
 std::string describe_holders(const LockStatus& status) {
   const auto& holders = status.holders;
@@ -48,14 +76,26 @@ WaitingLog::~WaitingLog() {
   if (draw_live_line_) draw_live_line_("");
 }
 
+void WaitingLog::remember(const std::string& id, std::string description) {
+  if (seen_ids_.size() < most_holders_remembered && seen_ids_.insert(id).second)
+    waited_for_.push_back(std::move(description));
+}
+
 void WaitingLog::note(const Busy& busy) {
   const LockStatus& status = busy.status;
   std::string state = status.name + describe_place(busy);
   for (const Party& holder : status.holders) {
     state += holder.id + (holder.eviction ? "!" : "");
-    if (seen_ids_.size() < most_holders_remembered && seen_ids_.insert(holder.id).second) {
-      waited_for_.push_back(holder.identity);
-    }
+    remember(holder.id, describe(holder));
+  }
+  if (const auto& freeze = status.freeze) {
+    const std::string id = "freeze " + std::to_string(freeze->since.time_since_epoch().count());
+    state += id;
+    remember(id, describe(*freeze, status.now));
+  }
+  if (const auto& passer = busy.passed_by) {
+    state += passer->id;
+    remember(passer->id, describe_with_rank(*passer));
   }
 
   const Instant now = runtime_.clock.now();
@@ -63,11 +103,13 @@ void WaitingLog::note(const Busy& busy) {
   const std::string so_far =
       fmt::format(" ({} so far)", format_duration(std::chrono::floor<std::chrono::seconds>(waited())));
   // The moment between two holders is not worth a line, unless it lasts.
-  const bool changed = state != last_state_ && (!status.holders.empty() || !last_printed_);
+  const bool changed = state != last_state_ && (!status.holders.empty() || status.freeze || !last_printed_);
   const bool reminder_due = !draw_live_line_ && last_printed_ && now >= *last_printed_ + 1min;
   if (changed || reminder_due) {
+    // The end of a lease says nothing of how long its holder will work.
+    const bool ends_are_fixed = std::ranges::all_of(status.holders, &Party::is_reservation);
     runtime_.log.info(
-        fmt::format("{}{}. {}", waiting, waited() >= 1s ? so_far : "", describe_holders(status)));
+        fmt::format("{}{}. {}", waiting, waited() >= 1s ? so_far : "", why_it_is_busy(busy, ends_are_fixed)));
     last_printed_ = now;
     last_state_ = state;
   }

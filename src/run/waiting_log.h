@@ -13,6 +13,13 @@ namespace holdfast {
 /// "held by X since ...", with a line for each of the first few holders if there are several.
 std::string describe_holders(const LockStatus& status);
 
+/// Null if nobody holds the lock.
+const Party* first_hold_to_end(const LockStatus& status);
+
+/// Sentences on the freeze, the holders and a waiter that has passed the caller. `with_end` adds when the
+/// first hold ends, where that is known.
+std::string why_it_is_busy(const Busy& busy, bool with_end);
+
 /// Tells a person how a wait goes: when something changes, and about once a minute.
 class WaitingLog {
 public:
@@ -24,16 +31,19 @@ public:
   void note(const Busy& busy);
 
   [[nodiscard]] Duration waited() const { return runtime_.clock.now() - started_; }
-  [[nodiscard]] const std::vector<Identity>& waited_for() const { return waited_for_; }
+  /// A line for each holder, freeze and later waiter that was in the way, in the order first seen.
+  [[nodiscard]] const std::vector<std::string>& waited_for() const { return waited_for_; }
 
 private:
+  void remember(const std::string& id, std::string description);
+
   Runtime runtime_;
   std::function<void(const std::string&)> draw_live_line_;
   Instant started_;
   std::optional<Instant> last_printed_;
   std::string last_state_;
   std::set<std::string> seen_ids_;
-  std::vector<Identity> waited_for_;
+  std::vector<std::string> waited_for_;
 };
 
 }  // namespace holdfast

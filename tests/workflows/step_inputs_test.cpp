@@ -22,7 +22,8 @@ void check_definition(const std::string& action, unsigned taker, const Names& ou
 }
 
 BOOST_AUTO_TEST_CASE(the_definitions_match_the_option_table) {
-  const Names lock_outputs{"key", "acquired-at", "acquired", "fence", "slot", "waited-seconds"};
+  const Names lock_outputs{"key",     "acquired-at", "acquired",    "fence",     "slot", "waited-seconds",
+                           "outcome", "holder",      "holder-link", "held-until"};
   check_definition(root_action, taken_by::lock_action, lock_outputs);
   check_definition("acquire", taken_by::acquire_action, lock_outputs);
   check_definition("release", taken_by::release_action, {"released"});

@@ -62,6 +62,8 @@ bool removed_by_owner(const std::string& id, const Record& earlier, const Record
 }
 
 std::string describe(const Eviction& eviction) {
+  if (eviction.is_takeover)
+    return fmt::format("a re-run of its job took it over: {}", printable(eviction.by));
   if (eviction.is_release) return fmt::format("{} released its key", printable(eviction.by));
   const std::string why =
       eviction.reason.empty() ? "" : fmt::format(", saying \"{}\"", printable(eviction.reason));

@@ -6,6 +6,7 @@
 #include "lock/queue/crowds.h"
 #include "lock/queue/ended_holds.h"
 #include "lock/queue/endings.h"
+#include "lock/queue/reservations.h"
 
 namespace holdfast {
 namespace {
@@ -70,6 +71,7 @@ std::optional<StoreTime> QueueLock::own_end(const Holder& entry) const {
 
 std::optional<Held> QueueLock::extend(const Renewal& renewal, Deadline deadline) {
   const Moment& now = stored_.moment();
+  renewed_for_ = renewal.ttl;
   Duration ttl = borrower_ ? renewal.borrowers_lease : renewal.ttl;
   if (unconfirmed_ && unconfirmed_->ttl >= ttl && unconfirmed_->expires == own_end(*own_entry()) &&
       unconfirmed_->until - runtime_.clock.now() > unconfirmed_->ttl / 2) {
@@ -92,6 +94,7 @@ std::optional<Held> QueueLock::extend(const Renewal& renewal, Deadline deadline)
     own.expires = std::max(own.expires, expiry(now, ttl));
   }
   if (!adopted_ && !entry.watched) entry.term = renewal.ttl;
+  entry.term = std::min({entry.term, applicant_.request.longest_term, renewal.longest_term});
   if (entry == *own_entry()) return note_held(stored_.asked_at() + ttl);
   const auto late_at =
       renewal.renewing == Renewing::not_at_all ? std::nullopt : std::optional(renewal_is_late_at(now, ttl));
@@ -119,8 +122,11 @@ std::optional<Held> QueueLock::write_hold(Record record, Duration ttl, Deadline 
 
 Held QueueLock::note_held(Instant until) {
   const Holder& entry = *own_entry();
-  if (!adopted_) grant_.key = {grant_.key.name, entry.since, entry.id, entry.expires};
-  grant_ = {grant_.key, entry.fence, stored_.record().slots.label(entry.slot), entry.term};
+  if (!adopted_) grant_.key = key_of(stored_.record(), entry);
+  grant_.fence = entry.fence;
+  grant_.slot = stored_.record().slots.label(entry.slot);
+  grant_.term = entry.term;
+  grant_.end = entry.expires;
   unconfirmed_.reset();
   held_until_ = until;
   races_.note_won();
@@ -191,6 +197,8 @@ Release QueueLock::release(Deadline deadline) {
     if (std::exchange(guessing, false) && holds) guessed_record_ = stored_.record();
     // Even without an entry a write is needed, if only a new version can stop a stray grant from landing.
     if (released_by_own_work_ || (!holds && !is_waiting() && !stored_.write_may_yet_land())) break;
+    // Another caller of the same owner has been given the key by now, and counts on the hold.
+    if (holds && !adopted_ && own_entry()->reentered) break;
 
     Record record = stored_.record();
     leave(record, applicant_.id, stored_.moment_without_reading());
@@ -198,9 +206,11 @@ Release QueueLock::release(Deadline deadline) {
     if ((!holds && races >= most_races_of_a_leaving_waiter) || runtime_.clock.now() >= give_up)
       throw stored_.contention();
   }
-  involved_ = arrived_ = looked_ahead_ = near_the_head_ = false;
+  involved_ = looked_ahead_ = near_the_head_ = false;
+  arrived_ = arrived_ && has_met_a_freeze_;
   unconfirmed_.reset();
   held_until_.reset();
+  completing_after_.reset();
   guessed_record_.reset();
   watch_.reset();
   if (released_by_own_work_) return {ReleaseOutcome::released};

@@ -24,6 +24,7 @@ public:
   void look_ahead(Deadline deadline) override;
   void rest() override { stored_.rest(); }
   std::variant<Held, Busy> take(const Attempt& attempt, Deadline deadline) override;
+  std::optional<Loss> complete(const Completion& completion, Deadline deadline) override;
   std::variant<Held, Loss> renew(const Renewal& renewal, Deadline deadline) override;
   std::optional<Loss> check(Deadline deadline) override;
   Release release(Deadline deadline) override;
@@ -33,8 +34,9 @@ public:
   [[nodiscard]] bool may_be_granted() const override { return own_entry() != nullptr || unconfirmed_; }
   [[nodiscard]] bool was_released_by_own_work() const override { return released_by_own_work_; }
 
-  /// After `release`: whether the hold stays in the record, because borrowers still work under it.
-  [[nodiscard]] bool stays_for_borrowers() const { return own_entry() != nullptr; }
+  /// After `release`: whether the hold stays in the record, because borrowers still work under it or another
+  /// caller of its owner has its key.
+  [[nodiscard]] bool stays_for_others() const { return own_entry() != nullptr; }
 
   /// Whether the record, as last seen, says that this waiter's turn has come.
   [[nodiscard]] bool is_due() const {
@@ -42,9 +44,9 @@ public:
     return waiter != nullptr && waiter->due_since;
   }
 
-  /// Whether the record, as last seen, has neither holders nor waiters.
+  /// Whether the record, as last seen, has no holder, waiter or freeze.
   [[nodiscard]] bool is_idle() const {
-    return stored_.record().holders.empty() && stored_.record().waiters.empty();
+    return stored_.record().holders.empty() && stored_.record().waiters.empty() && !stored_.record().freeze;
   }
 
   /// A time from before the last read of the record left.
@@ -77,6 +79,8 @@ private:
   Decision decide_now(const Attempt& attempt);
   std::variant<Held, Busy> act(const Attempt& attempt, Deadline deadline);
   std::variant<Held, Busy> act_on(Decision decision, Deadline deadline);
+  Busy reentry(const Holder& reservation) const;
+  [[nodiscard]] Error refusal(const Decision& decision) const;
   [[nodiscard]] Duration lease_for_crowd_in(const Record& record) const;
   [[nodiscard]] Busy undecided(Duration pause) const;
   std::optional<Held> extend(const Renewal& renewal, Deadline deadline);
@@ -96,10 +100,16 @@ private:
 
   bool looked_ahead_ = false;
   bool arrived_ = false;
+  /// A caller that a freeze makes give back what it has still returns to its place.
+  bool has_met_a_freeze_ = false;
   /// The record may have an entry of ours, now or later.
   bool involved_ = false;
   std::optional<Extension> unconfirmed_;
   std::optional<Instant> held_until_;
+  /// The `look_after` of the completion that this caller has tried to write.
+  std::optional<Instant> completing_after_;
+  /// What the last renewal asked for.
+  Duration renewed_for_{};
   bool released_by_own_work_ = false;
   Release removed_{ReleaseOutcome::not_held};
   /// The record that a release assumed instead of reading. If its write fails, the next read is compared

@@ -6,7 +6,10 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "lock/queue/freezes.h"
 #include "lock/queue/lock.h"
+#include "lock/queue/reservations.h"
+#include "lock/queue/views.h"
 
 namespace holdfast {
 namespace {
@@ -19,6 +22,8 @@ constexpr Duration poll_of_a_first_watcher = 1s;
 constexpr Duration shortest_pause_to_rest_in = 1s;
 /// A waiter allows itself this many writes' time to take its turn, since it may lose a race or two.
 constexpr int writes_to_take_a_turn = 4;
+/// A grant that is pending for longer than this is waiting for somebody, and not only for the store.
+constexpr Duration usual_time_to_complete = 5s;
 
 std::string describe_slots(const Slots& slots) {
   if (!slots.pool.empty()) return "the pool " + quote(join(slots.pool, ", "));
@@ -45,8 +50,7 @@ bool QueueLock::hears_of_its_turn() {
 bool QueueLock::can_go_by_last_look(const Attempt& attempt) {
   if (!std::exchange(looked_ahead_, false)) return false;
   const Duration age = runtime_.clock.now() - stored_.answered_at();
-  return age <= stored_.round_trip() ||
-         (age < attempt.ttl / 6 && stored_.record().holders.empty() && stored_.record().waiters.empty());
+  return age <= stored_.round_trip() || (age < attempt.ttl / 6 && is_idle());
 }
 
 std::variant<Held, Busy> QueueLock::take(const Attempt& attempt, Deadline deadline) {
@@ -87,6 +91,7 @@ std::variant<Held, Busy> QueueLock::act(const Attempt& attempt, Deadline deadlin
 Decision QueueLock::decide_now(const Attempt& attempt) {
   applicant_.ttl = attempt.ttl;
   applicant_.will_renew = attempt.renewing != Renewing::not_at_all;
+  applicant_.is_partial = attempt.is_partial;
   applicant_.timeout.reset();
   if (attempt.give_up != never)
     applicant_.timeout = std::max<Duration>(attempt.give_up - runtime_.clock.now(), 0s);
@@ -107,6 +112,7 @@ std::variant<Held, Busy> QueueLock::act_on(Decision decision, Deadline deadline)
   if (auto* grant = std::get_if<decision::Grant>(&decision)) {
     near_the_head_ = false;
     if (const auto pause = races_.hold_back(/*is_grant=*/true)) return undecided(*pause);
+    grant_.is_takeover = grant->is_takeover;
     if (const auto held = write_hold(std::move(grant->record), applicant_.ttl, deadline)) return *held;
     return lost_race();
   }
@@ -127,17 +133,69 @@ std::variant<Held, Busy> QueueLock::act_on(Decision decision, Deadline deadline)
     return busy(stored_.record());
   }
   if (const auto* wait = std::get_if<decision::Wait>(&decision)) return busy(wait->record);
+  if (const auto* own = std::get_if<decision::Reenter>(&decision)) return reentry(own->reservation);
+  const auto* turned_away = std::get_if<decision::TurnedAway>(&decision);
+  if (turned_away == nullptr) throw refusal(decision);
+  return Busy{.status = status_of(turned_away->record, stored_.moment()),
+              .is_turned_away = true,
+              .superseded_by = turned_away->superseded_by};
+}
 
+Error QueueLock::refusal(const Decision& decision) const {
   const std::string name = quote(grant_.key.name);
   if (std::holds_alternative<decision::QueueFull>(decision)) {
-    throw Error(Fault::usage,
-                fmt::format("The lock {} has {} waiters, which is the limit.", name, limits::waiters),
-                "Try again later, or start fewer jobs at once.");
+    return {Fault::usage,
+            fmt::format("The lock {} has {} waiters, which is the limit.", name, limits::waiters),
+            "Try again later, or start fewer jobs at once."};
   }
-  throw Error(Fault::usage,
-              fmt::format("The lock {} is in use with {}, but this caller asks for {}.", name,
-                          describe_slots(stored_.record().slots), describe_slots(applicant_.request.slots)),
-              "Give every caller the same slots or pool. They can be changed when nobody holds or waits.");
+  if (std::holds_alternative<decision::TooManyGroups>(decision)) {
+    return {Fault::usage,
+            fmt::format(
+                "The lock {} has the sequences of {} groups, which is the limit, and {} would be one more.",
+                name, limits::groups, quote(applicant_.request.sequence.value_or(Sequence{}).group)),
+            "Give a group that stays the same from run to run. `holdfast status NAME` lists the groups, and "
+            "`holdfast unlock NAME --force --group GROUP` forgets one."};
+  }
+  return {Fault::usage,
+          fmt::format("The lock {} is in use with {}, but this caller asks for {}.", name,
+                      describe_slots(stored_.record().slots), describe_slots(applicant_.request.slots)),
+          "Give every caller the same slots or pool. They can be changed when nobody holds or waits."};
+}
+
+Busy QueueLock::reentry(const Holder& reservation) const {
+  if (reservation.shared != applicant_.request.shared) {
+    throw Error(Fault::usage,
+                fmt::format("The owner {} has {} reservation of {}, but this caller asks for {} one.",
+                            quote(reservation.owner), reservation.shared ? "a shared" : "an exclusive",
+                            quote(grant_.key.name), reservation.shared ? "an exclusive" : "a shared"),
+                "Release that reservation first, or give another owner.");
+  }
+  Busy result = undecided(0s);
+  result.own_reservation = found_hold(key_of(stored_.record(), reservation), reservation);
+  return result;
+}
+
+std::optional<Loss> QueueLock::complete(const Completion& completion, Deadline deadline) {
+  if (stored_.asked_at() < completion.look_after) read(deadline);
+  const LockRequest& request = completion.reentry ? *completion.reentry : applicant_.request;
+  std::optional<Loss> loss;
+  const auto rule = [&](Record& record) {
+    loss = notice_loss();
+    // A write whose reply was lost has completed the grant, and a later freeze does not undo that.
+    if (loss || (completing_after_ == completion.look_after && !own_entry()->pending)) return;
+    const Moment& now = stored_.moment();
+    has_met_a_freeze_ = has_met_a_freeze_ || is_frozen(record, now);
+    if (!may_complete(record, request, now)) {
+      loss = Loss{Loss::Kind::overruled, "it was frozen, or newer work was granted"};
+    } else if (completion.reentry) {
+      reenter(record, applicant_.id, request, renewed_for_, now);
+    } else {
+      if (own_entry()->pending) completing_after_ = completion.look_after;
+      complete_grant(record, completion.key.value_or(grant_.key), now);
+    }
+  };
+  stored_.update(rule, StoredRecord::Change::ordinary, deadline);
+  return loss;
 }
 
 Busy QueueLock::busy(const Record& record) {
@@ -153,7 +211,14 @@ Busy QueueLock::busy(const Record& record) {
   Busy result{.status = status_of(record, stored_.moment()),
               .pause = std::max<Duration>(next_look - runtime_.clock.now(), 0s)};
   result.status.waiters.clear();
+  result.status.groups.clear();
+  has_met_a_freeze_ = has_met_a_freeze_ || record.freeze;
   if (place) result.place = *place + 1;
+  if (const Waiter* later = place ? waiter_that_passed(record, *place) : nullptr)
+    result.passed_by = party_of(*later);
+  // A caller that tries only once must not miss its owner's reservation by a round trip.
+  const Holder* own = record.freeze ? nullptr : reservation_of(record, applicant_.request.owner);
+  result.undecided = own != nullptr && stored_.moment().guess - own->since < usual_time_to_complete;
   return result;
 }
 

@@ -1,11 +1,18 @@
 #include "lock/queue/protocol.h"
 
+#include <fmt/core.h>
+
 #include <map>
 
 #include "base/retry.h"
+#include "base/text.h"
 #include "lock/listing.h"
 #include "lock/queue/endings.h"
 #include "lock/queue/format.h"
+#include "lock/queue/freezes.h"
+#include "lock/queue/reservations.h"
+#include "lock/queue/sequences.h"
+#include "lock/queue/views.h"
 #include "lock/refusals.h"
 
 namespace holdfast {
@@ -15,10 +22,6 @@ LockStatus living_in(Record record, const Moment& now) {
   advance_to(record, now);
   drop_abandoned_queue(record, now);
   return status_of(record, now);
-}
-
-ProtocolName protocol_of(bool has_classic_half) {
-  return has_classic_half ? ProtocolName::both : ProtocolName::queue;
 }
 
 StoredRecord::Change change_for(bool at_once) {
@@ -71,12 +74,65 @@ StoredRecord QueueProtocol::read(const std::string& name) {
 std::optional<FoundHold> QueueProtocol::find(const Key& key) {
   const StoredRecord stored = read(key.name);
   const Record& record = stored.record();
-  if (const Holder* holder = find_entry(record.holders, key.id))
-    return FoundHold{key, protocol_of(holder->classic), has_watchers(*holder)};
+  if (const Holder* holder = find_entry(record.holders, key.id)) return found_hold(key, *holder);
   if (const EndedHold* ended = find_entry(record.ended, key.id))
     return FoundHold{key, protocol_of(ended->classic)};
   if (place_of(record, key.id)) return FoundHold{key, ProtocolName::queue};
   return std::nullopt;
+}
+
+OwnersHolds QueueProtocol::find_by_owner(const std::string& name, const std::string& owner) {
+  const StoredRecord stored = read(name);
+  OwnersHolds found{.status = status_in(stored)};
+  for (const Party& living : found.status.holders) {
+    if (living.owner == owner)
+      found.keys.push_back(key_of(stored.record(), *find_entry(stored.record().holders, living.id)));
+  }
+  return found;
+}
+
+void QueueProtocol::change(StoredRecord& stored, const std::function<void(Record&)>& rule) {
+  retry(runtime_, operation_timeout,
+        [&](Deadline deadline) { stored.update(rule, StoredRecord::Change::ordinary, deadline); });
+}
+
+Frozen QueueProtocol::freeze(const std::string& name, const FreezeOrder& order) {
+  StoredRecord stored = read(name);
+  const LockStatus before = status_in(stored);
+  Freeze freeze{order.by, order.reason, whole_milliseconds(before.now), order.until};
+  if (order.expires) freeze.until = whole_milliseconds(before.now + *order.expires);
+  if (freeze.until && *freeze.until <= before.now) {
+    throw Error(Fault::usage,
+                fmt::format("By the store's clock it is {}, so {} has passed. {} was not frozen.",
+                            format_rfc3339(before.now), format_rfc3339(*freeze.until), quote(name)),
+                "Give a later moment, and check this machine's clock.");
+  }
+  Frozen frozen{.never_used = before.never_used};
+  change(stored, [&](Record& record) {
+    // A write whose reply was lost has put this very freeze there.
+    if (record.freeze == freeze) return;
+    frozen.earlier = is_frozen(record, stored.moment()) ? record.freeze : std::nullopt;
+    frozen.is_new = set_freeze(record, freeze, stored.moment());
+  });
+  frozen.status = status_in(stored);
+  return frozen;
+}
+
+Unfrozen QueueProtocol::unfreeze(const std::string& name, const Identity& by, const std::string& reason) {
+  StoredRecord stored = read(name);
+  const LockStatus before = status_in(stored);
+  if (const auto& seen = before.freeze) {
+    const Thaw thaw{by, reason, whole_milliseconds(before.now)};
+    change(stored, [&](Record& record) { lift_freeze(record, *seen, thaw, stored.moment()); });
+  }
+  return {before.freeze, status_in(stored)};
+}
+
+LockStatus QueueProtocol::forget_group(const std::string& name, const std::string& group) {
+  StoredRecord stored = read(name);
+  LockStatus before = status_in(stored);
+  change(stored, [&](Record& record) { holdfast::forget_group(record, group); });
+  return before;
 }
 
 void QueueProtocol::refuse_to_move_end(const Key& key, Duration expires) {
@@ -105,8 +161,7 @@ Release QueueProtocol::release(const FoundHold& hold, const Eviction& order, boo
     if (found.outcome != ReleaseOutcome::not_held || result.outcome == ReleaseOutcome::in_use) result = found;
   };
   try {
-    retry(runtime_, operation_timeout,
-          [&](Deadline deadline) { stored.update(rule, StoredRecord::Change::ordinary, deadline); });
+    change(stored, rule);
   } catch (const Error& error) {
     if (error.fault() != Fault::busy) throw;
     return {ReleaseOutcome::in_use,
@@ -127,8 +182,9 @@ std::vector<Party> QueueProtocol::evict(const std::string& name, const std::vect
   return stopping;
 }
 
-LockStatus QueueProtocol::inspect(const std::string& name) {
-  const StoredRecord stored = read(name);
+LockStatus QueueProtocol::inspect(const std::string& name) { return status_in(read(name)); }
+
+LockStatus QueueProtocol::status_in(const StoredRecord& stored) const {
   LockStatus status = living_in(stored.record(), stored.moment());
   // Only a record that has been written has a write id.
   status.never_used = required_ && stored.record().write_id.empty();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "lock/orders.h"
 #include "lock/protocol.h"
 #include "lock/queue/lock.h"
 
@@ -40,11 +41,19 @@ public:
   /// Nothing if the record has no trace of the key.
   std::optional<FoundHold> find(const Key& key);
 
+  /// These four are as in `LockStore`, for one name.
+  OwnersHolds find_by_owner(const std::string& name, const std::string& owner);
+  Frozen freeze(const std::string& name, const FreezeOrder& order);
+  Unfrozen unfreeze(const std::string& name, const Identity& by, const std::string& reason);
+  LockStatus forget_group(const std::string& name, const std::string& group);
+
   /// Refuses to move the end of a hold whose watchers count on the end that they were promised.
   void refuse_to_move_end(const Key& key, Duration expires);
 
 private:
   StoredRecord read(const std::string& name);
+  void change(StoredRecord& stored, const std::function<void(Record&)>& rule);
+  [[nodiscard]] LockStatus status_in(const StoredRecord& stored) const;
   void read_if_permitted(const std::function<void()>& reading) const;
 
   RecordStore& records_;

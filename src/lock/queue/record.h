@@ -28,12 +28,20 @@ struct Borrower {
   bool operator==(const Borrower&) const = default;
 };
 
+/// The two times in a key.
+struct KeyTimes {
+  StoreTime created;
+  StoreTime expires;
+
+  bool operator==(const KeyTimes&) const = default;
+};
+
 struct Holder {
   std::string id;
   Identity identity;
   StoreTime since;
   StoreTime expires;
-  /// How long the hold was granted for.
+  /// How far ahead a job that works under the hold keeps it: as a rule, how long it was granted for.
   Duration term{};
   std::uint64_t fence = 0;
   std::size_t slot = 0;
@@ -48,6 +56,15 @@ struct Holder {
   std::string job;
   /// If its owner has not renewed it by then, others make room. Nothing if it is not going to be renewed.
   std::optional<StoreTime> late_at;
+  std::optional<Sequence> sequence;
+  std::string owner;
+  /// Its caller still waits for another name or half, so its sequence and its owner do not count yet.
+  bool pending = false;
+  /// Only with an owner, whose later callers are given the same key.
+  std::optional<KeyTimes> key_times;
+  /// Such a caller has been given the key, so the first one may no longer take the hold back.
+  bool reentered = false;
+  std::optional<JobAttempt> attempt;
 
   bool operator==(const Holder&) const = default;
 };
@@ -55,7 +72,7 @@ struct Holder {
 struct Waiter {
   std::string id;
   Identity identity;
-  /// When it arrived. The queue is sorted by this.
+  /// When it arrived.
   StoreTime since;
   /// It looks at the lock at least this often.
   Duration poll{};
@@ -66,6 +83,9 @@ struct Waiter {
   std::optional<StoreTime> due_since;
   /// The time that it needs to read that its turn has come, and to write its grant.
   Duration time_to_write = StorePace{}.time_to_write;
+  std::int64_t priority = 0;
+  std::optional<Sequence> sequence;
+  std::string owner;
 
   bool operator==(const Waiter&) const = default;
 };
@@ -103,6 +123,7 @@ struct Record {
   std::uint64_t fence = 0;
   Slots slots;
   std::vector<Holder> holders;
+  /// They are in the order in which they will be served.
   std::vector<Waiter> waiters;
   /// The latest few, oldest first.
   std::vector<EndedHold> ended;
@@ -111,7 +132,16 @@ struct Record {
   /// When it was last written, and how many writes it has had in that period of ten seconds.
   StoreTime written;
   std::uint64_t recent_writes = 0;
+  std::optional<Freeze> freeze;
+  std::optional<Thaw> thaw;
+  std::vector<GroupMark> groups;
+
+  bool operator==(const Record&) const = default;
 };
+
+inline StoreTime whole_milliseconds(StoreTime time) {
+  return std::chrono::floor<std::chrono::milliseconds>(time);
+}
 
 /// Whether a process owns or borrows the hold. If none does, there is nobody to be given time to stop.
 inline bool has_watchers(const Holder& holder) { return holder.watched || !holder.borrowers.empty(); }

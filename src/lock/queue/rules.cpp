@@ -5,6 +5,9 @@
 #include "base/limits.h"
 #include "lock/queue/crowds.h"
 #include "lock/queue/ended_holds.h"
+#include "lock/queue/freezes.h"
+#include "lock/queue/reservations.h"
+#include "lock/queue/sequences.h"
 
 namespace holdfast {
 namespace {
@@ -17,11 +20,10 @@ constexpr int widely_spaced_ranks = 2;
 constexpr Duration wide_spacing = 1s;
 constexpr Duration narrow_spacing = 120ms;
 
-StoreTime whole_milliseconds(StoreTime time) { return std::chrono::floor<std::chrono::milliseconds>(time); }
-
 /// How many at the front of the queue could all hold the lock now. Nobody passes one who could not, so a
 /// stream of shared holders cannot starve an exclusive one.
 std::size_t count_due(const Record& record) {
+  if (record.freeze) return 0;
   std::size_t holding = record.holders.size();
   bool shared = std::ranges::any_of(record.holders, &Holder::shared);
   std::size_t due = 0;
@@ -42,10 +44,6 @@ bool same_slots(const Slots& first, const Slots& second) {
 /// Each round of holders that is ahead makes a waiter look less often.
 Duration poll_at(Duration at_head, std::size_t place, const Record& record, const LockRequest& request) {
   return std::min(request.longest_poll, at_head * static_cast<int>(1 + place / record.slots.count));
-}
-
-std::size_t place_on_arrival(const Record& record, StoreTime arrival) {
-  return std::ranges::upper_bound(record.waiters, arrival, {}, &Waiter::since) - record.waiters.begin();
 }
 
 /// When the waiter at `place` may take for dead those ahead of it, who have left the lock unclaimed. Each of
@@ -84,13 +82,17 @@ bool skip_the_dead(Record& record, std::size_t place, const Moment& now) {
 }
 
 void join_queue(Record& record, const Applicant& applicant, const Moment& now) {
-  const std::size_t place = place_on_arrival(record, applicant.arrival);
+  const LockRequest& request = applicant.request;
+  const std::size_t place = place_on_arrival(record, request, applicant.arrival);
   Waiter waiter{.id = applicant.id,
-                .identity = applicant.request.identity,
+                .identity = request.identity,
                 .since = applicant.arrival,
-                .poll = poll_at(slowest_poll_at_head, place, record, applicant.request),
-                .shared = applicant.request.shared,
-                .time_to_write = std::chrono::ceil<std::chrono::seconds>(applicant.pace.time_to_write)};
+                .poll = poll_at(slowest_poll_at_head, place, record, request),
+                .shared = request.shared,
+                .time_to_write = std::chrono::ceil<std::chrono::seconds>(applicant.pace.time_to_write),
+                .priority = request.priority,
+                .sequence = request.sequence,
+                .owner = request.owner};
   if (applicant.timeout)
     waiter.gives_up = expiry(now, *applicant.timeout + time_to_take_its_turn(record, waiter));
   record.waiters.insert(record.waiters.begin() + static_cast<std::ptrdiff_t>(place), std::move(waiter));
@@ -102,7 +104,7 @@ std::size_t lowest_free_slot(const Record& record) {
   return std::find(taken.begin(), taken.end(), false) - taken.begin();
 }
 
-void grant(Record& record, const Applicant& applicant, const Moment& now) {
+void grant(Record& record, const Applicant& applicant, std::size_t slot, const Moment& now) {
   const LockRequest& request = applicant.request;
   // A caller that loses one of several names while it waits for the rest comes back under the same id.
   std::erase_if(record.ended, [&](const EndedHold& ended) { return ended.id == applicant.id; });
@@ -110,16 +112,22 @@ void grant(Record& record, const Applicant& applicant, const Moment& now) {
                             .identity = request.identity,
                             .since = whole_milliseconds(now.guess),
                             .expires = expiry(now, applicant.ttl),
-                            .term = applicant.ttl,
+                            .term = std::min(applicant.ttl, request.longest_term),
                             .fence = ++record.fence,
-                            .slot = request.shared ? 0 : lowest_free_slot(record),
+                            .slot = slot,
                             .shared = request.shared,
                             .watched = request.watched,
                             .classic = applicant.classic,
-                            .job = request.job});
+                            .job = request.job,
+                            .sequence = request.sequence,
+                            .owner = request.owner,
+                            .pending = request.needs_completing(),
+                            .attempt = request.attempt});
   if (applicant.will_renew) record.holders.back().late_at = renewal_is_late_at(now, applicant.ttl);
   note_successor(record, record.holders.back());
   std::erase_if(record.waiters, [&](const Waiter& waiter) { return waiter.id == applicant.id; });
+  if (!applicant.is_partial) complete_grant(record, key_of(record, record.holders.back()), now);
+  advance_to(record, now);
 }
 
 /// The slots are whatever the first of the present users asked for.
@@ -133,15 +141,35 @@ bool agree_on_slots(Record& record, const Slots& slots, const Moment& now) {
   return true;
 }
 
+Decision decide_in_queue(Record record, const Applicant& applicant, const Moment& now) {
+  const bool was_queued = place_of(record, applicant.id).has_value();
+  if (!was_queued) {
+    join_queue(record, applicant, now);
+    advance_to(record, now, applicant.id);
+  }
+  const auto my_place = [&] { return place_of(record, applicant.id).value_or(0); };
+  const auto my_turn = [&] { return record.waiters[my_place()].due_since.has_value(); };
+
+  const bool skipped = !my_turn() && skip_the_dead(record, my_place(), now);
+  if (skipped) advance_to(record, now, applicant.id);
+
+  if (my_turn()) {
+    grant(record, applicant, applicant.request.shared ? 0 : lowest_free_slot(record), now);
+    return decision::Grant{std::move(record)};
+  }
+  if (!was_queued && applicant.timeout == Duration::zero()) {
+    remove_entry(record, applicant.id, now);
+    return decision::Wait{std::move(record)};
+  }
+  if (!was_queued && record.waiters.size() > limits::waiters) return decision::QueueFull{};
+  if (skipped || !was_queued) return decision::Queue{std::move(record)};
+  return decision::Wait{std::move(record)};
+}
+
 }  // namespace
 
 Record new_record(const std::string& name, const Moment& now) {
   return {.name = name, .fence = static_cast<std::uint64_t>(now.guess.time_since_epoch().count())};
-}
-
-StoreTime arrival_time(const Record& record, const Moment& now) {
-  const StoreTime guess = whole_milliseconds(now.guess);
-  return record.waiters.empty() ? guess : std::max(guess, record.waiters.back().since + 1ms);
 }
 
 StoreTime expiry(const Moment& now, Duration ttl) {
@@ -150,7 +178,7 @@ StoreTime expiry(const Moment& now, Duration ttl) {
 
 void advance_to(Record& record, const Moment& now, const std::string& spared) {
   // A turn that came by someone's running out is dated from then, so that all who look agree without a write.
-  std::optional<StoreTime> last_to_run_out;
+  std::optional<StoreTime> last_to_run_out = drop_ended_freeze(record, now);
   const auto ran_out = [&](const std::string& id, std::optional<StoreTime> end) {
     if (!end || now.earliest < *end || id == spared) return false;
     last_to_run_out = std::max(last_to_run_out.value_or(*end), *end);
@@ -165,6 +193,7 @@ void advance_to(Record& record, const Moment& now, const std::string& spared) {
     std::erase_if(holder.borrowers,
                   [&](const Borrower& borrower) { return now.earliest >= borrower.expires; });
   std::erase_if(record.waiters, [&](const Waiter& waiter) { return ran_out(waiter.id, waiter.gives_up); });
+  forget_unused_groups(record, now);
 
   const std::size_t due = count_due(record);
   const StoreTime turn_came = last_to_run_out.value_or(whole_milliseconds(now.guess));
@@ -179,33 +208,44 @@ void advance_to(Record& record, const Moment& now, const std::string& spared) {
 }
 
 Decision decide(Record record, const Applicant& applicant, const Moment& now) {
+  const LockRequest& request = applicant.request;
   advance_to(record, now, applicant.id);
   if (holder_awaiting_migration(record, now) != nullptr) return decision::Wait{std::move(record)};
-  if (!agree_on_slots(record, applicant.request.slots, now)) return decision::SlotsDisagree{};
+  if (const GroupMark* newer = superseding_mark(record, request.sequence))
+    return decision::TurnedAway{record, *newer};
+  if (!has_room_for_group(record, request.sequence)) return decision::TooManyGroups{};
+  if (freeze_outlasts(record, applicant.timeout, now)) return decision::TurnedAway{std::move(record)};
+  if (!agree_on_slots(record, request.slots, now)) return decision::SlotsDisagree{};
+  if (record.freeze) return decide_in_queue(std::move(record), applicant, now);
 
-  const bool was_queued = place_of(record, applicant.id).has_value();
-  if (!was_queued) {
-    join_queue(record, applicant, now);
-    advance_to(record, now, applicant.id);
-  }
-  const auto my_place = [&] { return place_of(record, applicant.id).value_or(0); };
-  const auto my_turn = [&] { return record.waiters[my_place()].due_since.has_value(); };
-
-  const bool skipped = !my_turn() && skip_the_dead(record, my_place(), now);
-  if (skipped) advance_to(record, now, applicant.id);
-
-  if (my_turn()) {
-    grant(record, applicant, now);
-    advance_to(record, now);
-    return decision::Grant{std::move(record)};
-  }
-  if (!was_queued && applicant.timeout == Duration::zero()) {
+  if (const Holder* own = reservation_of(record, request.owner)) {
+    if (!own->pending) return decision::Reenter{*own};
+    // A turn of its own would give the owner a second slot. If the first is given back, it returns to its
+    // place.
+    if (!place_of(record, applicant.id)) return decision::Wait{std::move(record)};
     remove_entry(record, applicant.id, now);
-    return decision::Wait{std::move(record)};
+    return decision::Queue{std::move(record)};
   }
-  if (!was_queued && record.waiters.size() > limits::waiters) return decision::QueueFull{};
-  if (skipped || !was_queued) return decision::Queue{std::move(record)};
-  return decision::Wait{std::move(record)};
+  if (const Holder* left = left_by_earlier_attempt(record, request)) {
+    grant(record, applicant, take_over(record, left->id, request.identity), now);
+    return decision::Grant{.record = std::move(record), .is_takeover = true};
+  }
+  return decide_in_queue(std::move(record), applicant, now);
+}
+
+bool may_complete(const Record& record, const LockRequest& request, const Moment& now) {
+  return !is_frozen(record, now) && superseding_mark(record, request.sequence) == nullptr &&
+         has_room_for_group(record, request.sequence);
+}
+
+void complete_grant(Record& record, const Key& key, const Moment& now) {
+  if (!find_entry(record.holders, key.id)->pending) return;
+  advance_to(record, now, key.id);
+  Holder& holder = *find_entry(record.holders, key.id);
+  holder.pending = false;
+  if (!holder.owner.empty()) holder.key_times = {key.created, key.expires};
+  count_sequence(record, holder, now);
+  advance_to(record, now, key.id);
 }
 
 void remove_entry(Record& record, const std::string& id, const Moment& now) {
@@ -246,7 +286,8 @@ Duration pause_before_next_look(const Record& record, const Applicant& applicant
       std::max(std::min((now.guess - last_change) / 50, slowest_poll_at_head), quickest_poll);
 
   const auto queued_at = place_of(record, applicant.id);
-  const std::size_t place = queued_at.value_or(place_on_arrival(record, applicant.arrival));
+  const std::size_t place =
+      queued_at.value_or(place_on_arrival(record, applicant.request, applicant.arrival));
   Duration pause = poll_at(at_head, place, record, applicant.request);
   if (queued_at) pause = std::min(pause, record.waiters[place].poll);
   if (const auto skipping = skipping_time(record, place)) {

@@ -5,6 +5,8 @@
 #include <string>
 #include <variant>
 
+#include "lock/key.h"
+#include "lock/queue/order.h"
 #include "lock/queue/record.h"
 
 namespace holdfast {
@@ -23,38 +25,55 @@ struct Applicant {
   bool will_renew = false;
   /// The store's, slowed to what this caller's link allows.
   StorePace pace;
+  /// It has other names or halves to take, and will complete the grant afterwards.
+  bool is_partial = false;
 };
 
 namespace decision {
 /// Write this record, in which the caller holds the lock.
 struct Grant {
   Record record;
+  bool is_takeover = false;
 };
-/// Write this record, in which the caller has joined the queue or cleared it of the dead.
+/// Write this record, in which the caller has joined or left the queue, or cleared it of the dead.
 struct Queue {
   Record record;
 };
 struct Wait {
   Record record;
 };
+/// Leave: waiting cannot help. Unless the caller is superseded, a freeze ends only after its timeout.
+struct TurnedAway {
+  Record record;
+  std::optional<GroupMark> superseded_by;
+};
+/// Go on with this reservation, which the caller's owner has already.
+struct Reenter {
+  Holder reservation;
+};
 struct SlotsDisagree {};
 struct QueueFull {};
+struct TooManyGroups {};
 }  // namespace decision
 
-using Decision = std::variant<decision::Grant, decision::Queue, decision::Wait, decision::SlotsDisagree,
-                              decision::QueueFull>;
+using Decision =
+    std::variant<decision::Grant, decision::Queue, decision::Wait, decision::TurnedAway, decision::Reenter,
+                 decision::SlotsDisagree, decision::QueueFull, decision::TooManyGroups>;
 
 /// Its fence starts from the clock, so that it is above that of any record of this name that was deleted.
 Record new_record(const std::string& name, const Moment& now);
-
-/// A newcomer's arrival, which is later than that of everyone who is already in the queue.
-StoreTime arrival_time(const Record& record, const Moment& now);
 
 /// A holder that counts `ttl` from before the read has stopped by this time.
 StoreTime expiry(const Moment& now, Duration ttl);
 
 /// What a caller that is not among the holders is to do.
 Decision decide(Record record, const Applicant& applicant, const Moment& now);
+
+/// Whether a caller that has all its names and halves may start its work.
+bool may_complete(const Record& record, const LockRequest& request, const Moment& now);
+
+/// Makes the sequence and the owner of a pending hold count. `key` is the one that its caller gives out.
+void complete_grant(Record& record, const Key& key, const Moment& now);
 
 /// Drops whoever has run out of time, except `spared`, and notes whose turn has come. Every change ends so.
 void advance_to(Record& record, const Moment& now, const std::string& spared = {});

@@ -7,7 +7,6 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "lock/queue/crowds.h"
-#include "lock/queue/ended_holds.h"
 #include "lock/queue/format.h"
 
 namespace holdfast {
@@ -103,9 +102,7 @@ void StoredRecord::update(const std::function<void(Record&)>& rule, Change chang
     throw_if_denied();
     Record next = record_;
     rule(next);
-    const bool is_needless =
-        next.holders == record_.holders && next.waiters == record_.waiters && next.ended == record_.ended;
-    return is_needless || write(std::move(next), change, deadline) == WriteOutcome::applied;
+    return next == record_ || write(std::move(next), change, deadline) == WriteOutcome::applied;
   });
 }
 
@@ -141,19 +138,6 @@ Record StoredRecord::with_new_write_id() const {
   Record same = record_;
   same.write_id = runtime().random.uuid();
   return same;
-}
-
-LockStatus status_of(const Record& record, const Moment& now) {
-  LockStatus status{.name = record.name, .now = now.guess, .slots = record.slots};
-  for (const auto& holder : record.holders) {
-    status.holders.push_back({holder.id, holder.identity, holder.since, holder.shared, end_of(holder),
-                              holder.fence, record.slots.label(holder.slot), holder.eviction,
-                              holder.classic ? ProtocolName::both : ProtocolName::queue});
-  }
-  for (const auto& waiter : record.waiters) {
-    status.waiters.push_back({waiter.id, waiter.identity, waiter.since, waiter.shared});
-  }
-  return status;
 }
 
 }  // namespace holdfast

@@ -71,7 +71,4 @@ private:
   std::size_t probes_passed_ = 0;
 };
 
-/// The holders and waiters of a record that has been advanced to `now`, as others see them.
-LockStatus status_of(const Record& record, const Moment& now);
-
 }  // namespace holdfast

@@ -123,8 +123,9 @@ public:
       DynamoItem item = seen.attributes();
       StoreTime end = seen.end_after(renewal.ttl);
       // Whoever watches the hold counts on the end that it was promised.
-      if (!renewal.may_shorten) item["holdfast_watched"] = DynamoValue::number(1);
-      if (attribute_text(item, "holdfast_watched") == "1") end = std::max(end, seen.end());
+      if (renewal.is_counted_on()) item["holdfast_watched"] = DynamoValue::number(1);
+      if (attribute_text(item, "holdfast_watched") == "1" || !renewal.may_shorten)
+        end = std::max(end, seen.end());
       return write(std::move(item), end, seen, deadline);
     });
     if (loss) return *loss;

@@ -195,10 +195,10 @@ std::variant<Held, Loss> KeyListLock::renew(const Renewal& renewal, Deadline dea
   if (!context_) context_ = keys_.read_context(earlier, deadline);
 
   KeyMarks marks = earlier.marks().value_or(KeyMarks{});
-  marks.watched = !renewal.may_shorten || marks.watched;
+  marks.watched = renewal.is_counted_on() || marks.watched;
   const auto& time = std::get<ReplyTime>(looked);
   StoreTime end = classic_end(time.now, renewal.ttl, time.resolution);
-  if (marks.watched) end = std::max(end, classic_end(earlier.holds_until(), 0s, 0s));
+  if (marks.watched || !renewal.may_shorten) end = std::max(end, classic_end(earlier.holds_until(), 0s, 0s));
   const ClassicKey later = put_key(earlier.since(), end, marks, deadline);
 
   // Only an earlier key that is still there shows that the new one came before any release or lapse.

@@ -1,5 +1,4 @@
-#include "lock/queue/format.h"
-
+// How a record is read, in every format that has been released.
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
@@ -8,7 +7,7 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/limits.h"
-#include "base/text.h"
+#include "lock/queue/format.h"
 
 namespace holdfast {
 namespace {
@@ -16,81 +15,8 @@ namespace {
 using nlohmann::json;
 
 constexpr std::int64_t largest_fence = (std::int64_t{1} << 53) - 2;
-constexpr std::int64_t most_recent_writes = 1'000'000;
 // About the year 9999, so that no sum of stored times can overflow.
 constexpr std::int64_t largest_milliseconds = 253'400'000'000'000;
-
-// Empty and false fields are left out: a thousand waiters have to fit in one DynamoDB item.
-void put_text(json& object, const char* field, const std::string& text) {
-  if (!text.empty()) object[field] = text;
-}
-
-void put_flag(json& object, const char* field, bool flag) {
-  if (flag) object[field] = true;
-}
-
-void put_time(json& object, const char* field, std::optional<StoreTime> time) {
-  if (time) object[field] = to_milliseconds(time->time_since_epoch());
-}
-
-template <typename Entry>
-json encode_entry(const Entry& entry) {
-  json object{{"id", entry.id}, {"context", entry.identity.context}};
-  put_text(object, "link", entry.identity.link);
-  put_text(object, "actor", entry.identity.actor);
-  put_text(object, "host", entry.identity.host);
-  put_time(object, "since", entry.since);
-  put_flag(object, "shared", entry.shared);
-  return object;
-}
-
-json encode_eviction(const Eviction& eviction) {
-  json object{{"by", eviction.by}, {"reason", eviction.reason}};
-  put_flag(object, "release", eviction.is_release);
-  if (!eviction.spared.empty()) object["spared"] = eviction.spared;
-  return object;
-}
-
-json encode_holder(const Holder& holder) {
-  json object = encode_entry(holder);
-  put_time(object, "expires", holder.expires);
-  object["term"] = to_milliseconds(holder.term);
-  object["fence"] = holder.fence;
-  object["slot"] = holder.slot;
-  put_flag(object, "watched", holder.watched);
-  put_time(object, "late_at", holder.late_at);
-  for (const Borrower& borrower : holder.borrowers) {
-    json& entry = object["borrowers"].emplace_back(json{{"id", borrower.id}});
-    put_time(entry, "expires", borrower.expires);
-    put_time(entry, "late_at", borrower.late_at);
-  }
-  put_text(object, "job", holder.job);
-  put_flag(object, "classic", holder.classic);
-  if (holder.eviction) object["evicted"] = encode_eviction(*holder.eviction);
-  return object;
-}
-
-json encode_waiter(const Waiter& waiter) {
-  json object = encode_entry(waiter);
-  object["poll"] = to_milliseconds(waiter.poll);
-  put_time(object, "gives_up", waiter.gives_up);
-  put_time(object, "due_since", waiter.due_since);
-  if (waiter.time_to_write != Waiter{}.time_to_write)
-    object["time_to_write"] = to_milliseconds(waiter.time_to_write);
-  return object;
-}
-
-json encode_ended_hold(const EndedHold& ended) {
-  json object{{"id", ended.id}};
-  if (ended.eviction) object["evicted"] = encode_eviction(*ended.eviction);
-  put_flag(object, "awaits_release", ended.awaits_release);
-  put_text(object, "successor", ended.successor);
-  put_text(object, "slot", ended.slot);
-  put_flag(object, "shared", ended.shared);
-  put_flag(object, "classic", ended.classic);
-  put_text(object, "job", ended.job);
-  return object;
-}
 
 void require_field(bool holds, const char* field) {
   if (!holds) throw std::invalid_argument(fmt::format("its field \"{}\" is missing or wrong", field));
@@ -148,20 +74,33 @@ std::string id_in(const json& object) {
   return id;
 }
 
+Identity decode_identity(const json& object) {
+  return {text_at(object, "context"), text_at(object, "link"), text_at(object, "actor"),
+          text_at(object, "host")};
+}
+
+Sequence decode_sequence(const json& object) {
+  Sequence sequence{text_at(object, "group"), number_at(object, "sequence", limits::whole_number)};
+  require_field(!sequence.group.empty(), "group");
+  return sequence;
+}
+
 template <typename Entry>
 Entry decode_entry(const json& object) {
   Entry entry;
   entry.id = id_in(object);
-  entry.identity = {text_at(object, "context"), text_at(object, "link"), text_at(object, "actor"),
-                    text_at(object, "host")};
+  entry.identity = decode_identity(object);
   entry.since = time_at(object, "since");
   entry.shared = flag_at(object, "shared");
+  entry.owner = text_at(object, "owner");
+  if (object.contains("sequence")) entry.sequence = decode_sequence(object);
   return entry;
 }
 
 Eviction decode_eviction(const json& object) {
   Eviction eviction{text_at(object, "by"), text_at(object, "reason"), flag_at(object, "release")};
   if (object.contains("spared")) eviction.spared = texts_at(object, "spared");
+  eviction.is_takeover = flag_at(object, "takeover");
   return eviction;
 }
 
@@ -190,7 +129,22 @@ Holder decode_holder(const json& object, const Record& record) {
   holder.classic = flag_at(object, "classic");
   holder.late_at = time_if_at(object, "late_at");
   if (object.contains("evicted")) holder.eviction = decode_eviction(object["evicted"]);
+  holder.pending = flag_at(object, "pending");
+  holder.reentered = flag_at(object, "reentered");
+  if (object.contains("key"))
+    holder.key_times = {time_at(object["key"], "created"), time_at(object["key"], "expires")};
+  if (object.contains("attempt"))
+    holder.attempt = {text_at(object, "leg"), number_at(object, "attempt", limits::whole_number)};
   return holder;
+}
+
+std::int64_t priority_in(const json& object) {
+  const auto found = object.find("priority");
+  if (found == object.end()) return 0;
+  if (found->is_number_unsigned()) return number_at(object, "priority", limits::whole_number);
+  require_field(found->is_number_integer() && found->get<std::int64_t>() >= -limits::whole_number,
+                "priority");
+  return found->get<std::int64_t>();
 }
 
 Waiter decode_waiter(const json& object) {
@@ -199,6 +153,7 @@ Waiter decode_waiter(const json& object) {
   waiter.gives_up = time_if_at(object, "gives_up");
   waiter.due_since = time_if_at(object, "due_since");
   if (object.contains("time_to_write")) waiter.time_to_write = duration_at(object, "time_to_write");
+  waiter.priority = priority_in(object);
   return waiter;
 }
 
@@ -240,6 +195,15 @@ Slots decode_slots(const json& document) {
   return slots;
 }
 
+Freeze decode_freeze(const json& object) {
+  return {decode_identity(object), text_at(object, "reason"), time_at(object, "since"),
+          time_if_at(object, "until")};
+}
+
+Thaw decode_thaw(const json& object) {
+  return {decode_identity(object), text_at(object, "reason"), time_at(object, "since")};
+}
+
 Record decode_document(const json& document, int format) {
   Record record{.format = format};
   record.name = text_at(document, "name");
@@ -256,47 +220,16 @@ Record decode_document(const json& document, int format) {
     record.written = time_at(document, "written");
     record.recent_writes = number_at(document, "recent_writes", most_recent_writes);
   }
+  if (document.contains("freeze")) record.freeze = decode_freeze(document["freeze"]);
+  if (document.contains("thaw")) record.thaw = decode_thaw(document["thaw"]);
+  if (document.contains("groups")) {
+    for (const auto& mark : list_at(document, "groups"))
+      record.groups.push_back({decode_sequence(mark), decode_identity(mark), time_at(mark, "since")});
+  }
   return record;
 }
 
-template <typename Entries>
-void shorten_entries(Entries& entries, std::size_t context_bytes) {
-  for (auto& entry : entries) {
-    entry.identity.context = shorten(entry.identity.context, context_bytes);
-    if (context_bytes < 64) entry.identity = {entry.identity.context};
-  }
-}
-
 }  // namespace
-
-std::string encode_record(const Record& record) {
-  json document{{"format", current_record_format}, {"name", record.name},     {"write", record.write_id},
-                {"verified", record.verified},     {"fence", record.fence},   {"slots", record.slots.count},
-                {"holders", json::array()},        {"waiters", json::array()}};
-  put_text(document, "first_write", record.first_write_id);
-  if (record.recent_writes > 0) {
-    put_time(document, "written", record.written);
-    document["recent_writes"] = std::min<std::uint64_t>(record.recent_writes, most_recent_writes);
-  }
-  if (!record.slots.pool.empty()) document["pool"] = record.slots.pool;
-  for (const auto& holder : record.holders) document["holders"].push_back(encode_holder(holder));
-  for (const auto& waiter : record.waiters) document["waiters"].push_back(encode_waiter(waiter));
-  for (const auto& ended : record.ended) document["ended"].push_back(encode_ended_hold(ended));
-  return document.dump(-1, ' ', false, json::error_handler_t::replace);
-}
-
-std::string encode_record_within(Record& record, std::size_t budget) {
-  std::string bytes = encode_record(record);
-  for (const std::size_t context_bytes : {256, 64, 32, 0}) {
-    if (bytes.size() <= budget) break;
-    shorten_entries(record.waiters, context_bytes);
-    bytes = encode_record(record);
-    if (bytes.size() <= budget) break;
-    shorten_entries(record.holders, std::max<std::size_t>(context_bytes * 4, 32));
-    bytes = encode_record(record);
-  }
-  return bytes;
-}
 
 Record decode_record(std::string_view bytes, const std::string& location) {
   try {

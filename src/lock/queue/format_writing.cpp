@@ -1,0 +1,172 @@
+// How a record is written. format_reading.cpp is the other direction.
+#include <nlohmann/json.hpp>
+
+#include "base/text.h"
+#include "lock/queue/format.h"
+
+namespace holdfast {
+namespace {
+
+using nlohmann::json;
+
+// Empty and false fields are left out: a thousand waiters have to fit in one DynamoDB item.
+void put_text(json& object, const char* field, const std::string& text) {
+  if (!text.empty()) object[field] = text;
+}
+
+void put_flag(json& object, const char* field, bool flag) {
+  if (flag) object[field] = true;
+}
+
+void put_time(json& object, const char* field, std::optional<StoreTime> time) {
+  if (time) object[field] = to_milliseconds(time->time_since_epoch());
+}
+
+json encode_identity(const Identity& identity) {
+  json object{{"context", identity.context}};
+  put_text(object, "link", identity.link);
+  put_text(object, "actor", identity.actor);
+  put_text(object, "host", identity.host);
+  return object;
+}
+
+void put_sequence(json& object, const Sequence& sequence) {
+  object["group"] = sequence.group;
+  object["sequence"] = sequence.number;
+}
+
+template <typename Entry>
+json encode_entry(const Entry& entry) {
+  json object = encode_identity(entry.identity);
+  object["id"] = entry.id;
+  put_time(object, "since", entry.since);
+  put_flag(object, "shared", entry.shared);
+  put_text(object, "owner", entry.owner);
+  if (entry.sequence) put_sequence(object, *entry.sequence);
+  return object;
+}
+
+json encode_eviction(const Eviction& eviction) {
+  json object{{"by", eviction.by}, {"reason", eviction.reason}};
+  put_flag(object, "release", eviction.is_release);
+  put_flag(object, "takeover", eviction.is_takeover);
+  if (!eviction.spared.empty()) object["spared"] = eviction.spared;
+  return object;
+}
+
+json encode_holder(const Holder& holder) {
+  json object = encode_entry(holder);
+  put_time(object, "expires", holder.expires);
+  object["term"] = to_milliseconds(holder.term);
+  object["fence"] = holder.fence;
+  object["slot"] = holder.slot;
+  put_flag(object, "watched", holder.watched);
+  put_time(object, "late_at", holder.late_at);
+  for (const Borrower& borrower : holder.borrowers) {
+    json& entry = object["borrowers"].emplace_back(json{{"id", borrower.id}});
+    put_time(entry, "expires", borrower.expires);
+    put_time(entry, "late_at", borrower.late_at);
+  }
+  put_text(object, "job", holder.job);
+  put_flag(object, "classic", holder.classic);
+  if (holder.eviction) object["evicted"] = encode_eviction(*holder.eviction);
+  put_flag(object, "pending", holder.pending);
+  put_flag(object, "reentered", holder.reentered);
+  if (holder.key_times) {
+    put_time(object["key"], "created", holder.key_times->created);
+    put_time(object["key"], "expires", holder.key_times->expires);
+  }
+  if (holder.attempt) {
+    object["leg"] = holder.attempt->leg;
+    object["attempt"] = holder.attempt->number;
+  }
+  return object;
+}
+
+json encode_waiter(const Waiter& waiter) {
+  json object = encode_entry(waiter);
+  object["poll"] = to_milliseconds(waiter.poll);
+  put_time(object, "gives_up", waiter.gives_up);
+  put_time(object, "due_since", waiter.due_since);
+  if (waiter.time_to_write != Waiter{}.time_to_write)
+    object["time_to_write"] = to_milliseconds(waiter.time_to_write);
+  if (waiter.priority != 0) object["priority"] = waiter.priority;
+  return object;
+}
+
+json encode_ended_hold(const EndedHold& ended) {
+  json object{{"id", ended.id}};
+  if (ended.eviction) object["evicted"] = encode_eviction(*ended.eviction);
+  put_flag(object, "awaits_release", ended.awaits_release);
+  put_text(object, "successor", ended.successor);
+  put_text(object, "slot", ended.slot);
+  put_flag(object, "shared", ended.shared);
+  put_flag(object, "classic", ended.classic);
+  put_text(object, "job", ended.job);
+  return object;
+}
+
+json encode_freeze(const Freeze& freeze) {
+  json object = encode_identity(freeze.by);
+  put_text(object, "reason", freeze.reason);
+  put_time(object, "since", freeze.since);
+  put_time(object, "until", freeze.until);
+  return object;
+}
+
+json encode_thaw(const Thaw& thaw) {
+  json object = encode_identity(thaw.by);
+  put_text(object, "reason", thaw.reason);
+  put_time(object, "since", thaw.at);
+  return object;
+}
+
+json encode_mark(const GroupMark& mark) {
+  json object = encode_identity(mark.granted_to);
+  put_sequence(object, mark.highest);
+  put_time(object, "since", mark.granted_at);
+  return object;
+}
+
+void shorten_identity(Identity& identity, std::size_t context_bytes) {
+  identity.context = shorten(identity.context, context_bytes);
+  if (context_bytes < 64) identity = {identity.context};
+}
+
+}  // namespace
+
+std::string encode_record(const Record& record) {
+  json document{{"format", current_record_format}, {"name", record.name},     {"write", record.write_id},
+                {"verified", record.verified},     {"fence", record.fence},   {"slots", record.slots.count},
+                {"holders", json::array()},        {"waiters", json::array()}};
+  put_text(document, "first_write", record.first_write_id);
+  if (record.recent_writes > 0) {
+    put_time(document, "written", record.written);
+    document["recent_writes"] = std::min<std::uint64_t>(record.recent_writes, most_recent_writes);
+  }
+  if (!record.slots.pool.empty()) document["pool"] = record.slots.pool;
+  for (const auto& holder : record.holders) document["holders"].push_back(encode_holder(holder));
+  for (const auto& waiter : record.waiters) document["waiters"].push_back(encode_waiter(waiter));
+  for (const auto& ended : record.ended) document["ended"].push_back(encode_ended_hold(ended));
+  for (const auto& mark : record.groups) document["groups"].push_back(encode_mark(mark));
+  if (record.freeze) document["freeze"] = encode_freeze(*record.freeze);
+  if (record.thaw) document["thaw"] = encode_thaw(*record.thaw);
+  return document.dump(-1, ' ', false, json::error_handler_t::replace);
+}
+
+std::string encode_record_within(Record& record, std::size_t budget) {
+  std::string bytes = encode_record(record);
+  for (const std::size_t context_bytes : {256, 64, 32, 0}) {
+    if (bytes.size() <= budget) break;
+    for (Waiter& waiter : record.waiters) shorten_identity(waiter.identity, context_bytes);
+    for (GroupMark& mark : record.groups) shorten_identity(mark.granted_to, context_bytes);
+    bytes = encode_record(record);
+    if (bytes.size() <= budget) break;
+    for (Holder& holder : record.holders)
+      shorten_identity(holder.identity, std::max<std::size_t>(context_bytes * 4, 32));
+    bytes = encode_record(record);
+  }
+  return bytes;
+}
+
+}  // namespace holdfast

@@ -1,0 +1,26 @@
+// The rules by which a caller finds a reservation that is its own already: by its owner, or as a re-run of
+// the job that took it. These functions do no I/O.
+#pragma once
+
+#include "lock/key.h"
+#include "lock/queue/record.h"
+
+namespace holdfast {
+
+/// The owner's reservation, unless it has been told to end. An empty owner has none.
+const Holder* reservation_of(const Record& record, const std::string& owner);
+
+/// For a hold with an owner, the key that its first caller was given.
+Key key_of(const Record& record, const Holder& holder);
+
+/// Gives the reservation to one more caller of its owner. Its key, slot and fence stay as they are.
+void reenter(Record& record, const std::string& id, const LockRequest& request, Duration term,
+             const Moment& now);
+
+/// What the same leg of the same job left held in an earlier attempt, if no job works under it.
+const Holder* left_by_earlier_attempt(const Record& record, const LockRequest& request);
+
+/// Ends that hold, so that its key no longer works, and gives its slot.
+std::size_t take_over(Record& record, const std::string& id, const Identity& by);
+
+}  // namespace holdfast

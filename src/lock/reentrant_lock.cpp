@@ -1,0 +1,52 @@
+#include "lock/reentrant_lock.h"
+
+#include <utility>
+
+namespace holdfast {
+
+std::variant<Held, Busy> ReentrantLock::take(const Attempt& attempt, Deadline deadline) {
+  // After a failure only the completion is repeated. A store that limits writes refuses the second of two.
+  if (!moved_) {
+    found_.reset();
+    auto result = fresh_->take(attempt, deadline);
+    const auto* busy = std::get_if<Busy>(&result);
+    if (busy == nullptr || !busy->own_reservation) return result;
+    move_end(*busy->own_reservation, attempt, deadline);
+  }
+  if (moved_ && !attempt.is_partial && complete({}, deadline)) found_.reset();
+  const auto held = std::exchange(moved_, std::nullopt);
+  if (held && found_) return *held;
+  // The next look says what has come in between.
+  return Busy{.status = {.name = fresh_->grants().front().key.name}, .undecided = true};
+}
+
+void ReentrantLock::move_end(const FoundHold& reservation, const Attempt& attempt, Deadline deadline) {
+  fresh_->release(deadline);
+  auto adopted = adopt_(reservation);
+  const auto renewed = adopted->renew({.ttl = attempt.ttl, .while_taking = true}, deadline);
+  if (const auto* held = std::get_if<Held>(&renewed)) {
+    found_ = std::move(adopted);
+    moved_ = *held;
+  } else if (std::get<Loss>(renewed).kind == Loss::Kind::lost) {
+    // An entry whose classic half is gone would be found again at every look.
+    adopted->release(deadline);
+  }
+}
+
+std::optional<Loss> ReentrantLock::complete(const Completion& completion, Deadline deadline) {
+  if (!found_) return fresh_->complete(completion, deadline);
+  return found_->complete({.look_after = completion.look_after, .reentry = request_}, deadline);
+}
+
+Release ReentrantLock::release(Deadline deadline) {
+  moved_.reset();
+  return std::exchange(found_, nullptr) ? Release{ReleaseOutcome::released} : fresh_->release(deadline);
+}
+
+std::vector<Grant> ReentrantLock::grants() const {
+  std::vector<Grant> grants = current().grants();
+  grants.front().is_reentered = found_ != nullptr;
+  return grants;
+}
+
+}  // namespace holdfast
