@@ -46,7 +46,8 @@ void LockChecker::stopped(const std::vector<Key>& keys, const std::string& borro
   for (const Key& key : keys) work_.erase(key.id + borrower);
 }
 
-void LockChecker::arriving(const std::vector<Key>& keys) {
+void LockChecker::arriving(const std::vector<Key>& keys, const LockRequest& request) {
+  deploys_.arriving(keys, request);
   for (const Key& key : keys) arrivals_[key.id] = scheduler_.now();
 }
 
@@ -61,20 +62,22 @@ void LockChecker::left_cleanly(const std::vector<Key>& keys, bool may_have_a_pla
 void LockChecker::record_changed(const std::string& name, const std::string& bytes) {
   Record after = decode_record(bytes, name);
   const Record& before = records_[name];
+  deploys_.record_changed(before, after);
   if (!after.verified && !after.holders.empty()) violation("exclusion", name + " is held but not verified");
   for (const Holder& holder : after.holders) {
     if (find_entry(before.holders, holder.id) == nullptr) check_new_holder(before, after, holder);
     if (holder.watched && holder.late_at >= holder.expires)
       violation("progress", "a holder of " + name + " would not show as late before its end");
   }
-  if (!after.waiters.empty() && find_entry(before.waiters, after.waiters.back().id) == nullptr)
-    check_that_it_gave_way(before, after.waiters.back().id);
+  for (const Waiter& waiter : after.waiters) {
+    if (find_entry(before.waiters, waiter.id) == nullptr) check_that_it_gave_way(before, waiter.id);
+  }
 
   const Waiter* previous = nullptr;
   for (const Waiter& waiter : before.waiters) {
     const Waiter* still_there = find_entry(after.waiters, waiter.id);
     if (still_there == nullptr) {
-      if (find_entry(after.holders, waiter.id) == nullptr) check_removed_waiter(before, waiter);
+      if (find_entry(after.holders, waiter.id) == nullptr) check_removed_waiter(after, waiter);
       continue;
     }
     if (previous != nullptr && still_there < previous)
@@ -104,7 +107,7 @@ void LockChecker::check_new_holder(const Record& before, const Record& after, co
 
   // Whoever was ahead of it and is still waiting must have room too.
   const Waiter* entry = find_entry(before.waiters, holder.id);
-  if (entry == nullptr) return;
+  if (entry == nullptr || DeployChecker::has_taken_over(before, after)) return;
   std::size_t holding = after.holders.size();
   for (const Waiter* ahead = before.waiters.data(); ahead != entry; ++ahead) {
     if (find_entry(after.waiters, ahead->id) == nullptr) continue;
@@ -113,15 +116,16 @@ void LockChecker::check_new_holder(const Record& before, const Record& after, co
   }
 }
 
-void LockChecker::check_removed_waiter(const Record& before, const Waiter& waiter) {
-  if (calm_ && !leaving_.contains(waiter.id))
-    violation("order", "a live waiter was dropped from " + before.name);
+void LockChecker::check_removed_waiter(const Record& after, const Waiter& waiter) {
+  if (calm_ && !leaving_.contains(waiter.id) && !deploys_.had_reason_to_go(waiter, after))
+    violation("order", "a live waiter was dropped from " + after.name);
 }
 
 void LockChecker::check_for_leftovers() {
   for (const auto& [key, may_have_a_place] : left_cleanly_) {
     const Record& record = records_[key.name];
-    if (find_entry(record.holders, key.id) != nullptr ||
+    const Holder* holder = find_entry(record.holders, key.id);
+    if ((holder != nullptr && !holder->reentered) ||
         (!may_have_a_place && find_entry(record.waiters, key.id) != nullptr)) {
       violation("leftover", "a client that ended without a warning is still in " + key.name);
     }
@@ -130,7 +134,8 @@ void LockChecker::check_for_leftovers() {
 
 bool LockChecker::idle(const std::string& name) const {
   const auto found = records_.find(name);
-  return found != records_.end() && found->second.holders.empty() && found->second.waiters.empty();
+  return found != records_.end() && found->second.holders.empty() && found->second.waiters.empty() &&
+         !found->second.freeze && found->second.groups.empty();
 }
 
 }  // namespace holdfast::testing

@@ -7,13 +7,13 @@
 
 #include "lock/hold.h"
 #include "lock/queue/record.h"
-#include "simulation/scheduler.h"
+#include "simulation/deploy_checker.h"
 
 namespace holdfast::testing {
 
 /// Checks the promises at each step, from what the clients believe and from what the store has.
 /// Each violation starts with the promise that it breaks: exclusion, fence, order, progress, verdict or
-/// leftover.
+/// leftover, or one of `DeployChecker`'s.
 class LockChecker {
 public:
   /// In a `calm` world nothing fails, so no waiter may ever be taken for dead.
@@ -25,7 +25,7 @@ public:
   void stopped(const std::vector<Key>& keys, const std::string& borrower);
 
   /// The client is about to make its first request.
-  void arriving(const std::vector<Key>& keys);
+  void arriving(const std::vector<Key>& keys, const LockRequest& request);
 
   /// The client will take these entries out itself.
   void leaving(const std::vector<Key>& keys);
@@ -37,6 +37,7 @@ public:
   void check_for_leftovers();
   void violation(const std::string& promise, const std::string& detail);
 
+  DeployChecker& deploys() { return deploys_; }
   [[nodiscard]] bool idle(const std::string& name) const;
   [[nodiscard]] const std::vector<std::string>& violations() const { return violations_; }
 
@@ -52,10 +53,12 @@ private:
   void start_work(const std::string& worker, const Work& work);
   void check_new_holder(const Record& before, const Record& after, const Holder& holder);
   void check_that_it_gave_way(const Record& before, const std::string& id);
-  void check_removed_waiter(const Record& before, const Waiter& waiter);
+  void check_removed_waiter(const Record& after, const Waiter& waiter);
 
   const Scheduler& scheduler_;
   bool calm_;
+  DeployChecker deploys_{scheduler_,
+                         [this](const auto& promise, const auto& detail) { violation(promise, detail); }};
   std::map<std::string, Work> work_;
   /// By name and slot, of the last exclusive holder that started work.
   std::map<std::pair<std::string, std::string>, std::uint64_t> last_fence_used_;

@@ -1,7 +1,8 @@
 #include "simulation/lock_world.h"
 
+#include <utility>
+
 #include "base/error.h"
-#include "lock/wait.h"
 
 namespace holdfast::testing {
 
@@ -46,6 +47,24 @@ void LockWorld::unlock(const std::string& name, Duration time) {
   });
 }
 
+void LockWorld::freeze(const FreezePlan& plan) {
+  has_freezes_ = true;
+  scheduler_.spawn(plan.at, [this, plan] {
+    SimulatedProcess process(scheduler_, random_, {});
+    LockStore store({.label = "memory", .records = store_.connect(process)}, process.runtime());
+    const auto insist = [&](const auto& order) {
+      for (int tries = 0; tries < 20; ++tries) {
+        if (!std::holds_alternative<Error>(order().front())) return;
+      }
+      checker_.violation("progress", "an operator could not get through");
+    };
+    insist([&] { return store.freeze({plan.name}, {.reason = "why", .expires = plan.expires}); });
+    if (!plan.lifted_after) return;
+    process.block_until(scheduler_.now() + *plan.lifted_after);
+    insist([&] { return store.unfreeze({plan.name}, {}, ""); });
+  });
+}
+
 void LockWorld::run() {
   scheduler_.run();
   checker_.check_for_leftovers();
@@ -57,31 +76,48 @@ ClientFate LockWorld::live(const ClientPlan& plan, SimulatedProcess& process) {
   LockStore store({.label = "memory", .records = store_.connect(process, plan.distance)}, process.runtime());
   auto lock = store.new_lock(plan.names, plan.request);
   const std::vector<Key> keys = keys_of(lock->grants());
-  checker_.arriving(keys);
+  checker_.arriving(keys, plan.request);
   Alarm cancel(scheduler_, plan.cancelled_at);
-  if (plan.timeout || plan.cancelled_at != Duration::max() || plan.faults.dies_at < 1h)
+  // A caller of several names leaves a frozen one's queue in order to start again from its first name.
+  const bool may_start_again = has_freezes_ && keys.size() > 1;
+  if (plan.timeout || plan.term.until || plan.cancelled_at != Duration::max() || plan.faults.dies_at < 1h ||
+      may_start_again)
     checker_.leaving(keys);
   try {
     auto result = wait_for(std::move(lock), store.with_default_lease(plan.term), {plan.timeout, {&cancel}},
                            process.runtime());
     if (auto* hold = std::get_if<Hold>(&result)) {
       fate.granted_at = scheduler_.now();
+      fate.has_reentered = std::ranges::any_of(hold->grants(), &Grant::is_reentered);
+      fate.has_taken_over = std::ranges::any_of(hold->grants(), &Grant::is_takeover);
+      // A client that was paused may hear of a grant that is already over, and then starts nothing.
+      if (process.now() < hold->standing().times.force)
+        checker_.deploys().acquired(hold->grants(), plan.request);
       if (!plan.request.watched) lend_and_release(plan, process, store, *hold);
       const auto loss = plan.request.watched ? work(plan, process, *hold) : std::nullopt;
       fate.end = loss ? End::lost : End::finished;
       if (loss) fate.message = loss->reason;
     } else {
-      fate.end = std::holds_alternative<TimedOut>(result) ? End::busy : End::cancelled;
+      fate.end = end_without_lock(plan, result);
     }
   } catch (const Error& error) {
     fate = {End::failed, fate.granted_at, {}, error.what()};
   } catch (const Crash&) {
     return fate;
   }
-  const bool told_of_leftover =
-      (fate.granted_at && fate.end == End::failed) || process.has_said(keys.front().id);
+  const bool told_of_leftover = (fate.granted_at && (fate.end == End::failed || plan.leaves_it_held)) ||
+                                process.has_said(keys.front().id);
   if (!told_of_leftover) checker_.left_cleanly(keys, process.has_said("Could not leave the queue"));
   return fate;
+}
+
+ClientFate::End LockWorld::end_without_lock(const ClientPlan& plan, const WaitResult& result) {
+  const auto* timed_out = std::get_if<TimedOut>(&result);
+  if (timed_out == nullptr) return ClientFate::End::cancelled;
+  const Busy& busy = timed_out->last_seen;
+  if (!busy.superseded_by) return busy.status.freeze ? ClientFate::End::frozen : ClientFate::End::busy;
+  checker_.deploys().superseded(busy.status.name, plan.request);
+  return ClientFate::End::superseded;
 }
 
 /// What `acquire`, the jobs that need it and a last job with `release` do. The release does not wait for
@@ -98,6 +134,7 @@ void LockWorld::lend_and_release(const ClientPlan& plan, SimulatedProcess& proce
   }
   process.block_until(scheduler_.now() + plan.works_for);
   checker_.stopped(keys, {});
+  if (plan.leaves_it_held) return;
   for (const auto& outcome : store.release(keys, {.by = "a last job", .give_up = process.now() + 90s})) {
     if (const auto* error = std::get_if<Error>(&outcome)) throw Error(*error);
     if (std::get<Release>(outcome).outcome == ReleaseOutcome::in_use)

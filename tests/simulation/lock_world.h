@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "lock/lock_store.h"
+#include "lock/wait.h"
 #include "simulation/lock_checker.h"
 #include "simulation/simulated_store.h"
 
@@ -31,16 +32,29 @@ struct ClientPlan {
   Distance distance;
   /// Until then, or until only such callers are left, a new one starts each time that this one has finished.
   Duration comes_again_until{};
+  /// For a hold that nobody watches: no last job releases it.
+  bool leaves_it_held = false;
+};
+
+/// An operator's `freeze`. Each order is repeated until the store has taken it.
+struct FreezePlan {
+  std::string name = "a";
+  Duration at{};
+  std::optional<Duration> expires;
+  /// How long afterwards it is lifted, if it is.
+  std::optional<Duration> lifted_after;
 };
 
 struct ClientFate {
-  enum class End { finished, lost, busy, cancelled, failed, crashed };
+  enum class End { finished, lost, busy, cancelled, failed, crashed, frozen, superseded };
   End end = End::crashed;
   std::optional<Duration> granted_at;
   Duration ended_at{};
   /// Why it failed, or why it lost the lock.
   std::string message;
   std::vector<std::string> warnings;
+  bool has_reentered = false;
+  bool has_taken_over = false;
 };
 
 /// The production lock code, run by several clients over one simulated store.
@@ -56,6 +70,8 @@ public:
   /// An operator runs `unlock --force` at that time, without `--now`.
   void unlock(const std::string& name, Duration time);
 
+  void freeze(const FreezePlan& plan);
+
   /// Runs every client that was added to its end. More may be added afterwards.
   void run();
 
@@ -68,6 +84,7 @@ public:
 
 private:
   ClientFate live(const ClientPlan& plan, SimulatedProcess& process);
+  ClientFate::End end_without_lock(const ClientPlan& plan, const WaitResult& result);
   void borrow(const ClientPlan& plan, const std::vector<Key>& keys, const std::string& id);
   void lend_and_release(const ClientPlan& plan, SimulatedProcess& process, LockStore& store,
                         const Hold& hold);
@@ -80,6 +97,7 @@ private:
   LockChecker checker_;
   std::vector<ClientFate> fates_;
   int single_callers_left_ = 0;
+  bool has_freezes_ = false;
   int borrowers_ = 0;
   int stopped_borrowers_ = 0;
 };

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <map>
 
-#include "simulation/scenario.h"
+#include "simulation/play.h"
 #include "support/seeds.h"
 
 namespace holdfast::testing {
@@ -13,58 +13,8 @@ BOOST_AUTO_TEST_SUITE(random_faults)
 
 using End = ClientFate::End;
 
-/// Its release gets only a short try, since the lock is free anyway.
-bool has_reached_its_fixed_end(const ClientPlan& plan, const ClientFate& fate) {
-  return plan.term.expires && fate.granted_at && fate.ended_at >= *fate.granted_at + *plan.term.expires;
-}
-
-void check_progress(LockWorld& world, const Scenario& scenario) {
-  for (std::size_t index = 0; index < scenario.clients.size(); ++index) {
-    const ClientFate& fate = world.fates()[index];
-    if (fate.ended_at > scenario.time_allowed && scenario.clients[index].comes_again_until == 0s)
-      world.checker().violation("progress", "a client starved");
-    const bool failed = fate.end == End::failed && !has_reached_its_fixed_end(scenario.clients[index], fate);
-    if (scenario.calm && (fate.end == End::lost || failed)) {
-      world.checker().violation("progress",
-                                "a client within the capacity failed with no fault: " + fate.message);
-    }
-  }
-  // Whatever was left behind runs out or is skipped.
-  world.add({.arrives = std::max(world.now(), faults_until) + 13s,
-             .names = scenario.names,
-             .request = {.slots = scenario.slots},
-             .timeout = 30s + scenario.longest_term});
-  world.run();
-  if (world.fates().back().end != End::finished)
-    world.checker().violation("progress", "the lock stayed stuck. " + world.fates().back().message);
-}
-
-struct Findings {
-  std::vector<std::string> violations;
-  std::vector<ClientFate> fates;
-  int stopped_borrowers;
-};
-
-Findings simulate(std::int64_t seed, const std::function<void(StoreBehaviour&)>& break_the_store = {}) {
-  SeededRandom random(seed);
-  Scenario scenario = draw_scenario(random);
-  if (break_the_store) break_the_store(scenario.store);
-  LockWorld world(random.next(), scenario.store, scenario.keeps_every_waiter());
-  for (const ClientPlan& plan : scenario.clients) world.add(plan);
-  // A hold that nobody watches is freed at once, whatever work goes on under it.
-  const bool all_watched = std::ranges::all_of(scenario.clients, [](const ClientPlan& plan) {
-    return plan.request.watched || !plan.borrowers.empty();
-  });
-  if (!scenario.calm && all_watched && random.one_in(3)) world.unlock("a", random.up_to(6s));
-  world.run();
-  if (random.one_in(3)) world.expire_idle_record("a", world.now() + 5s);
-  check_progress(world, scenario);
-  return {world.checker().violations(), world.fates(), world.stopped_borrowers()};
-}
-
-bool breaks(const Findings& findings, const std::string& promise) {
-  return std::ranges::any_of(findings.violations,
-                             [&](const auto& text) { return text.starts_with(promise); });
+Findings simulate(std::int64_t seed, const BreakTheStore& break_the_store = {}) {
+  return play(draw_scenario, seed, break_the_store);
 }
 
 BOOST_AUTO_TEST_CASE(no_seed_breaks_a_promise) {
@@ -108,7 +58,7 @@ BOOST_AUTO_TEST_CASE(a_seed_replays_exactly) {
   BOOST_TEST(ending_times(simulate(7)) != ending_times(simulate(8)));
 }
 
-void expect_two_holders_that_replay(const std::function<void(StoreBehaviour&)>& break_the_store) {
+void expect_two_holders_that_replay(const BreakTheStore& break_the_store) {
   const auto shows_two_holders = [&](int seed) {
     return breaks(simulate(seed, break_the_store), "exclusion");
   };

@@ -121,9 +121,32 @@ void add_near_callers(SeededRandom& random, Scenario& scenario, int count, Durat
   }
 }
 
-}  // namespace
+/// Owners and re-runs have reservations, whose jobs all work under the key.
+void make_reservation(SeededRandom& random, const Scenario& scenario, bool has_owners, ClientPlan& plan) {
+  if (plan.borrowers.empty()) add_borrowers(random, scenario, scenario.shortest_lease, plan);
+  const int label = random.below(2);
+  if (has_owners) {
+    plan.request.owner = "owner " + std::to_string(label);
+    plan.request.shared = scenario.has_readers && label == 0;
+    for (ClientPlan& borrower : plan.borrowers) borrower.request.shared = plan.request.shared;
+  } else {
+    plan.request.attempt = {"leg " + std::to_string(label), 1 + random.below(3)};
+  }
+  plan.leaves_it_held = random.one_in(2);
+}
 
-Scenario draw_scenario(SeededRandom& random) {
+void add_freezes(SeededRandom& random, Scenario& scenario) {
+  for (int count = random.below(3); count > 0; --count) {
+    FreezePlan& freeze = scenario.freezes.emplace_back();
+    freeze.name = scenario.names[random.below(static_cast<int>(scenario.names.size()))];
+    freeze.at = random.up_to(random.one_in(2) ? 1s : 8s);
+    if (random.one_in(2)) freeze.expires = random.between(1s, 12s);
+    if (!freeze.expires || random.one_in(3)) freeze.lifted_after = random.up_to(12s);
+    scenario.time_allowed += 40s;
+  }
+}
+
+Scenario draw_scenario(SeededRandom& random, bool has_deploys) {
   Scenario scenario;
   scenario.calm = random.one_in(4);
   scenario.is_crowded = scenario.calm && random.one_in(25);
@@ -131,13 +154,16 @@ Scenario draw_scenario(SeededRandom& random) {
   draw_lock(random, scenario);
   draw_store(random, scenario);
 
-  const int clients = scenario.is_crowded ? 10 + random.below(20) : 2 + random.below(4);
+  const int clients = scenario.is_crowded ? 10 + random.below(20) : 2 + random.below(has_deploys ? 7 : 4);
   const int near_callers =
       scenario.calm && scenario.store.between_writes == 0s && random.one_in(25) ? 1 + random.below(4) : 0;
   const int holders = scenario.has_readers ? clients + near_callers : static_cast<int>(scenario.slots.count);
   const bool has_borrowers = !scenario.is_crowded && random.one_in(2);
-  const Duration shortest_lease =
-      scenario.calm ? shortest_sound_lease(scenario, holders * (has_borrowers ? most_borrowers : 1)) : 0s;
+  // All callers of one owner have their borrowers under one hold.
+  const int renewing = has_deploys ? std::max(holders, clients) * most_borrowers
+                                   : holders * (has_borrowers ? most_borrowers : 1);
+  const Duration shortest_lease = scenario.shortest_lease =
+      scenario.calm ? shortest_sound_lease(scenario, renewing) : 0s;
 
   scenario.time_allowed = faults_until + 3min;
   for (int client = 0; client < clients; ++client) {
@@ -147,6 +173,35 @@ Scenario draw_scenario(SeededRandom& random) {
     scenario.time_allowed += plan.works_for + 20 * slowest_write(scenario) * std::ssize(plan.names);
   }
   add_near_callers(random, scenario, near_callers, std::max<Duration>(shortest_lease, 3s));
+  return scenario;
+}
+
+}  // namespace
+
+Scenario draw_scenario(SeededRandom& random) { return draw_scenario(random, /*has_deploys=*/false); }
+
+Scenario draw_deploy_scenario(SeededRandom& random) {
+  Scenario scenario = draw_scenario(random, /*has_deploys=*/true);
+  const bool has_sequences = scenario.slots.count == 1 && !random.one_in(4);
+  const bool has_priorities = random.one_in(2);
+  const bool has_reservations = !scenario.is_crowded && random.one_in(2);
+  const bool has_owners = random.one_in(2);
+  for (std::size_t index = 0; index < scenario.clients.size(); ++index) {
+    ClientPlan& plan = scenario.clients[index];
+    LockRequest& request = plan.request;
+    // Callers that never stop coming would rightly starve a lower priority.
+    if (plan.comes_again_until > 0s) continue;
+    request.identity.context = std::to_string(index);
+    if (has_priorities) request.priority = random.below(3);
+    if (has_reservations && !random.one_in(3)) make_reservation(random, scenario, has_owners, plan);
+    if (has_sequences && !request.shared && request.owner.empty() && !random.one_in(5)) {
+      plan.names.resize(1);
+      request.sequence = {random.one_in(3) ? "other group" : "group", random.below(5)};
+    }
+    scenario.longest_term = std::max(scenario.longest_term, plan.term.first_ttl());
+    if (has_reservations) scenario.time_allowed += plan.term.first_ttl() + 10s;
+  }
+  add_freezes(random, scenario);
   return scenario;
 }
 

@@ -19,6 +19,9 @@ struct Scenario {
   bool is_crowded = false;
 
   std::vector<ClientPlan> clients;
+  std::vector<FreezePlan> freezes;
+  /// In a calm world, the shortest that is within the capacity.
+  Duration shortest_lease{};
   Duration longest_term{};
   /// A client that has not ended by then has starved.
   Duration time_allowed{};
@@ -31,5 +34,8 @@ struct Scenario {
 };
 
 Scenario draw_scenario(SeededRandom& random);
+
+/// The same, with priorities, sequences, owners, re-runs and freezes.
+Scenario draw_deploy_scenario(SeededRandom& random);
 
 }  // namespace holdfast::testing

@@ -125,7 +125,7 @@ Snapshot SimulatedStore::serve_read(const RecordId& id) {
   Snapshot snapshot{.now = simulated_epoch + now - now % behaviour_.resolution,
                     .resolution = behaviour_.resolution};
   if (const auto found = objects_.find({id.kind, id.name}); found != objects_.end()) {
-    snapshot.bytes = found->second.bytes;
+    snapshot.bytes = behaviour_.distorts ? behaviour_.distorts(found->second.bytes) : found->second.bytes;
     snapshot.version = found->second.version;
   }
   return snapshot;

@@ -45,6 +45,8 @@ struct StoreBehaviour {
   Duration second_clock_ahead{};
   /// A fault to be caught: callers take each reply's time as it is.
   bool believes_every_clock = false;
+  /// A fault to be caught: callers see each record as this changes it, and so act as if a rule were missing.
+  std::function<std::string(const std::string& bytes)> distorts;
 
   /// No fault starts after this.
   Duration faults_until{};
