@@ -9,6 +9,7 @@
 
 #include "action/keeper_message.h"
 #include "aws/profile_file.h"
+#include "base/date_and_time.h"
 #include "base/duration.h"
 #include "base/error.h"
 #include "base/limits.h"
@@ -21,9 +22,6 @@
 #include "github/script.h"
 #include "github/step_io.h"
 #include "lock/key.h"
-#include "lock/queue/ended_holds.h"
-#include "lock/queue/format.h"
-#include "lock/queue/rules.h"
 #include "net/digest.h"
 #include "net/url.h"
 #include "once/secrets.h"
@@ -40,6 +38,16 @@ bool check_duration(std::string_view input) {
   expect(duration >= 0s && duration <= std::chrono::years(100), "a duration is from zero to 100 years");
   const Duration shown = read_back([&] { return parse_duration(format_duration(duration), "lease"); });
   expect(abs(shown - duration) <= 1ms + duration / 20, "a duration that is shown reads as about the same");
+  return true;
+}
+
+bool check_date_and_time(std::string_view input) {
+  const WallTime moment = parse_date_and_time(input, "until");
+  const auto year = std::chrono::year_month_day(std::chrono::floor<std::chrono::days>(moment)).year();
+  // A zone can move the first and the last day out of the years that have four digits.
+  if (year < std::chrono::year(1000) || year > std::chrono::year(9999)) return true;
+  expect(read_back([&] { return parse_date_and_time(format_rfc3339(moment), "until"); }) == moment,
+         "a moment that is shown reads as the same");
   return true;
 }
 
@@ -72,33 +80,6 @@ bool check_name(std::string_view input) {
   expect(segments.back().find('.') == std::string::npos, "the old Action does not list a record");
   for (const auto& segment : segments)
     expect(!segment.empty() && segment != "." && segment != "..", "a record stays in its folder");
-  return true;
-}
-
-void expect_safe_decision(const Record& record) {
-  const StoreTime time(1'700'000'000s);
-  const Moment now{time, time + 1s, time};
-  const Applicant applicant{"a newcomer", {.slots = record.slots},   false,
-                            60s,          arrival_time(record, now), 60s};
-  if (find_entry(record.holders, applicant.id) != nullptr) return;
-  expect(pause_before_next_look(record, applicant, now) >= 0s, "no pause is negative");
-  const Decision decision = decide(record, applicant, now);
-  const auto* grant = std::get_if<decision::Grant>(&decision);
-  if (grant == nullptr) return;
-  const Holder& granted = grant->record.holders.back();
-  expect(granted.slot < record.slots.count && granted.fence > record.fence,
-         "a grant has a slot and a new fence");
-  for (const Holder& holder : record.holders)
-    expect(end_of(holder) <= time || holder.slot != granted.slot, "a live holder keeps its slot");
-}
-
-bool check_record(std::string_view input) {
-  const Record record = decode_record(input, "deploy@holdfast");
-  const auto bytes = encode_record(record);
-  const Record again = read_back([&] { return decode_record(bytes, "deploy@holdfast"); });
-  expect(again.holders == record.holders && again.waiters == record.waiters && encode_record(again) == bytes,
-         "a record reads back the same");
-  expect_safe_decision(record);
   return true;
 }
 
@@ -235,19 +216,6 @@ bool check_announcement(std::string_view input) {
 
 const std::string example_key = "ci/v1.2.1700000000000.0b9a7c52-3f1e-4d6a-8c2b-5e4f3a2d1c0b.1700000900000";
 
-constexpr const char* example_record =
-    R"({"format":1,"name":"deploy","write":"w","verified":true,"fence":41,"slots":2,"pool":["a","b"],)"
-    R"("holders":[{"id":"h","context":"CI #7","since":1699999990000,"expires":1700000050000,"term":60000,)"
-    R"("fence":41,"slot":1,"watched":true,"borrowers":["b"],"evicted":{"by":"ann","reason":"stuck"}}],)"
-    R"("waiters":[{"id":"w","since":1699999991000,"poll":1000,"gives_up":1700000900000,)"
-    R"("due_since":1699999992000,"shared":true}],"last_eviction":{"by":"ann","reason":"","holders":["h"]}})";
-
-const std::string example_format_2_record =
-    R"({"format":2,"name":"a","fence":7,"slots":1,"holders":[{"id":"h","since":1699999990000,"expires":1700000050000,)"
-    R"("term":60000,"fence":7,"slot":0,"job":"j","borrowers":[{"id":"b","expires":1700000001000}],)"
-    R"("evicted":{"by":"ann","release":true,"spared":["c"]}}],"waiters":[],)"
-    R"("ended":[{"id":"e","awaits_release":true,"slot":"0","job":"k","classic":true,"successor":"bo"}]})";
-
 constexpr std::string_view example_greeting("\x1b\0\0\0\n10.11.6\0SESSsaltsalt\0\xfe\xff\x2d\x02\0", 31);
 
 }  // namespace
@@ -269,6 +237,9 @@ bool Parser::check(std::string_view input) const {
 std::vector<Parser> lock_parsers() {
   return {
       {"duration", check_duration, {"1h30m", "1.5H", " 1 w 2 days ", "90", "250\u00a0µs", "5214w"}},
+      {"date_and_time",
+       check_date_and_time,
+       {"2027-01-04", "2027/1/4 9:00", "2027-01-04T09:00:59.5-04:30", "2028-02-29 23:59 UTC"}},
       {"keys", check_keys, {example_key, example_key + "\r\n é" + example_key + "\n"}},
       {"store_url",
        check_store_url,
@@ -277,10 +248,6 @@ std::vector<Parser> lock_parsers() {
       {"name",
        check_name,
        {"deploy", "a/../v1.2/Ünï@%", std::string(190, 'x') + "/é/" + std::string(600, '.')}},
-      {"record",
-       check_record,
-       {example_record, example_format_2_record,
-        R"({"format":1,"fence":0,"slots":1,"holders":[],"waiters":[]})"}},
       {"profiles",
        check_profiles,
        {"\xEF\xBB\xBF[default] ; c\r\nRegion = \"eu-west-1\" # c\r\ns3 =\n  addressing_style: path\n",
@@ -302,13 +269,16 @@ std::vector<Parser> lock_parsers() {
        check_runtime_token,
        {R"({"nbf":1699999000,"exp":1700000900})", R"({"exp":1800000000})"}},
       {"mysql_greeting", check_mysql_greeting, {std::string(example_greeting)}},
-      {"announcement", check_announcement, {announce(example_record, announced_version)}},
+      {"announcement",
+       check_announcement,
+       {announce(record_parsers().front().examples.front(), announced_version)}},
   };
 }
 
 const std::vector<Parser>& parsers() {
   static const std::vector<Parser> all = [] {
     std::vector<Parser> joined = lock_parsers();
+    std::ranges::copy(record_parsers(), std::back_inserter(joined));
     std::ranges::copy(sharing_parsers(), std::back_inserter(joined));
     std::ranges::copy(setting_parsers(), std::back_inserter(joined));
     return joined;

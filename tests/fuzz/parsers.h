@@ -19,6 +19,7 @@ struct Parser {
 };
 
 std::vector<Parser> lock_parsers();
+std::vector<Parser> record_parsers();
 std::vector<Parser> sharing_parsers();
 std::vector<Parser> setting_parsers();
 

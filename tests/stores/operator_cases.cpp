@@ -6,15 +6,6 @@
 #include "support/text.h"
 
 namespace holdfast::testing {
-namespace {
-
-nlohmann::json status_as_json(const LockClient& client, const Words& names) {
-  const Finished result = client.call(concat({"status", "--json"}, names));
-  BOOST_TEST_REQUIRE(result.exited(0));
-  return nlohmann::json::parse(result.out);
-}
-
-}  // namespace
 
 CONFORMANCE_CASE(status_shows_the_holder_and_the_queue_in_order, can::queue) {
   BOOST_TEST(client.finds_free("idle"));
@@ -25,13 +16,13 @@ CONFORMANCE_CASE(status_shows_the_holder_and_the_queue_in_order, can::queue) {
   Contender second(client, {"--context=second", "deploy"});
   BOOST_TEST_REQUIRE(second.queues_at(2));
 
-  const auto status = status_as_json(client, {"deploy"});
+  const auto status = client.status("deploy");
   BOOST_TEST_REQUIRE(status["holders"].size() == 1U);
   BOOST_TEST(status["holders"][0]["context"] == "nightly");
   BOOST_TEST(status["holders"][0]["fence"] == holder.fence());
   BOOST_TEST(status["waiters"].at(0)["context"] == "first");
   BOOST_TEST(status["waiters"].at(1)["context"] == "second");
-  const auto all = status_as_json(client, {});
+  const auto all = nlohmann::json::parse(client.call({"status", "--json"}).out);
   BOOST_TEST_REQUIRE(all.size() == 1U);
   BOOST_TEST(all[0]["name"] == "deploy");
 }
@@ -39,12 +30,12 @@ CONFORMANCE_CASE(status_shows_the_holder_and_the_queue_in_order, can::queue) {
 CONFORMANCE_CASE(unlock_now_frees_the_lock_and_its_holder_is_stopped, can::lock) {
   Contender holder(client, {short_lease_option, "deploy"});
   BOOST_TEST_REQUIRE(holder.holds());
-  BOOST_TEST(status_as_json(client, {"deploy"})["holders"].size() == 1U);
+  BOOST_TEST(client.status("deploy")["holders"].size() == 1U);
   BOOST_TEST(client.call({"unlock", "deploy", "--force", "--now", "--reason=hung"}).exited(0));
   BOOST_TEST(holder.wait().exited(exit_lost));
   if ((abilities & can::queue) != 0 && (abilities & can::acquire) != 0)
     BOOST_TEST(mentions(holder.err(), "\"hung\""));
-  BOOST_TEST(status_as_json(client, {"deploy"})["holders"].empty());
+  BOOST_TEST(client.status("deploy")["holders"].empty());
   BOOST_TEST(client.finds_free("deploy"));
 }
 
@@ -56,7 +47,7 @@ CONFORMANCE_CASE(an_evicted_holder_stops_before_the_next_one_starts, can::queue 
   holder.signal(SIGSTOP);
   const Finished unlocked = client.call({"unlock", "deploy", "--force", "--reason", "hung on a prompt"});
   BOOST_TEST(unlocked.exited(0));
-  BOOST_TEST(status_as_json(client, {"deploy"})["holders"].at(0)["evicted"]["reason"] == "hung on a prompt");
+  BOOST_TEST(client.status("deploy")["holders"].at(0)["evicted"]["reason"] == "hung on a prompt");
   BOOST_TEST(!waiter.has_held());
 
   holder.signal(SIGCONT);
@@ -81,7 +72,7 @@ CONFORMANCE_CASE(a_hold_that_nobody_watches_is_freed_at_once, can::queue | can::
 CONFORMANCE_CASE(renew_moves_the_end_both_ways_and_the_key_stays_valid, can::acquire) {
   const std::string key = client.acquire({"--expires=1m", "deploy"});
   BOOST_TEST(client.call({"renew", key, "--expires=2h"}).exited(0));
-  BOOST_TEST(status_as_json(client, {"deploy"})["holders"].at(0)["left_seconds"] > 7000);
+  BOOST_TEST(client.status("deploy")["holders"].at(0)["left_seconds"] > 7000);
   BOOST_TEST(client.call({"renew", key, "--expires=1s"}).exited(0));
   BOOST_TEST(client.gets_soon("deploy"));
   BOOST_TEST(client.call({"renew", key, "--expires=2h"}).exited(exit_lost));

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <nlohmann/json.hpp>
+
 #include "support/project_paths.h"
 #include "support/text.h"
 
@@ -29,6 +31,12 @@ std::string LockClient::acquire(const Words& arguments) const {
   const auto result = call(concat({"acquire"}, arguments));
   if (result.exit_code != 0) throw std::runtime_error("acquire failed: " + result.err);
   return trim(result.out);
+}
+
+nlohmann::json LockClient::status(const std::string& name) const {
+  const auto result = call({"status", "--json", name});
+  if (result.exit_code != 0) throw std::runtime_error("status failed: " + result.err);
+  return nlohmann::json::parse(result.out);
 }
 
 Finished LockClient::try_lock(const std::string& name) const {

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdint>
+#include <nlohmann/json_fwd.hpp>
 
 #include "support/process.h"
 
@@ -18,6 +19,7 @@ inline constexpr int exit_busy = 75;
 inline constexpr int exit_lost = 76;
 inline constexpr int exit_denied = 77;
 inline constexpr int exit_unusable = 78;
+inline constexpr int exit_superseded = 79;
 
 /// Short enough to wait out, and long enough to be renewed on a loaded machine.
 inline constexpr auto short_lease = 4s;
@@ -36,6 +38,8 @@ public:
   Finished call(const Words& arguments) const;
   /// Gives the key. Throws unless it succeeds.
   std::string acquire(const Words& arguments) const;
+  /// What `status NAME --json` prints. Throws unless it succeeds.
+  nlohmann::json status(const std::string& name) const;
 
   /// One attempt, which gives the lock back at once.
   Finished try_lock(const std::string& name) const;

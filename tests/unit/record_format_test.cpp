@@ -15,7 +15,7 @@ constexpr StoreTime noon{1'800'000'000s};
 const Identity ana{"deploy #41", "https://github.com/acme/shop/actions/runs/12345678901", "ana", "runner-3"};
 
 Record full_record() {
-  const Eviction eviction{"bo", "stuck", true, {"b0"}};
+  const Eviction eviction{"bo", "stuck", true, {"b0"}, true};
   return {"deploy",
           current_record_format,
           "w1",
@@ -35,12 +35,21 @@ Record full_record() {
             true,
             eviction,
             "job",
-            noon + 22s}},
+            noon + 22s,
+            Sequence{"shop", 41},
+            "pr-42",
+            true,
+            KeyTimes{noon + 1ms, noon + 61s},
+            true,
+            JobAttempt{"leg", 2}}},
           {{"w1", ana, noon + 1s, 5s, true, noon + 9s, noon + 2s, 4s}},
           {{"h0", eviction, true, "cy", "red", true, true, "job"}},
           "w0",
           noon + 3s,
-          12};
+          12,
+          Freeze{ana, "holidays", noon, noon + 9h},
+          Thaw{ana, "over", noon},
+          {{{"shop", 40}, ana, noon}}};
 }
 
 std::string refusal_to_open(const std::string& bytes) {
@@ -48,14 +57,10 @@ std::string refusal_to_open(const std::string& bytes) {
 }
 
 BOOST_AUTO_TEST_CASE(every_field_survives) {
-  const Record written = full_record();
-  const Record read = decode_record(encode_record(written), "");
-  BOOST_TEST((read.holders == written.holders));
-  BOOST_TEST((read.waiters == written.waiters));
-  BOOST_TEST((read.ended == written.ended));
-  BOOST_TEST(read.first_write_id == written.first_write_id);
-  BOOST_TEST((read.written == written.written && read.recent_writes == written.recent_writes));
-  BOOST_TEST(encode_record(read) == encode_record(written));
+  Record written = full_record();
+  written.waiters.push_back(
+      {.id = "w2", .priority = -limits::whole_number, .sequence = Sequence{"shop", 0}, .owner = "bo"});
+  BOOST_TEST((decode_record(encode_record(written), "") == written));
 }
 
 BOOST_AUTO_TEST_CASE(damage_is_never_read_as_free) {
@@ -71,6 +76,13 @@ BOOST_AUTO_TEST_CASE(damage_is_never_read_as_free) {
                                                                   {"/holders/0/expires", "soon"},
                                                                   {"/holders/0", 3},
                                                                   {"/pool/0", 1},
+                                                                  {"/freeze", true},
+                                                                  {"/freeze/until", "never"},
+                                                                  {"/groups", "none"},
+                                                                  {"/groups/0/sequence", -1},
+                                                                  {"/groups/0/group", ""},
+                                                                  {"/waiters/0/priority", 1.5},
+                                                                  {"/holders/0/key", 1},
                                                                   {"/format", 0}};
   for (const auto& [path, value] : edits) {
     auto edited = whole;
@@ -97,6 +109,16 @@ BOOST_AUTO_TEST_CASE(a_full_queue_with_long_contexts_fits_in_300_kb) {
   BOOST_TEST(read.waiters.size() == limits::waiters);
   BOOST_TEST(read.waiters.back().identity.context.starts_with("xxxxxxxx"));
   BOOST_TEST((read.holders.front().identity == ana));
+}
+
+BOOST_AUTO_TEST_CASE(the_most_groups_with_the_longest_names_fit_in_300_kb_and_keep_their_numbers) {
+  Record record = full_record();
+  const Identity longest{std::string(100, 'c'), std::string(256, 'l'), std::string(256, 'a')};
+  record.groups.assign(limits::groups, {{std::string(limits::group_bytes, 'g'), 7}, longest, noon});
+  BOOST_TEST(encode_record(record).size() <= 300'000U);
+  const Record shortened = decode_record(encode_record_within(record, 150'000), "");
+  BOOST_TEST(encode_record(shortened).size() <= 150'000U);
+  BOOST_TEST((shortened.groups.back().highest == Sequence{std::string(limits::group_bytes, 'g'), 7}));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -4,6 +4,7 @@
 
 #include "lock/key.h"
 #include "lock/queue/format.h"
+#include "lock/queue/reservations.h"
 #include "support/project_paths.h"
 #include "support/scratch_dir.h"
 
@@ -39,6 +40,35 @@ BOOST_AUTO_TEST_CASE(a_format_1_key_still_finds_its_holder) {
   const Record record = decode_record(of_format_1("queue-record.json"), "fixture");
   BOOST_TEST(key.name == record.name);
   BOOST_TEST(find_entry(record.holders, key.id) == &record.holders.at(1));
+}
+
+/// Requires that nothing is lost when it is written back.
+Record open_format_2(const char* file) {
+  const std::string stored = read_file(source_dir() / "tests/fixtures/format-2" / file);
+  Record record = decode_record(stored, "fixture");
+  BOOST_TEST(nlohmann::json::parse(encode_record(record)) == nlohmann::json::parse(stored));
+  return record;
+}
+
+BOOST_AUTO_TEST_CASE(a_format_2_record_keeps_its_freeze_its_order_and_its_sequences) {
+  const Record record = open_format_2("deploy-record.json");
+  BOOST_TEST(record.freeze.value().reason == "Holidays");
+  BOOST_TEST(format_rfc3339(record.freeze.value().until.value()) == "2027-01-04T08:00:00Z");
+  BOOST_TEST((record.groups.at(0).highest == Sequence{"acme/shop/.github/workflows/deploy.yml", 41}));
+  BOOST_TEST(record.waiters.at(0).priority == 10);
+  BOOST_TEST(record.waiters.at(1).sequence.value().number == 42);
+  BOOST_TEST(record.waiters.at(2).priority == -1);
+}
+
+BOOST_AUTO_TEST_CASE(a_format_2_reservation_is_found_by_its_owner_with_the_same_key_and_by_its_re_run) {
+  const Record record = open_format_2("reservations-record.json");
+  const std::string key = read_file(source_dir() / "tests/fixtures/format-2/key.txt");
+  BOOST_TEST(format_key(key_of(record, *reservation_of(record, "pr-42"))) + "\n" == key);
+  BOOST_TEST(reservation_of(record, "pr-42")->reentered);
+  BOOST_TEST(reservation_of(record, "pr-7")->pending);
+  BOOST_TEST(record.holders.at(1).attempt.value().number == 2);
+  BOOST_TEST(record.ended.at(0).eviction.value().is_takeover);
+  BOOST_TEST(record.thaw.value().reason == "Incident is over");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -66,8 +66,9 @@ Need needs_act() {
   return find_program("act") ? needs_that(only_loopback_is_up(), no_namespace) : needs("act");
 }
 
-Act::Act(const std::string& workflow, const std::string& store, const EnvChanges& env, Actions actions)
-    : process_(concat(act_command(workflow), action_options(actions, home_)),
+Act::Act(const std::string& workflow, const std::string& store, const EnvChanges& env, Actions actions,
+         const Words& arguments)
+    : process_(concat(concat(act_command(workflow), action_options(actions, home_)), arguments),
                {.env = act_environment(env, store, home_, scratch_), .cwd = scratch_.path()}) {}
 
 Words Act::trace() {

@@ -23,8 +23,9 @@ public:
     from_clone,
   };
 
+  /// `arguments` are more for act, such as the event.
   Act(const std::string& workflow, const std::string& store, const EnvChanges& env = {},
-      Actions actions = Actions::from_folders);
+      Actions actions = Actions::from_folders, const Words& arguments = {});
 
   Process& process() { return process_; }
   const ScratchDir& scratch() const { return scratch_; }
