@@ -4,20 +4,22 @@
 
 namespace holdfast {
 
+/// Moving the end and completing are an attempt each. On a store that limits writes, or a record that is
+/// crowded, two writes in a row would seldom both succeed.
 std::variant<Held, Busy> ReentrantLock::take(const Attempt& attempt, Deadline deadline) {
-  // After a failure only the completion is repeated. A store that limits writes refuses the second of two.
-  if (!moved_) {
-    found_.reset();
-    auto result = fresh_->take(attempt, deadline);
-    const auto* busy = std::get_if<Busy>(&result);
-    if (busy == nullptr || !busy->own_reservation) return result;
-    move_end(*busy->own_reservation, attempt, deadline);
+  if (moved_) {
+    const bool is_lost = !attempt.is_partial && complete({}, deadline);
+    const Held held = *moved_;
+    moved_.reset();
+    if (!is_lost) return held;
   }
-  if (moved_ && !attempt.is_partial && complete({}, deadline)) found_.reset();
-  const auto held = std::exchange(moved_, std::nullopt);
-  if (held && found_) return *held;
-  // The next look says what has come in between.
-  return Busy{.status = {.name = fresh_->grants().front().key.name}, .undecided = true};
+  found_.reset();
+  auto result = fresh_->take(attempt, deadline);
+  const auto* busy = std::get_if<Busy>(&result);
+  if (busy == nullptr || !busy->own_reservation) return result;
+  move_end(*busy->own_reservation, attempt, deadline);
+  std::get<Busy>(result).made_progress = moved_.has_value();
+  return result;
 }
 
 void ReentrantLock::move_end(const FoundHold& reservation, const Attempt& attempt, Deadline deadline) {

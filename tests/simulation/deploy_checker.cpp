@@ -144,12 +144,8 @@ void DeployChecker::superseded(const std::string& name, const LockRequest& reque
     report_("newest", "a caller left although no newer work had been granted");
 }
 
-bool DeployChecker::had_reason_to_go(const Waiter& waiter, const Record& after) const {
-  const LockRequest& request = requests_.at(waiter.id);
-  return is_below_a_grant(after.name, request) ||
-         std::ranges::any_of(after.holders, [&](const Holder& holder) {
-           return !request.owner.empty() && holder.owner == request.owner;
-         });
+bool DeployChecker::is_superseded(const std::string& name, const Waiter& waiter) const {
+  return is_below_a_grant(name, requests_.at(waiter.id));
 }
 
 bool DeployChecker::has_taken_over(const Record& before, const Record& after) {

@@ -27,9 +27,7 @@ public:
   void acquired(const std::vector<Grant>& grants, const LockRequest& request);
   void superseded(const std::string& name, const LockRequest& request);
 
-  /// Whether this change took the waiter out by a rule, and not because it was taken for dead.
-  [[nodiscard]] bool had_reason_to_go(const Waiter& waiter, const Record& after) const;
-
+  [[nodiscard]] bool is_superseded(const std::string& name, const Waiter& waiter) const;
   [[nodiscard]] static bool has_taken_over(const Record& before, const Record& after);
 
 private:

@@ -117,7 +117,7 @@ void LockChecker::check_new_holder(const Record& before, const Record& after, co
 }
 
 void LockChecker::check_removed_waiter(const Record& after, const Waiter& waiter) {
-  if (calm_ && !leaving_.contains(waiter.id) && !deploys_.had_reason_to_go(waiter, after))
+  if (calm_ && !leaving_.contains(waiter.id) && !deploys_.is_superseded(after.name, waiter))
     violation("order", "a live waiter was dropped from " + after.name);
 }
 

@@ -79,7 +79,8 @@ ClientFate LockWorld::live(const ClientPlan& plan, SimulatedProcess& process) {
   checker_.arriving(keys, plan.request);
   Alarm cancel(scheduler_, plan.cancelled_at);
   // A caller of several names leaves a frozen one's queue in order to start again from its first name.
-  const bool may_start_again = has_freezes_ && keys.size() > 1;
+  // One with an owner leaves for that owner's reservation.
+  const bool may_start_again = (has_freezes_ && keys.size() > 1) || !plan.request.owner.empty();
   if (plan.timeout || plan.term.until || plan.cancelled_at != Duration::max() || plan.faults.dies_at < 1h ||
       may_start_again)
     checker_.leaving(keys);

@@ -207,7 +207,7 @@ Release QueueLock::release(Deadline deadline) {
       throw stored_.contention();
   }
   involved_ = looked_ahead_ = near_the_head_ = false;
-  arrived_ = arrived_ && has_met_a_freeze_;
+  arrived_ = arrived_ && keeps_its_arrival_;
   unconfirmed_.reset();
   held_until_.reset();
   completing_after_.reset();

@@ -79,7 +79,7 @@ private:
   Decision decide_now(const Attempt& attempt);
   std::variant<Held, Busy> act(const Attempt& attempt, Deadline deadline);
   std::variant<Held, Busy> act_on(Decision decision, Deadline deadline);
-  Busy reentry(const Holder& reservation) const;
+  Busy reentry(const Holder& reservation);
   [[nodiscard]] Error refusal(const Decision& decision) const;
   [[nodiscard]] Duration lease_for_crowd_in(const Record& record) const;
   [[nodiscard]] Busy undecided(Duration pause) const;
@@ -100,8 +100,8 @@ private:
 
   bool looked_ahead_ = false;
   bool arrived_ = false;
-  /// A caller that a freeze makes give back what it has still returns to its place.
-  bool has_met_a_freeze_ = false;
+  /// A caller that leaves for a freeze, or for its owner's reservation, returns to its place if it has to.
+  bool keeps_its_arrival_ = false;
   /// The record may have an entry of ours, now or later.
   bool involved_ = false;
   std::optional<Extension> unconfirmed_;

@@ -162,7 +162,7 @@ Error QueueLock::refusal(const Decision& decision) const {
           "Give every caller the same slots or pool. They can be changed when nobody holds or waits."};
 }
 
-Busy QueueLock::reentry(const Holder& reservation) const {
+Busy QueueLock::reentry(const Holder& reservation) {
   if (reservation.shared != applicant_.request.shared) {
     throw Error(Fault::usage,
                 fmt::format("The owner {} has {} reservation of {}, but this caller asks for {} one.",
@@ -170,6 +170,7 @@ Busy QueueLock::reentry(const Holder& reservation) const {
                             quote(grant_.key.name), reservation.shared ? "an exclusive" : "a shared"),
                 "Release that reservation first, or give another owner.");
   }
+  keeps_its_arrival_ = true;
   Busy result = undecided(0s);
   result.own_reservation = found_hold(key_of(stored_.record(), reservation), reservation);
   return result;
@@ -184,7 +185,7 @@ std::optional<Loss> QueueLock::complete(const Completion& completion, Deadline d
     // A write whose reply was lost has completed the grant, and a later freeze does not undo that.
     if (loss || (completing_after_ == completion.look_after && !own_entry()->pending)) return;
     const Moment& now = stored_.moment();
-    has_met_a_freeze_ = has_met_a_freeze_ || is_frozen(record, now);
+    keeps_its_arrival_ = keeps_its_arrival_ || is_frozen(record, now);
     if (!may_complete(record, request, now)) {
       loss = Loss{Loss::Kind::overruled, "it was frozen, or newer work was granted"};
     } else if (completion.reentry) {
@@ -212,7 +213,7 @@ Busy QueueLock::busy(const Record& record) {
               .pause = std::max<Duration>(next_look - runtime_.clock.now(), 0s)};
   result.status.waiters.clear();
   result.status.groups.clear();
-  has_met_a_freeze_ = has_met_a_freeze_ || record.freeze;
+  keeps_its_arrival_ = keeps_its_arrival_ || record.freeze;
   if (place) result.place = *place + 1;
   if (const Waiter* later = place ? waiter_that_passed(record, *place) : nullptr)
     result.passed_by = party_of(*later);
