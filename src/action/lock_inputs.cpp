@@ -24,6 +24,8 @@ bool names_a_lock(const Options& inputs) {
   return given_name(inputs).value_or(name_of_this_job()) != name_of_this_job();
 }
 
+}  // namespace
+
 void refuse_other_names(const Options& inputs, const std::vector<Key>& keys) {
   const auto listed = split_list(inputs.text("name").value_or(""), "\r\n");
   if (are_for_names(keys, listed)) return;
@@ -31,8 +33,6 @@ void refuse_other_names(const Options& inputs, const std::vector<Key>& keys) {
               fmt::format("`key` is for {}, but `name` is {}.", quote_names(keys), quote(join(listed, "\n"))),
               "Pass the key of that lock, or leave `name` out.");
 }
-
-}  // namespace
 
 std::optional<std::string> given_name(const Options& inputs) {
   const auto name = inputs.text("name");

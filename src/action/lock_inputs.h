@@ -38,6 +38,9 @@ std::optional<Shell> requested_shell(const Options& inputs);
 /// Where `run` is to start, if that is not the workspace.
 std::optional<std::string> requested_directory(const Options& inputs);
 
+/// Refuses keys that are for other locks than `name` lists.
+void refuse_other_names(const Options& inputs, const std::vector<Key>& keys);
+
 /// The keys to keep alive, or none if a lock is to be taken.
 std::vector<Key> keys_to_keep_alive(const Options& inputs);
 

@@ -40,6 +40,7 @@ std::vector<Key> keys_to_release(const Options& inputs, const Runtime& runtime) 
                      "}}, or give `name` and `owner`. "
                      "To free a lock by its name, whoever holds it, run `holdfast unlock NAME --force`.");
   std::vector<Key> keys = parse_keys(inputs.text("key").value_or(""));
+  if (!keys.empty() && inputs.has("name")) refuse_other_names(inputs, keys);
   if (keys.empty()) {
     runtime.log.warning(
         "`key` is empty, so nothing was released.\n  That is expected if the lock was never acquired. "

@@ -51,7 +51,8 @@ void report_frozen(const LockStore& store, const Frozen& frozen) {
         describe(*frozen.earlier, status.now)));
   }
   for (const Party& holder : status.holders)
-    log.info(fmt::format("{} still holds {}, and goes on.", describe(holder), name));
+    log.info(
+        fmt::format("{} still holds {}. If its work has started, that goes on.", describe(holder), name));
   if (frozen.never_used) {
     log.warning(fmt::format(
         "Nobody has used {} here before. If that is a slip, the lock that you meant is not frozen.\n  {}",

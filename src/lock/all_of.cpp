@@ -88,7 +88,10 @@ std::optional<Busy> AllOf::take_next(const Attempt& attempt, Deadline deadline) 
     if (taken_ > 0) busy->pause = std::min(busy->pause, interim / 4);
     // What was seen of the later names will be out of date by the time that this one is granted.
     if (!busy->undecided) looked_at_ = taken_ + 1;
-    if (!busy->undecided && runtime_.clock.now() < attempt.give_up) rest_later_names();
+    if (!busy->undecided && !busy->is_turned_away && runtime_.clock.now() < attempt.give_up) {
+      if (auto turned_away = frozen_elsewhere(attempt.give_up, deadline)) return turned_away;
+      rest_later_names();
+    }
     if (busy->status.freeze && taken_ > 0) {
       frozen_ = std::exchange(taken_, 0);
       busy->pause = 0s;
@@ -103,6 +106,17 @@ std::optional<Busy> AllOf::take_next(const Attempt& attempt, Deadline deadline) 
   part_way.made_progress = taken_ > most_taken_;
   most_taken_ = std::max(most_taken_, taken_);
   return part_way;
+}
+
+/// There is no use in waiting for one name if another is frozen for longer than the caller would wait.
+std::optional<Busy> AllOf::frozen_elsewhere(Instant give_up, Deadline deadline) {
+  if (give_up == never) return std::nullopt;
+  std::vector<std::optional<Busy>> found(parts_.size());
+  for_parts(
+      0, parts_.size(), [&](const Part& part) { return &part != &parts_[taken_]; }, deadline,
+      [&](Part& part) { found[&part - parts_.data()] = part.lock->frozen_past(give_up, deadline); });
+  const auto first = std::ranges::find_if(found, [](const auto& busy) { return busy.has_value(); });
+  return first == found.end() ? std::nullopt : *first;
 }
 
 /// A freeze may last for weeks, and must not keep others from the names that are not frozen.

@@ -54,6 +54,7 @@ private:
 
   std::optional<Busy> take_next(const Attempt& attempt, Deadline deadline);
   std::variant<Held, Busy> wait_out_freeze(std::size_t frozen, const Attempt& attempt, Deadline deadline);
+  std::optional<Busy> frozen_elsewhere(Instant give_up, Deadline deadline);
   bool complete_all(Deadline deadline);
   bool unwind_from_loss();
   void rest_later_names();

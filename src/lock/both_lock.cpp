@@ -44,7 +44,12 @@ std::variant<Held, Loss> BothLock::renew(const Renewal& renewal, Deadline deadli
   const auto renew_the_half = [&]() -> std::optional<Loss> {
     Renewal of_half = renewal;
     of_half.ttl = ttl_of_half(renewal.ttl, renewal.renewing, held);
-    const auto result = half_->renew(of_half, deadline);
+    // A half cannot tell that its last borrower has left, and would outlast an entry that is shortened.
+    of_half.is_known_unwatched = renewal.may_shorten && !entry_->is_watched();
+    auto result = half_->renew(of_half, deadline);
+    // A borrower that has come in the meantime counts on the end that it gave the half.
+    if (of_half.is_known_unwatched && !entry_->check(deadline) && entry_->is_watched())
+      result = half_->renew({.ttl = entry_->grants().front().term}, deadline);
     if (const auto* loss = std::get_if<Loss>(&result)) return *loss;
     held = earliest(held, std::get<Held>(result));
     return std::nullopt;
@@ -169,7 +174,8 @@ std::optional<Loss> BothLock::hand_back(Duration term, Deadline deadline) {
 std::vector<Grant> BothLock::grants() const {
   // The fence and the slot are the record's. The key is the half's, which a replaced tool can release.
   std::vector<Grant> grants = entry_->grants();
-  if (const auto of_half = half_->grants(); !of_half.empty()) grants.front().key = of_half.front().key;
+  if (const auto of_half = half_->grants(); !of_half.empty() && !entry_->has_stored_key())
+    grants.front().key = of_half.front().key;
   return grants;
 }
 

@@ -15,6 +15,9 @@ public:
   void look_ahead(Deadline deadline) override;
   void rest() override;
   std::variant<Held, Busy> take(const Attempt& attempt, Deadline deadline) override;
+  std::optional<Busy> frozen_past(Instant give_up, Deadline deadline) override {
+    return entry_->frozen_past(give_up, deadline);
+  }
   std::optional<Loss> complete(const Completion& completion, Deadline deadline) override;
   std::variant<Held, Loss> renew(const Renewal& renewal, Deadline deadline) override;
   std::optional<Loss> check(Deadline deadline) override;
@@ -52,6 +55,7 @@ private:
   void note_entry(const Held& held, Duration ttl);
   bool renew_entry(Duration ttl, Renewing renewing, Deadline deadline);
   [[nodiscard]] Busy try_again() const;
+  Busy start_again();
   bool remove_leftover_halves(const LockStatus& classic, Deadline deadline);
 
   static Duration ttl_of_half(Duration ttl, Renewing renewing, const Held& entry);

@@ -41,11 +41,16 @@ std::variant<Held, Busy> BothLock::take(const Attempt& attempt, Deadline deadlin
     taken_ = std::get<Held>(result);
   }
   // The record has just been read or written, so a freeze shows without another request.
-  starts_again_ = !attempt.is_partial && complete({}, deadline);
+  const bool is_overruled = !attempt.is_partial && complete({}, deadline);
   const Held held = *taken_;
   taken_.reset();
-  waiting_ = starts_again_;
-  if (!starts_again_) return held;
+  if (is_overruled) return start_again();
+  waiting_ = false;
+  return held;
+}
+
+Busy BothLock::start_again() {
+  starts_again_ = true;
   of_entry_.held.reset();
   return try_again();
 }
@@ -68,6 +73,8 @@ std::variant<Held, Busy> BothLock::take_both(const Attempt& attempt, Deadline de
 
   if (!of_half_.held || ttl_of_half(attempt.ttl, attempt.renewing, *of_entry_.held) > attempt.ttl) {
     if (auto busy = take_half(attempt, deadline)) {
+      // The record's queue is where a freeze is waited for, and told of.
+      if (entry_->saw_a_freeze()) return start_again();
       busy->pause = std::min(busy->pause, interim / 4);
       return *busy;
     }

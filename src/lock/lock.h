@@ -135,6 +135,8 @@ struct Renewal {
   bool while_taking = false;
   /// From now on, a job that works under the hold keeps it no further ahead than this.
   Duration longest_term = Duration::max();
+  /// For a classic half that may be shortened: its record shows that no process counts on its end any more.
+  bool is_known_unwatched = false;
 
   /// Whether a process counts on the new end, so that nobody may move it earlier afterwards.
   [[nodiscard]] bool is_counted_on() const { return !may_shorten && !while_taking; }
@@ -186,6 +188,10 @@ public:
 
   /// The caller waits for another lock first, so this one may close a connection that it does not need yet.
   virtual void rest() {}
+
+  /// For a caller that waits for another lock: what `take` would give, if the last look at this one showed a
+  /// freeze that outlasts the wait. It only looks if it never has.
+  virtual std::optional<Busy> frozen_past(Instant /*give_up*/, Deadline /*deadline*/) { return std::nullopt; }
 
   /// Follows a partial grant, once the caller has all its other names and halves. Only then does its sequence
   /// count, and can its owner find it. After a loss, the caller gives back what it took.

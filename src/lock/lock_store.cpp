@@ -205,7 +205,14 @@ std::vector<std::variant<Frozen, Error>> LockStore::freeze(const std::vector<std
                                                            const FreezeOrder& order) {
   require_records(names, "be frozen");
   return outcome_for_each_name<Frozen>(names.size(), [&](std::size_t index, Protocols& protocols) {
-    return protocols.queue().freeze(names[index], order);
+    Frozen frozen = protocols.queue().freeze(names[index], order);
+    try {
+      if (uses_classic_lock()) frozen.status.holders = protocols.overview().inspect(names[index]).holders;
+    } catch (const Error& error) {
+      runtime_.log.warning(fmt::format("Could not see who holds the classic lock. {}", error.cause()));
+    }
+    frozen.never_used = frozen.never_used && frozen.status.holders.empty();
+    return frozen;
   });
 }
 

@@ -49,6 +49,8 @@ struct Unfrozen {
 struct OwnersHolds {
   /// There is at most one, besides those of holds that have been told to stop.
   std::vector<Key> keys;
+  /// The owner's callers that have not got the lock yet. `status` has none of them among its holders.
+  std::vector<Party> waiting;
   LockStatus status;
 };
 

@@ -3,23 +3,40 @@
 #include <utility>
 
 namespace holdfast {
+namespace {
+
+constexpr Duration pause_after_lost_races = 250ms;
+
+}  // namespace
 
 /// Moving the end and completing are an attempt each. On a store that limits writes, or a record that is
 /// crowded, two writes in a row would seldom both succeed.
 std::variant<Held, Busy> ReentrantLock::take(const Attempt& attempt, Deadline deadline) {
-  if (moved_) {
-    const bool is_lost = !attempt.is_partial && complete({}, deadline);
-    const Held held = *moved_;
-    moved_.reset();
-    if (!is_lost) return held;
+  Busy next{.status = {.name = fresh_->grants().front().key.name}, .undecided = true};
+  std::optional<FoundHold> reservation;
+  if (!moved_) {
+    found_.reset();
+    auto result = fresh_->take(attempt, deadline);
+    const auto* busy = std::get_if<Busy>(&result);
+    if (busy == nullptr || !busy->own_reservation) return result;
+    reservation = busy->own_reservation;
   }
-  found_.reset();
-  auto result = fresh_->take(attempt, deadline);
-  const auto* busy = std::get_if<Busy>(&result);
-  if (busy == nullptr || !busy->own_reservation) return result;
-  move_end(*busy->own_reservation, attempt, deadline);
-  std::get<Busy>(result).made_progress = moved_.has_value();
-  return result;
+  try {
+    if (reservation) {
+      move_end(*reservation, attempt, deadline);
+      next.made_progress = moved_.has_value();
+      return next;
+    }
+    const bool is_lost = !attempt.is_partial && complete({}, deadline);
+    const auto held = std::exchange(moved_, std::nullopt);
+    if (held && !is_lost) return *held;
+    found_.reset();
+  } catch (const Error& error) {
+    // Others' writes came first. That is a lost race, as for any other caller, and no fault of the store.
+    if (error.fault() != Fault::overloaded) throw;
+    next.pause = pause_after_lost_races;
+  }
+  return next;
 }
 
 void ReentrantLock::move_end(const FoundHold& reservation, const Attempt& attempt, Deadline deadline) {

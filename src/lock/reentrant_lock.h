@@ -19,6 +19,9 @@ public:
   void look_ahead(Deadline deadline) override { fresh_->look_ahead(deadline); }
   void rest() override { fresh_->rest(); }
   std::variant<Held, Busy> take(const Attempt& attempt, Deadline deadline) override;
+  std::optional<Busy> frozen_past(Instant give_up, Deadline deadline) override {
+    return current().frozen_past(give_up, deadline);
+  }
   std::optional<Loss> complete(const Completion& completion, Deadline deadline) override;
   std::variant<Held, Loss> renew(const Renewal& renewal, Deadline deadline) override {
     return current().renew(renewal, deadline);

@@ -24,7 +24,7 @@ struct Eviction {
   bool is_release = false;
   /// For a release: the ids of the watchers whose own work gave the order. For them it is no loss.
   std::vector<std::string> spared;
-  /// For a release: a re-run of the job that took the hold gave the order, and has taken the hold's place.
+  /// A re-run of the job that took the hold gave the order, and has taken the hold's place.
   bool is_takeover = false;
 
   bool operator==(const Eviction&) const = default;

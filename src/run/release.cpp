@@ -68,19 +68,18 @@ std::vector<Key> keys_of_owner(LockStore& store, const std::vector<std::string>&
                                const std::string& owner, Log::Level level, std::string_view consequence) {
   Log& log = store.runtime().log;
   std::vector<Key> keys;
-  for (const auto& [found, status] : store.find_by_owner(distinct(names), owner)) {
+  for (const auto& [found, waiting, status] : store.find_by_owner(distinct(names), owner)) {
     keys.insert(keys.end(), found.begin(), found.end());
-    const auto waiter = std::ranges::find(status.waiters, owner, &Party::owner);
-    if (waiter != status.waiters.end()) {
+    for (const Party& waiter : waiting) {
       log.warning(
           fmt::format("{} still waits for {}, and will reserve it when its turn comes.\n  Cancel it if "
                       "it is no longer wanted.",
-                      describe(*waiter), quote(status.name)));
+                      describe(waiter), quote(status.name)));
     }
     if (!found.empty()) continue;
     const std::string state = status.never_used
                                   ? "That name was never used. " + where_and_nearest_name(store, status.name)
-                              : status.holders.empty() ? "Nobody holds it."
+                              : status.holders.empty() ? "Its record has no holder."
                                                        : describe_holders(status);
     log.write(level, fmt::format("The owner {} has no reservation of {} on {}, so {}.\n  {}", quote(owner),
                                  quote(redact_if_url(status.name)), store.label(), consequence, state));

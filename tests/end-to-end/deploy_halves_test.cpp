@@ -57,11 +57,31 @@ BOOST_AUTO_TEST_CASE(
   BOOST_TEST(first.holds());
 }
 
+BOOST_AUTO_TEST_CASE(freeze_lists_a_classic_holder_and_turns_away_a_caller_that_waits_for_it) {
+  classic.acquire({"--context=the old tool", "deploy"});
+  const Finished frozen = both.call({"freeze", "deploy", "--reason=why", "--expires=2s"});
+  BOOST_TEST(mentions(frozen.err, "the old tool still holds"));
+  BOOST_TEST(omits(frozen.err, "Nobody has used"));
+  Contender waiter(both, {short_lease_option, "--timeout=1h", "deploy"});
+  BOOST_TEST_REQUIRE(waiter.logs("the old tool"));
+  BOOST_TEST(both.call({"freeze", "deploy", "--reason=Holidays", "--expires=2h"}).exited(0));
+  BOOST_TEST(waiter.wait().exited(exit_busy));
+  BOOST_TEST(mentions(waiter.err(), "Holidays"));
+}
+
+BOOST_AUTO_TEST_CASE(a_reservation_that_is_shortened_after_work_under_it_ends_for_classic_callers_too) {
+  const std::string key = both.acquire({"deploy"});
+  BOOST_TEST(both.call({"run", "--key", key, "--", "true"}).exited(0));
+  BOOST_TEST(both.call({"renew", key, "--expires=1s"}).exited(0));
+  BOOST_TEST(classic.gets_soon("deploy"));
+}
+
 BOOST_AUTO_TEST_CASE(an_owner_is_not_given_a_key_while_its_first_caller_waits_for_the_classic_lock) {
   const std::string key = classic.acquire({"deploy"});
   Process first = both.start({"acquire", "--owner=ana", "deploy"});
   BOOST_TEST_REQUIRE(has_its_entry(first));
   BOOST_TEST(both.call({"acquire", "--owner=ana", "-n", "deploy"}).exited(exit_busy));
+  BOOST_TEST(mentions(both.call({"release", "deploy", "--owner=ana"}).err, "still waits"));
   BOOST_TEST(classic.call({"release", key}).exited(0));
   BOOST_TEST(both.acquire({"--owner=ana", "deploy"}) == trim(first.wait().out));
 }

@@ -249,6 +249,14 @@ BOOST_AUTO_TEST_CASE(a_waiter_leaves_when_a_freeze_comes_that_outlasts_its_timeo
   BOOST_TEST(client.status("deploy")["waiters"].empty());
 }
 
+BOOST_AUTO_TEST_CASE(a_caller_does_not_wait_for_one_name_if_another_is_frozen_for_longer) {
+  client.acquire({"a"});
+  BOOST_TEST(type(client, "freeze b --reason=Holidays --expires=2h").exited(0));
+  const Finished refused = type(client, "run a b --timeout=1h -- true");
+  BOOST_TEST(refused.exited(exit_busy));
+  BOOST_TEST(mentions(refused.err, "Holidays"));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace holdfast::testing

@@ -91,10 +91,10 @@ const std::string example_deploy_record =
 
 const std::string example_reservations_record =
     R"({"format":2,"name":"a","fence":7,"slots":2,"holders":[{"id":"h","since":1699999990000,"term":60000,)"
-    R"("expires":1700000050000,"fence":6,"slot":0,"owner":"pr-42","pending":false,"reentered":true,)"
+    R"("expires":1700000050000,"fence":6,"slot":0,"owner":"pr-42","pending_until":1699999999000,"reentered":true,)"
     R"("key":{"created":1699999990000,"expires":1700000040000}},{"id":"i","since":1699999990000,"term":60000,)"
-    R"("expires":1700000050000,"fence":7,"slot":1,"leg":"leg","attempt":1}],"waiters":[],)"
-    R"("ended":[{"id":"e","evicted":{"by":"ann","release":true,"takeover":true}}]})";
+    R"("expires":1700000050000,"fence":7,"slot":1,"leg":"leg","attempt":1,"has_twin":false}],"waiters":[],)"
+    R"("ended":[{"id":"e","evicted":{"by":"ann","takeover":true}}]})";
 
 }  // namespace
 

@@ -1,7 +1,5 @@
 #include "simulation/deploy_checker.h"
 
-#include <set>
-
 #include "simulation/simulated_process.h"
 
 namespace holdfast::testing {
@@ -35,7 +33,8 @@ void DeployChecker::record_changed(const Record& before, const Record& after) {
     const Holder* earlier = find_entry(before.holders, holder.id);
     if (earlier == nullptr) check_grant(before, after, holder);
     const bool has_another_caller =
-        earlier != nullptr && (earlier->pending != holder.pending || earlier->identity != holder.identity);
+        earlier != nullptr && (earlier->pending_until.has_value() != holder.pending_until.has_value() ||
+                               earlier->identity != holder.identity);
     if (has_another_caller && freeze_of(after.name) != nullptr)
       report_("freeze", after.name + " was given to an owner under a freeze");
   }
@@ -59,6 +58,7 @@ void DeployChecker::check_grant(const Record& before, const Record& after, const
   const LockRequest& request = requests_[holder.id];
   granted_at_[holder.id] = scheduler_.now();
   owners_keys_.erase(holder.id);
+  taken_over_.erase(holder.id);
   if (freeze_of(after.name) != nullptr) report_("freeze", after.name + " was granted under a freeze");
   if (is_below_a_grant(after.name, request)) {
     report_("sequence", after.name + " was granted to a lower sequence after a higher one");
@@ -68,6 +68,7 @@ void DeployChecker::check_grant(const Record& before, const Record& after, const
   for (const Holder& gone : before.holders) {
     const EndedHold* ended = find_entry(after.ended, gone.id);
     if (ended == nullptr || !ended->eviction || !ended->eviction->is_takeover) continue;
+    taken_over_.insert(gone.id);
     const auto& earlier = requests_[gone.id].attempt;
     if (!earlier || !request.attempt || earlier->leg != request.attempt->leg ||
         earlier->number >= request.attempt->number)
@@ -133,7 +134,8 @@ void DeployChecker::acquired(const std::vector<Grant>& grants, const LockRequest
       report_("owner", "two callers of one reservation got different keys");
     if (requests_[grant.key.id].owner != request.owner) report_("owner", "a caller got another owner's key");
   }
-  if (!request.sequence) return;
+  // A caller may hear of its grant only after a re-run has taken that over. No work can start under its key.
+  if (!request.sequence || taken_over_.contains(grants.front().key.id)) return;
   auto& highest = highest_started_[{grants.front().key.name, request.sequence->group}];
   if (request.sequence->number < highest) report_("sequence", "older work started after newer work");
   highest = request.sequence->number;

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -56,6 +57,7 @@ private:
   /// By id, when each hold was last granted, and the key that an owner's first caller got for it.
   std::map<std::string, Duration> granted_at_;
   std::map<std::string, Key> owners_keys_;
+  std::set<std::string> taken_over_;
 };
 
 }  // namespace holdfast::testing

@@ -78,9 +78,11 @@ ClientFate LockWorld::live(const ClientPlan& plan, SimulatedProcess& process) {
   const std::vector<Key> keys = keys_of(lock->grants());
   checker_.arriving(keys, plan.request);
   Alarm cancel(scheduler_, plan.cancelled_at);
-  // A caller of several names leaves a frozen one's queue in order to start again from its first name.
+  // A caller of several names leaves a frozen one's queue in order to start again from its first name,
+  // and so does one whose first name is taken over.
   // One with an owner leaves for that owner's reservation.
-  const bool may_start_again = (has_freezes_ && keys.size() > 1) || !plan.request.owner.empty();
+  const bool may_start_again =
+      ((has_freezes_ || plan.request.attempt) && keys.size() > 1) || !plan.request.owner.empty();
   if (plan.timeout || plan.term.until || plan.cancelled_at != Duration::max() || plan.faults.dies_at < 1h ||
       may_start_again)
     checker_.leaving(keys);

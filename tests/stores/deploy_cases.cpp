@@ -93,6 +93,7 @@ CONFORMANCE_CASE(a_waiter_finds_its_owners_reservation_whose_end_can_still_come_
   BOOST_TEST(first.wait().exited(0));
   BOOST_TEST(second.wait().exited(0));
   BOOST_TEST(second.out() == first.out());
+  BOOST_TEST(client.call({"run", "--key", trim(first.out()), "--", "true"}).exited(0));
   BOOST_TEST(client.call({"renew", "deploy", "--owner=ana", "--expires=1s"}).exited(0));
   BOOST_TEST(client.gets_soon("deploy"));
 }
@@ -122,6 +123,7 @@ CONFORMANCE_CASE(a_re_run_takes_over_its_own_hold_once_no_job_works_under_it, ca
   BOOST_TEST(only_holder(client)["fence"] > old_fence);
   BOOST_TEST(
       mentions(client.call({"run", "--key", old_key, "--", "true"}).err, "a re-run of its job took it over"));
+  BOOST_TEST(client.call({"release", old_key}).exited(exit_lost));
   BOOST_TEST(!earlier_waiter.has_held());
   BOOST_TEST(client.call({"release", trim(re_run.out())}).exited(0));
   BOOST_TEST(earlier_waiter.finish().exited(0));

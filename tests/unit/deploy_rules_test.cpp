@@ -166,13 +166,33 @@ BOOST_AUTO_TEST_CASE(an_owner_whose_grant_is_pending_gets_no_second_slot) {
   BOOST_TEST(meets<decision::Grant>("c", 1s, reservation("bo", 2)));
 }
 
+BOOST_AUTO_TEST_CASE(an_owner_goes_on_with_a_pending_grant_whose_caller_has_died) {
+  grant_partly("a", 0s, reservation("ana"));
+  record.holders.at(0).expires = start + 72h;
+  BOOST_TEST(meets<decision::Wait>("b", 10s, reservation("ana")));
+  BOOST_TEST(meets<decision::Reenter>("b", 11s, reservation("ana")));
+  BOOST_TEST((pending_until(at(0s), 72h) == start + 61s));
+}
+
+BOOST_AUTO_TEST_CASE(holds_of_jobs_that_look_alike_are_not_taken_over) {
+  const auto of_job = [](const char* job, std::int64_t number, std::size_t slots) {
+    return LockRequest{.slots = {slots}, .watched = false, .job = job, .attempt = JobAttempt{"leg", number}};
+  };
+  for (const std::size_t slots : {1, 2}) {
+    record = new_record("deploy", at(0s));
+    BOOST_TEST(gets("eu", 0s, of_job("eu", 1, slots)));
+    BOOST_TEST(gets("us", 0s, of_job("us", 1, slots)) == (slots == 2));
+    BOOST_TEST(left_by_earlier_attempt(record, of_job("us again", 2, slots)) == nullptr);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(an_owners_later_caller_counts_its_sequence) {
   LockRequest request = reservation("ana");
   request.sequence = {"pr", 1};
   BOOST_TEST(gets("a", 0s, request));
   const LockRequest first = request;
   request.sequence = {"pr", 2};
-  reenter(record, "a", request, 1h, at(1s));
+  reenter(record, {.id = "a"}, request, 1h, at(1s));
   BOOST_TEST(meets<decision::TurnedAway>("again", 1s, first));
   BOOST_TEST(!may_complete(record, first, at(1s)));
 }

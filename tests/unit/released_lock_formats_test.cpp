@@ -65,8 +65,9 @@ BOOST_AUTO_TEST_CASE(a_format_2_reservation_is_found_by_its_owner_with_the_same_
   const std::string key = read_file(source_dir() / "tests/fixtures/format-2/key.txt");
   BOOST_TEST(format_key(key_of(record, *reservation_of(record, "pr-42"))) + "\n" == key);
   BOOST_TEST(reservation_of(record, "pr-42")->reentered);
-  BOOST_TEST(reservation_of(record, "pr-7")->pending);
+  BOOST_TEST(reservation_of(record, "pr-7")->pending_until.has_value());
   BOOST_TEST(record.holders.at(1).attempt.value().number == 2);
+  BOOST_TEST(record.holders.at(2).has_twin);
   BOOST_TEST(record.ended.at(0).eviction.value().is_takeover);
   BOOST_TEST(record.thaw.value().reason == "Incident is over");
 }

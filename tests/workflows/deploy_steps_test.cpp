@@ -86,7 +86,8 @@ BOOST_AUTO_TEST_CASE(a_busy_step_is_told_the_owner_the_link_and_the_end) {
 }
 
 BOOST_AUTO_TEST_CASE(release_by_owner_needs_both_inputs_and_touches_nobody_elses_hold) {
-  deploy.acquire({"--owner=pr-42", "deploy"});
+  const std::string key = deploy.acquire({"--owner=pr-42", "deploy"});
+  BOOST_TEST(job.uses("release", deploy.with({{"key", key}, {"name", "other"}})).run().exited(exit_usage));
   BOOST_TEST(job.uses("release", deploy.with()).run().exited(exit_usage));
   BOOST_TEST(job.uses("release", {{"store", deploy.store}, {"owner", "pr-42"}}).run().exited(exit_usage));
   for (const char* owner : {"pr-7", "pr-42"}) {

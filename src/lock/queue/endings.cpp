@@ -34,6 +34,7 @@ Release release_ended_hold(Record& record, const std::string& id) {
   if (ended == nullptr || !std::exchange(ended->awaits_release, false)) return {ReleaseOutcome::not_held};
   const std::string how = ended->eviction ? describe(*ended->eviction) : "it ran out";
   Release result{ended->eviction ? ReleaseOutcome::evicted : ReleaseOutcome::lapsed, how};
+  if (ended->eviction && ended->eviction->is_takeover) return {ReleaseOutcome::overtaken, how};
   if (!ended->successor.empty()) {
     result = {ReleaseOutcome::overtaken,
               fmt::format("{}, and since then it was granted to {}", how, printable(ended->successor))};

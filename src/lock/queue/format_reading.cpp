@@ -129,7 +129,8 @@ Holder decode_holder(const json& object, const Record& record) {
   holder.classic = flag_at(object, "classic");
   holder.late_at = time_if_at(object, "late_at");
   if (object.contains("evicted")) holder.eviction = decode_eviction(object["evicted"]);
-  holder.pending = flag_at(object, "pending");
+  holder.pending_until = time_if_at(object, "pending_until");
+  holder.has_twin = flag_at(object, "has_twin");
   holder.reentered = flag_at(object, "reentered");
   if (object.contains("key"))
     holder.key_times = {time_at(object["key"], "created"), time_at(object["key"], "expires")};

@@ -70,7 +70,8 @@ json encode_holder(const Holder& holder) {
   put_text(object, "job", holder.job);
   put_flag(object, "classic", holder.classic);
   if (holder.eviction) object["evicted"] = encode_eviction(*holder.eviction);
-  put_flag(object, "pending", holder.pending);
+  put_time(object, "pending_until", holder.pending_until);
+  put_flag(object, "has_twin", holder.has_twin);
   put_flag(object, "reentered", holder.reentered);
   if (holder.key_times) {
     put_time(object["key"], "created", holder.key_times->created);

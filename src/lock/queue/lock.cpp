@@ -100,6 +100,7 @@ std::optional<Held> QueueLock::extend(const Renewal& renewal, Deadline deadline)
       renewal.renewing == Renewing::not_at_all ? std::nullopt : std::optional(renewal_is_late_at(now, ttl));
   if (borrower_) find_entry(entry.borrowers, *borrower_)->late_at = late_at;
   if (!adopted_) entry.late_at = late_at;
+  if (!adopted_ && entry.pending_until) entry.pending_until = pending_until(now, ttl);
   return write_hold(std::move(record), ttl, deadline);
 }
 
@@ -207,7 +208,7 @@ Release QueueLock::release(Deadline deadline) {
       throw stored_.contention();
   }
   involved_ = looked_ahead_ = near_the_head_ = false;
-  arrived_ = arrived_ && keeps_its_arrival_;
+  arrived_ = arrived_ && (keeps_its_arrival_ || saw_a_freeze());
   unconfirmed_.reset();
   held_until_.reset();
   completing_after_.reset();

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "lock/lock.h"
+#include "lock/queue/freezes.h"
 #include "lock/queue/stored_record.h"
 #include "lock/queue/write_races.h"
 
@@ -24,6 +25,7 @@ public:
   void look_ahead(Deadline deadline) override;
   void rest() override { stored_.rest(); }
   std::variant<Held, Busy> take(const Attempt& attempt, Deadline deadline) override;
+  std::optional<Busy> frozen_past(Instant give_up, Deadline deadline) override;
   std::optional<Loss> complete(const Completion& completion, Deadline deadline) override;
   std::variant<Held, Loss> renew(const Renewal& renewal, Deadline deadline) override;
   std::optional<Loss> check(Deadline deadline) override;
@@ -43,6 +45,14 @@ public:
     const Waiter* waiter = find_entry(stored_.record().waiters, applicant_.id);
     return waiter != nullptr && waiter->due_since;
   }
+
+  /// Whether the record, as last seen, says that a process owns or borrows this hold.
+  [[nodiscard]] bool is_watched() const { return own_entry() != nullptr && has_watchers(*own_entry()); }
+
+  /// Whether the record says which key all callers of the hold's owner are given.
+  [[nodiscard]] bool has_stored_key() const { return own_entry() != nullptr && own_entry()->key_times; }
+
+  [[nodiscard]] bool saw_a_freeze() const { return is_frozen(stored_.record(), stored_.moment()); }
 
   /// Whether the record, as last seen, has no holder, waiter or freeze.
   [[nodiscard]] bool is_idle() const {

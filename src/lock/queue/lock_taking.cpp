@@ -6,7 +6,6 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "lock/queue/freezes.h"
 #include "lock/queue/lock.h"
 #include "lock/queue/reservations.h"
 #include "lock/queue/views.h"
@@ -176,6 +175,14 @@ Busy QueueLock::reentry(const Holder& reservation) {
   return result;
 }
 
+std::optional<Busy> QueueLock::frozen_past(Instant give_up, Deadline deadline) {
+  if (stored_.asked_at() == Instant()) read(deadline);
+  if (!freeze_outlasts(stored_.record(), give_up - stored_.asked_at(), stored_.moment())) return std::nullopt;
+  Record record = stored_.record();
+  remove_entry(record, applicant_.id, stored_.moment());
+  return Busy{.status = status_of(record, stored_.moment()), .is_turned_away = true};
+}
+
 std::optional<Loss> QueueLock::complete(const Completion& completion, Deadline deadline) {
   if (stored_.asked_at() < completion.look_after) read(deadline);
   const LockRequest& request = completion.reentry ? *completion.reentry : applicant_.request;
@@ -183,19 +190,21 @@ std::optional<Loss> QueueLock::complete(const Completion& completion, Deadline d
   const auto rule = [&](Record& record) {
     loss = notice_loss();
     // A write whose reply was lost has completed the grant, and a later freeze does not undo that.
-    if (loss || (completing_after_ == completion.look_after && !own_entry()->pending)) return;
+    if (loss || (completing_after_ == completion.look_after && !own_entry()->pending_until)) return;
     const Moment& now = stored_.moment();
-    keeps_its_arrival_ = keeps_its_arrival_ || is_frozen(record, now);
-    if (!may_complete(record, request, now)) {
-      loss = Loss{Loss::Kind::overruled, "it was frozen, or newer work was granted"};
+    // The reservation may have been given back since it was found, and be in the middle of a new grant.
+    if (!may_complete(record, request, now) || (adopted_ && is_being_taken(*own_entry(), now))) {
+      loss = Loss{Loss::Kind::overruled, "it was frozen, or granted anew"};
     } else if (completion.reentry) {
-      reenter(record, applicant_.id, request, renewed_for_, now);
+      reenter(record, grant_.key, request, renewed_for_, now);
     } else {
-      if (own_entry()->pending) completing_after_ = completion.look_after;
+      if (own_entry()->pending_until) completing_after_ = completion.look_after;
       complete_grant(record, completion.key.value_or(grant_.key), now);
     }
   };
   stored_.update(rule, StoredRecord::Change::ordinary, deadline);
+  // Of two callers with one owner, the first to complete the hold decides its key.
+  if (!loss && has_stored_key()) grant_.key = key_of(stored_.record(), *own_entry());
   return loss;
 }
 

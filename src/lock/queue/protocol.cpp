@@ -85,9 +85,19 @@ OwnersHolds QueueProtocol::find_by_owner(const std::string& name, const std::str
   const StoredRecord stored = read(name);
   OwnersHolds found{.status = status_in(stored)};
   for (const Party& living : found.status.holders) {
-    if (living.owner == owner)
-      found.keys.push_back(key_of(stored.record(), *find_entry(stored.record().holders, living.id)));
+    if (living.owner != owner) continue;
+    const Holder& holder = *find_entry(stored.record().holders, living.id);
+    // Its caller would only take the lock again.
+    if (is_being_taken(holder, stored.moment())) {
+      found.waiting.push_back(living);
+    } else {
+      found.keys.push_back(key_of(stored.record(), holder));
+    }
   }
+  std::ranges::copy_if(found.status.waiters, std::back_inserter(found.waiting),
+                       [&](const Party& waiter) { return waiter.owner == owner; });
+  std::erase_if(found.status.holders,
+                [&](const Party& holder) { return find_entry(found.waiting, holder.id) != nullptr; });
   return found;
 }
 

@@ -58,13 +58,17 @@ struct Holder {
   std::optional<StoreTime> late_at;
   std::optional<Sequence> sequence;
   std::string owner;
-  /// Its caller still waits for another name or half, so its sequence and its owner do not count yet.
-  bool pending = false;
+  /// Set while its caller still waits for another name or half, so that its sequence and its owner do not
+  /// count yet. After this time that caller is taken for dead, and another of the owner may go on with the
+  /// hold.
+  std::optional<StoreTime> pending_until;
   /// Only with an owner, whose later callers are given the same key.
   std::optional<KeyTimes> key_times;
   /// Such a caller has been given the key, so the first one may no longer take the hold back.
   bool reentered = false;
   std::optional<JobAttempt> attempt;
+  /// Another job has come with the same `attempt`, so a re-run could not tell whose hold this is.
+  bool has_twin = false;
 
   bool operator==(const Holder&) const = default;
 };

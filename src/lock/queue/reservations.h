@@ -10,12 +10,21 @@ namespace holdfast {
 /// The owner's reservation, unless it has been told to end. An empty owner has none.
 const Holder* reservation_of(const Record& record, const std::string& owner);
 
+/// Until when the caller of a hold that is pending, and has just been written for `ttl`, counts as alive.
+StoreTime pending_until(const Moment& now, Duration ttl);
+
+/// Whether the hold's caller is still taking its other names or halves.
+bool is_being_taken(const Holder& holder, const Moment& now);
+
 /// For a hold with an owner, the key that its first caller was given.
 Key key_of(const Record& record, const Holder& holder);
 
 /// Gives the reservation to one more caller of its owner. Its key, slot and fence stay as they are.
-void reenter(Record& record, const std::string& id, const LockRequest& request, Duration term,
-             const Moment& now);
+void reenter(Record& record, const Key& key, const LockRequest& request, Duration term, const Moment& now);
+
+/// Marks the holds of other jobs that have the same attempt as `request`, and says whether there are any.
+/// Legs look alike in the CLI, and where a matrix calls a reusable workflow.
+bool mark_twins(Record& record, const LockRequest& request);
 
 /// What the same leg of the same job left held in an earlier attempt, if no job works under it.
 const Holder* left_by_earlier_attempt(const Record& record, const LockRequest& request);

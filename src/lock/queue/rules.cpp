@@ -93,6 +93,7 @@ void join_queue(Record& record, const Applicant& applicant, const Moment& now) {
                 .priority = request.priority,
                 .sequence = request.sequence,
                 .owner = request.owner};
+  mark_twins(record, request);
   if (applicant.timeout)
     waiter.gives_up = expiry(now, *applicant.timeout + time_to_take_its_turn(record, waiter));
   record.waiters.insert(record.waiters.begin() + static_cast<std::ptrdiff_t>(place), std::move(waiter));
@@ -121,8 +122,9 @@ void grant(Record& record, const Applicant& applicant, std::size_t slot, const M
                             .job = request.job,
                             .sequence = request.sequence,
                             .owner = request.owner,
-                            .pending = request.needs_completing(),
                             .attempt = request.attempt});
+  if (request.needs_completing()) record.holders.back().pending_until = pending_until(now, applicant.ttl);
+  record.holders.back().has_twin = mark_twins(record, request);
   if (applicant.will_renew) record.holders.back().late_at = renewal_is_late_at(now, applicant.ttl);
   note_successor(record, record.holders.back());
   std::erase_if(record.waiters, [&](const Waiter& waiter) { return waiter.id == applicant.id; });
@@ -219,7 +221,7 @@ Decision decide(Record record, const Applicant& applicant, const Moment& now) {
   if (record.freeze) return decide_in_queue(std::move(record), applicant, now);
 
   if (const Holder* own = reservation_of(record, request.owner)) {
-    if (!own->pending) return decision::Reenter{*own};
+    if (!is_being_taken(*own, now)) return decision::Reenter{*own};
     // A turn of its own would give the owner a second slot. If the first is given back, it returns to its
     // place.
     if (!place_of(record, applicant.id)) return decision::Wait{std::move(record)};
@@ -239,10 +241,10 @@ bool may_complete(const Record& record, const LockRequest& request, const Moment
 }
 
 void complete_grant(Record& record, const Key& key, const Moment& now) {
-  if (!find_entry(record.holders, key.id)->pending) return;
+  if (!find_entry(record.holders, key.id)->pending_until) return;
   advance_to(record, now, key.id);
   Holder& holder = *find_entry(record.holders, key.id);
-  holder.pending = false;
+  holder.pending_until.reset();
   if (!holder.owner.empty()) holder.key_times = {key.created, key.expires};
   count_sequence(record, holder, now);
   advance_to(record, now, key.id);

@@ -124,6 +124,7 @@ public:
       StoreTime end = seen.end_after(renewal.ttl);
       // Whoever watches the hold counts on the end that it was promised.
       if (renewal.is_counted_on()) item["holdfast_watched"] = DynamoValue::number(1);
+      if (renewal.is_known_unwatched) item["holdfast_watched"] = DynamoValue::number(0);
       if (attribute_text(item, "holdfast_watched") == "1" || !renewal.may_shorten)
         end = std::max(end, seen.end());
       return write(std::move(item), end, seen, deadline);

@@ -195,7 +195,7 @@ std::variant<Held, Loss> KeyListLock::renew(const Renewal& renewal, Deadline dea
   if (!context_) context_ = keys_.read_context(earlier, deadline);
 
   KeyMarks marks = earlier.marks().value_or(KeyMarks{});
-  marks.watched = renewal.is_counted_on() || marks.watched;
+  marks.watched = renewal.is_counted_on() || (marks.watched && !renewal.is_known_unwatched);
   const auto& time = std::get<ReplyTime>(looked);
   StoreTime end = classic_end(time.now, renewal.ttl, time.resolution);
   if (marks.watched || !renewal.may_shorten) end = std::max(end, classic_end(earlier.holds_until(), 0s, 0s));
@@ -211,8 +211,8 @@ std::variant<Held, Loss> KeyListLock::renew(const Renewal& renewal, Deadline dea
   }
   // The last key stays until the next renewal, since a listing that overlaps a swap may show neither key.
   const ClassicKey last = current_.value_or(later);
-  const bool shortens =
-      !marks.watched && !last.marks().value_or(KeyMarks{}).watched && end < last.blocks_until();
+  const bool was_watched = last.marks().value_or(KeyMarks{}).watched && !renewal.is_known_unwatched;
+  const bool shortens = !marks.watched && !was_watched && end < last.blocks_until();
   std::erase_if(outdated, [&](const ClassicKey& key) {
     return !shortens && !is_unconfirmed(key) && key.key.expires >= last.key.expires;
   });
