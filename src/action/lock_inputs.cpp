@@ -71,8 +71,7 @@ void warn_of_group_without_sequence(const Options& inputs, Log& log) {
   if (inputs.has("sequence") || (!inputs.has("group") && !inputs.has("if-superseded"))) return;
   log.warning(
       "`sequence` is empty, so this step may run after newer work.\n  That is right for a rollback. "
-      "Otherwise "
-      "give it one, such as ${{ github.run_number }}.");
+      "Otherwise give it one, such as ${{ github.run_number }}.");
 }
 
 bool stops_if_lost(const Options& inputs) {

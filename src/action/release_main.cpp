@@ -36,8 +36,8 @@ std::vector<Key> keys_to_release(const Options& inputs, const Runtime& runtime) 
     return keys_of_owner(store, names, owner, Log::Level::warning, "there was nothing to release");
   }
   refuse_name_as_key(inputs.text("key").value_or(""),
-                     "Pass the output `key` of the step that took the lock, as in ${{ steps.lock.outputs.key "
-                     "}}, or give `name` and `owner`. "
+                     "Pass the output `key` of the step that took the lock, as in "
+                     "${{ steps.lock.outputs.key }}, or give `name` and `owner`. "
                      "To free a lock by its name, whoever holds it, run `holdfast unlock NAME --force`.");
   std::vector<Key> keys = parse_keys(inputs.text("key").value_or(""));
   if (!keys.empty() && inputs.has("name")) refuse_other_names(inputs, keys);

@@ -17,8 +17,8 @@ std::vector<Key> keys_in_operands(const Invocation& invocation) {
   const std::string text = join(invocation.operands, "\n");
   refuse_name_as_key(text,
                      "Pass the key that `holdfast acquire` printed, or the name with its --owner. Otherwise "
-                     "see who holds the lock with "
-                     "`holdfast status NAME`, and free it with `holdfast unlock NAME --force`.");
+                     "see who holds the lock with `holdfast status NAME`, and free it with "
+                     "`holdfast unlock NAME --force`.");
   return parse_keys(text);
 }
 

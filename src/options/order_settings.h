@@ -1,5 +1,4 @@
-// The options that say who goes next, and whose a reservation is. Each function throws a usage error for a
-// bad one.
+// The options that say who goes next, and whose a reservation is. A bad one is a usage error.
 #pragma once
 
 #include <optional>

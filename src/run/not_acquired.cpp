@@ -20,11 +20,10 @@ InTheWay in_the_way_of(Party party) {
 std::string superseded_message(const std::string& name, const GroupMark& newer, const LockSettings& settings,
                                const std::string& store) {
   return fmt::format(
-      "Superseded by newer work: {} was granted {} on {} at {}.\n  That has {}, and this caller has {}. To "
-      "run "
-      "older work on purpose, give no sequence.\n  If the numbers have started again, forget the group on "
-      "that "
-      "store: holdfast unlock {} --force --group {}",
+      "Superseded by newer work: {} was granted {} on {} at {}.\n  "
+      "That has {}, and this caller has {}. To run older work on purpose, give no sequence.\n  "
+      "If the numbers have started again, forget the group on that store: "
+      "holdfast unlock {} --force --group {}",
       describe(newer.granted_to), quote(name), store, format_rfc3339(newer.granted_at),
       describe(newer.highest), settings.request.sequence.value_or(Sequence{}).number, as_shell_word(name),
       as_shell_word(newer.highest.group));

@@ -38,6 +38,22 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_cut_connection_lets_nobody_in_beside_the_command
   }
 }
 
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_freeze_during_the_wait_for_the_advisory_lock_is_obeyed, Engine, SqlEngines) {
+  SqlLocks<Engine> sql;
+  Contender old_tool(sql.classic, {"deploy"});
+  BOOST_TEST_REQUIRE(old_tool.holds());
+  Contender waiter(sql.client, {"--group=shop", "--sequence=2", "deploy"});
+  BOOST_TEST_REQUIRE(sql.has_waiters(1));
+  BOOST_TEST(sql.client.call({"freeze", "deploy", "--reason=Incident"}).exited(0));
+  BOOST_TEST(old_tool.finish().exited(0));
+  BOOST_TEST_REQUIRE(waiter.logs("Incident"));
+  BOOST_TEST(sql.classic.finds_free("deploy"));
+  BOOST_TEST(sql.client.status("deploy")["groups"].empty());
+  BOOST_TEST(sql.client.call({"unfreeze", "deploy"}).exited(0));
+  BOOST_TEST(waiter.finish().exited(0));
+  BOOST_TEST(sql.client.status("deploy")["groups"].at(0)["sequence"] == 2);
+}
+
 BOOST_AUTO_TEST_CASE_TEMPLATE(a_closed_session_stops_its_holder_though_the_record_is_out_of_reach, Engine,
                               SqlEngines) {
   RelayedLocks<Engine> sql;

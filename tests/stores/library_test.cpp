@@ -110,6 +110,14 @@ BOOST_AUTO_TEST_CASE(the_owner_is_shown_and_the_logger_told) {
   BOOST_TEST(mentions(log, "Acquired \"deploy\""));
 }
 
+BOOST_AUTO_TEST_CASE(a_frozen_lock_is_busy_and_the_logger_is_told_why) {
+  BOOST_TEST(client.call({"freeze", "deploy", "--reason=Holidays", "--expires=2h"}).exited(0));
+  std::string log;
+  const Store logged(url, {.logger = [&](Severity, const std::string& line) { log += line; }});
+  BOOST_TEST(!logged.lock("deploy", 1h));
+  BOOST_TEST(mentions(log, "saying \"Holidays\""));
+}
+
 BOOST_AUTO_TEST_CASE(bad_input_is_a_usage_failure) {
   const Store keyed(url, {.key_function = [](const std::string&) { return 7; }});
   for (const auto& misuse : std::vector<std::function<void()>>{

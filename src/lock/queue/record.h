@@ -59,8 +59,7 @@ struct Holder {
   std::optional<Sequence> sequence;
   std::string owner;
   /// Set while its caller still waits for another name or half, so that its sequence and its owner do not
-  /// count yet. After this time that caller is taken for dead, and another of the owner may go on with the
-  /// hold.
+  /// count yet. After this time that caller is taken for dead, and the owner's next one takes its place.
   std::optional<StoreTime> pending_until;
   /// Only with an owner, whose later callers are given the same key.
   std::optional<KeyTimes> key_times;

@@ -222,8 +222,7 @@ Decision decide(Record record, const Applicant& applicant, const Moment& now) {
 
   if (const Holder* own = reservation_of(record, request.owner)) {
     if (!is_being_taken(*own, now)) return decision::Reenter{*own};
-    // A turn of its own would give the owner a second slot. If the first is given back, it returns to its
-    // place.
+    // A turn of its own would give the owner a second slot. So it waits outside the queue.
     if (!place_of(record, applicant.id)) return decision::Wait{std::move(record)};
     remove_entry(record, applicant.id, now);
     return decision::Queue{std::move(record)};
