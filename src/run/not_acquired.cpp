@@ -29,24 +29,24 @@ std::string superseded_message(const std::string& name, const GroupMark& newer, 
       as_shell_word(newer.highest.group));
 }
 
-std::string advice_for(const TimedOut& timed_out, Duration timeout) {
+std::string advice_for(const TimedOut& timed_out, bool tried_once) {
   const LockStatus& status = timed_out.last_seen.status;
   if (status.freeze) {
     return fmt::format("\n  {}Try again afterwards, or lift the freeze on that store: holdfast unfreeze {}",
-                       timed_out.last_seen.is_turned_away && timeout > 0s
+                       timed_out.last_seen.is_turned_away && !tried_once
                            ? "That is longer than this caller would wait. "
                            : "",
                        as_shell_word(status.name));
   }
   if (timed_out.has_reached_until)
     return "\n  Give a later `until`, or see who is in the way with `holdfast status`.";
-  return timeout == 0s ? "" : "\n  Allow a longer timeout, or see who is in the way with `holdfast status`.";
+  return tried_once ? "" : "\n  Allow a longer timeout, or see who is in the way with `holdfast status`.";
 }
 
 std::string timeout_message(const TimedOut& timed_out, const LockSettings& settings,
                             const std::string& store) {
   const Busy& busy = timed_out.last_seen;
-  const Duration timeout = settings.timeout.value_or(Duration::max());
+  const bool tried_once = settings.timeout == Duration::zero();
   const std::string name = fmt::format(
       "{} on {}", quote(busy.status.name.empty() ? settings.names.front() : busy.status.name), store);
   if (busy.undecided && !timed_out.has_reached_until) {
@@ -55,17 +55,20 @@ std::string timeout_message(const TimedOut& timed_out, const LockSettings& setti
         "Allow a longer timeout, or start fewer callers at once.",
         name);
   }
-  std::string start = fmt::format("Timed out after {} waiting for {}.", format_duration(timeout), name);
-  if (timeout == 0s || busy.is_turned_away) {
+  std::string start;
+  if (tried_once || busy.is_turned_away) {
     start =
         busy.status.freeze ? fmt::format("Did not get {}.", name) : fmt::format("The lock {} is busy.", name);
   } else if (const auto& until = settings.term.until;
              until && (timed_out.has_reached_until || !settings.timeout)) {
     start = fmt::format("Timed out waiting for {}, since the hold was to end at {}.", name,
                         format_rfc3339(*until));
+  } else {
+    start = fmt::format("Timed out after {} waiting for {}.", format_duration(settings.timeout.value_or(0s)),
+                        name);
   }
   return start + (busy.undecided ? "" : " " + why_it_is_busy(busy, /*with_end=*/true)) +
-         advice_for(timed_out, timeout);
+         advice_for(timed_out, tried_once);
 }
 
 }  // namespace
