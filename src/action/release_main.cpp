@@ -28,12 +28,13 @@ std::string owner_to_release_for(const Options& inputs) {
       "--force`.");
 }
 
-/// It warns if there are none.
-std::vector<Key> keys_to_release(const Options& inputs, const Runtime& runtime) {
+/// It warns if there are none. To find an owner's keys it opens the `store`, which the release then uses too.
+std::vector<Key> keys_to_release(const Options& inputs, std::optional<LockStore>& store,
+                                 const Runtime& runtime) {
   if (const std::string owner = owner_to_release_for(inputs); !owner.empty()) {
     const auto names = read_names(requested_names(inputs));
-    LockStore store = open_store(inputs, runtime);
-    return keys_of_owner(store, names, owner, Log::Level::warning, "there was nothing to release");
+    return keys_of_owner(store.emplace(open_store(inputs, runtime)), names, owner, Log::Level::warning,
+                         "there was nothing to release");
   }
   refuse_name_as_key(inputs.text("key").value_or(""),
                      "Pass the output `key` of the step that took the lock, as in "
@@ -54,7 +55,8 @@ std::vector<Key> keys_to_release(const Options& inputs, const Runtime& runtime) 
 int release_main(const Runtime& runtime) {
   const Options inputs = read_inputs(taken_by::release_action, runtime.log);
   set_output("released", "false");
-  const std::vector<Key> keys = keys_to_release(inputs, runtime);
+  std::optional<LockStore> store;
+  const std::vector<Key> keys = keys_to_release(inputs, store, runtime);
   if (keys.empty()) return 0;
 
   std::vector<Announcement> announcements = announced_keepers();
@@ -83,8 +85,8 @@ int release_main(const Runtime& runtime) {
     add({reply->released, reply->exit_code});
   }
   if (!remaining.empty()) {
-    LockStore store = open_store(inputs, runtime);
-    add(release_keys(store, remaining, release_as_caller(own_watchers(), runtime)));
+    if (!store) store.emplace(open_store(inputs, runtime));
+    add(release_keys(*store, remaining, release_as_caller(own_watchers(), runtime)));
   }
   for (const Announcement& announced : announcements) {
     if (result.exit_code == 0 && announced.is_covered_by(keys)) announce_release(announced.keeper);

@@ -10,29 +10,10 @@
 #include "lock/nearest_name.h"
 #include "net/url.h"
 #include "options/settings.h"
-#include "run/exit_code.h"
+#include "run/each_outcome.h"
 
 namespace holdfast {
 namespace {
-
-/// Reports each name even if another has failed, and gives the first failure's exit code.
-template <typename Outcome>
-int report_each(const LockStore& store, const std::vector<std::string>& names, std::string_view verb,
-                const std::vector<std::variant<Outcome, Error>>& outcomes,
-                void (*report)(const LockStore&, const Outcome&)) {
-  int first_code = 0;
-  for (std::size_t index = 0; index < names.size(); ++index) {
-    const int code = exit_code_of(store.runtime().log, [&] {
-      if (const auto* error = std::get_if<Error>(&outcomes[index]))
-        throw Error(error->fault(),
-                    fmt::format("Could not {} {}. {}", verb, quote(names[index]), error->what()));
-      report(store, std::get<Outcome>(outcomes[index]));
-      return 0;
-    });
-    if (first_code == 0) first_code = code;
-  }
-  return first_code;
-}
 
 void report_frozen(const LockStore& store, const Frozen& frozen) {
   Log& log = store.runtime().log;
@@ -95,7 +76,11 @@ int freeze_command(const Invocation& invocation) {
                 "Write: holdfast freeze NAME --reason TEXT, with --until WHEN if it is to end by itself.");
   }
   LockStore store = open_store(invocation);
-  const int code = report_each(store, names, "freeze", store.freeze(names, order), report_frozen);
+  const int code = report_each(invocation.log, "freeze", names, store.freeze(names, order),
+                               [&](std::size_t /*index*/, const Frozen& frozen) {
+                                 report_frozen(store, frozen);
+                                 return 0;
+                               });
   if (store.uses_classic_lock()) {
     invocation.log.info(
         "Callers that take only the classic lock, such as the tools that Holdfast replaces, cannot see a "
@@ -108,8 +93,11 @@ int unfreeze_command(const Invocation& invocation) {
   const auto names = names_in_operands(invocation);
   const std::string reason = read_reason(invocation.options);
   LockStore store = open_store(invocation);
-  return report_each(store, names, "unfreeze", store.unfreeze(names, own_identity(""), reason),
-                     report_unfrozen);
+  return report_each(invocation.log, "unfreeze", names, store.unfreeze(names, own_identity(""), reason),
+                     [&](std::size_t /*index*/, const Unfrozen& unfrozen) {
+                       report_unfrozen(store, unfrozen);
+                       return 0;
+                     });
 }
 
 }  // namespace holdfast

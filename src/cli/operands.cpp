@@ -8,6 +8,7 @@
 #include "options/settings.h"
 
 namespace holdfast {
+namespace {
 
 std::vector<Key> keys_in_operands(const Invocation& invocation) {
   if (invocation.operands.empty()) {
@@ -22,21 +23,29 @@ std::vector<Key> keys_in_operands(const Invocation& invocation) {
   return parse_keys(text);
 }
 
-std::vector<std::string> names_in_operands(const Invocation& invocation) {
-  refuse_lists_as_names(invocation.operands, invocation.options);
-  return distinct(read_names(invocation.operands));
-}
-
+/// Nothing if the operands are keys.
 std::optional<std::string> owner_of_operands(const Invocation& invocation) {
   const std::string text = join(invocation.operands, "\n");
   if (!invocation.options.has("owner") && (trim(text).empty() || is_like_a_key(text))) return std::nullopt;
-  if (std::ranges::any_of(split_list(text, "\r\n"),
-                          [](const auto& line) { return parse_key(line).has_value(); })) {
+  if (has_a_key(text)) {
     throw Error(Fault::usage, "Both a key and --owner were given.",
                 "Give the key alone, or the lock's name with --owner.");
   }
   const std::string owner = read_owner(invocation.options);
   return owner.empty() ? std::nullopt : std::optional(owner);
+}
+
+}  // namespace
+
+std::vector<std::string> names_in_operands(const Invocation& invocation) {
+  refuse_lists_as_names(invocation.operands, invocation.options);
+  return distinct(read_names(invocation.operands));
+}
+
+HoldsMeant holds_in_operands(const Invocation& invocation) {
+  if (const auto owner = owner_of_operands(invocation))
+    return {.owner = owner, .names = names_in_operands(invocation)};
+  return {.keys = keys_in_operands(invocation)};
 }
 
 std::optional<std::string> name_in_operands(const Invocation& invocation) {

@@ -9,14 +9,19 @@
 
 namespace holdfast {
 
-/// None if the operand is blank. With no operand at all, a usage error.
-std::vector<Key> keys_in_operands(const Invocation& invocation);
+/// The holds that `release` or `renew` is to act on: those with these `keys`, or an `owner`'s of these
+/// `names`.
+struct HoldsMeant {
+  std::vector<Key> keys;
+  std::optional<std::string> owner;
+  std::vector<std::string> names;
+};
 
-/// For a command that takes several names, and gives each of them once.
+/// A blank operand gives no keys and no owner. No operand at all is a usage error.
+HoldsMeant holds_in_operands(const Invocation& invocation);
+
+/// For a command that takes several names. A repeated name is given once.
 std::vector<std::string> names_in_operands(const Invocation& invocation);
-
-/// For a command that takes keys, or names and their owner. Nothing if the operands are keys.
-std::optional<std::string> owner_of_operands(const Invocation& invocation);
 
 /// For a command that takes at most one name.
 std::optional<std::string> name_in_operands(const Invocation& invocation);

@@ -6,9 +6,7 @@
 namespace holdfast {
 
 int release_command(const Invocation& invocation) {
-  const auto owner = owner_of_operands(invocation);
-  const auto names = owner ? names_in_operands(invocation) : std::vector<std::string>();
-  std::vector<Key> keys = owner ? std::vector<Key>() : keys_in_operands(invocation);
+  auto [keys, owner, names] = holds_in_operands(invocation);
   if (!owner && keys.empty()) {
     invocation.log.warning("The key is empty, so there is nothing to release.");
     return 0;

@@ -2,7 +2,6 @@
 
 #include "base/duration.h"
 #include "base/error.h"
-#include "base/text.h"
 #include "cli/operands.h"
 #include "cli/store.h"
 #include "options/settings.h"
@@ -13,9 +12,7 @@
 namespace holdfast {
 
 int renew_command(const Invocation& invocation) {
-  const auto owner = owner_of_operands(invocation);
-  const auto names = owner ? names_in_operands(invocation) : std::vector<std::string>();
-  std::vector<Key> keys = owner ? std::vector<Key>() : keys_in_operands(invocation);
+  auto [keys, owner, names] = holds_in_operands(invocation);
   const Term term = read_fixed_end(invocation.options);
   const bool lacks_key = !owner && keys.empty();
   if (lacks_key || (!term.expires && !term.until)) {

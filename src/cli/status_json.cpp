@@ -16,8 +16,7 @@ ordered_json seconds_json(std::optional<StoreTime> from, std::optional<StoreTime
   return std::max<std::int64_t>(std::chrono::floor<std::chrono::seconds>(*to - *from).count(), 0);
 }
 
-/// Who did something, and since when it has been so.
-ordered_json deed_json(const Identity& who, std::optional<StoreTime> since, StoreTime now) {
+ordered_json who_and_since_json(const Identity& who, std::optional<StoreTime> since, StoreTime now) {
   return {{"context", who.context}, {"link", who.link},          {"actor", who.actor},
           {"host", who.host},       {"since", time_json(since)}, {"age_seconds", seconds_json(since, now)}};
 }
@@ -29,7 +28,7 @@ void add_sequence(ordered_json& object, const std::optional<Sequence>& sequence)
 
 ordered_json party_json(const Party& party, StoreTime now) {
   ordered_json object{{"id", party.id}};
-  object.update(deed_json(party.identity, party.since, now));
+  object.update(who_and_since_json(party.identity, party.since, now));
   object["shared"] = party.shared;
   object["owner"] = party.owner;
   add_sequence(object, party.sequence);
@@ -43,7 +42,7 @@ ordered_json waiter_json(const Party& waiter, StoreTime now) {
 }
 
 ordered_json freeze_json(const Freeze& freeze, StoreTime now) {
-  ordered_json object = deed_json(freeze.by, freeze.since, now);
+  ordered_json object = who_and_since_json(freeze.by, freeze.since, now);
   object["reason"] = freeze.reason;
   object["until"] = time_json(freeze.until);
   object["left_seconds"] = seconds_json(now, freeze.until);
@@ -51,13 +50,13 @@ ordered_json freeze_json(const Freeze& freeze, StoreTime now) {
 }
 
 ordered_json thaw_json(const Thaw& thaw, StoreTime now) {
-  ordered_json object = deed_json(thaw.by, thaw.at, now);
+  ordered_json object = who_and_since_json(thaw.by, thaw.at, now);
   object["reason"] = thaw.reason;
   return object;
 }
 
 ordered_json mark_json(const GroupMark& mark, StoreTime now) {
-  ordered_json object = deed_json(mark.granted_to, mark.granted_at, now);
+  ordered_json object = who_and_since_json(mark.granted_to, mark.granted_at, now);
   add_sequence(object, mark.highest);
   return object;
 }

@@ -10,9 +10,6 @@
 namespace holdfast {
 namespace {
 
-// If the caller dies while it waits for a later name, the earlier ones must not stand for a long `expires`.
-constexpr Duration longest_lease_between_names = 60s;
-
 /// All names end together, give or take this and a tenth of their term.
 constexpr Duration most_time_between_ends = 2s;
 
@@ -75,7 +72,7 @@ std::variant<Held, Busy> AllOf::take(const Attempt& attempt, Deadline deadline) 
 
 /// Nothing once the last name is held.
 std::optional<Busy> AllOf::take_next(const Attempt& attempt, Deadline deadline) {
-  const Duration interim = std::min(attempt.ttl, longest_lease_between_names);
+  const Duration interim = std::min(attempt.ttl, longest_lease_while_taking);
   if (!renew_between_names({.ttl = interim, .renewing = attempt.renewing, .while_taking = true}, deadline))
     return undecided();
   if (taken_ >= looked_at_) look_at_next_names(deadline);
@@ -123,7 +120,7 @@ std::optional<Busy> AllOf::frozen_elsewhere(Instant give_up, Deadline deadline) 
 std::variant<Held, Busy> AllOf::wait_out_freeze(std::size_t frozen, const Attempt& attempt,
                                                 Deadline deadline) {
   release_between(0, frozen, deadline);
-  const Duration interim = std::min(attempt.ttl, longest_lease_between_names);
+  const Duration interim = std::min(attempt.ttl, longest_lease_while_taking);
   auto result =
       parts_[frozen].lock->take({interim, attempt.give_up, attempt.renewing, /*is_partial=*/true}, deadline);
   const auto* busy = std::get_if<Busy>(&result);

@@ -4,12 +4,6 @@
 #include "lock/both_lock.h"
 
 namespace holdfast {
-namespace {
-
-/// If the caller dies while it waits for the half, its entry must not stand for a long `expires`.
-constexpr Duration longest_lease_without_half = 60s;
-
-}  // namespace
 
 /// Only the first look is likely to find the lock free, so only that one looks at the half too.
 void BothLock::look_ahead(Deadline deadline) {
@@ -61,7 +55,7 @@ std::variant<Held, Busy> BothLock::take_both(const Attempt& attempt, Deadline de
   waiting_ = true;
   of_half_ = {};
 
-  const Duration interim = std::min(attempt.ttl, longest_lease_without_half);
+  const Duration interim = std::min(attempt.ttl, longest_lease_while_taking);
   bool entry_is_fresh = true;
   if (!of_entry_.held) {
     if (auto busy = take_entry(attempt, deadline)) return *busy;
@@ -100,7 +94,7 @@ std::optional<Busy> BothLock::take_entry(const Attempt& attempt, Deadline deadli
   auto* busy = std::get_if<Busy>(&result);
   if (busy == nullptr) {
     is_queued_ = false;
-    note_entry(std::get<Held>(result), std::min(attempt.ttl, longest_lease_without_half));
+    note_entry(std::get<Held>(result), std::min(attempt.ttl, longest_lease_while_taking));
     return std::nullopt;
   }
   if (!busy->undecided) is_queued_ = busy->place.has_value();
@@ -113,7 +107,7 @@ std::optional<Busy> BothLock::take_entry(const Attempt& attempt, Deadline deadli
 
 std::variant<Held, Busy> BothLock::ask_for_entry(const Attempt& attempt, Deadline deadline) {
   Attempt of_entry = attempt;
-  of_entry.ttl = std::min(attempt.ttl, longest_lease_without_half);
+  of_entry.ttl = std::min(attempt.ttl, longest_lease_while_taking);
   of_entry.is_partial = true;
   std::variant<Held, Busy> result;
   std::vector<std::function<void()>> works{[&] { result = entry_->take(of_entry, deadline); }};
@@ -133,13 +127,13 @@ std::variant<Held, Busy> BothLock::ask_for_entry(const Attempt& attempt, Deadlin
 bool BothLock::expects_grant(const Attempt& attempt) const {
   if (is_queued_) return entry_->is_due();
   return is_first_try_ && entry_->is_idle() &&
-         attempt.give_up > runtime_.clock.now() + longest_lease_without_half;
+         attempt.give_up > runtime_.clock.now() + longest_lease_while_taking;
 }
 
 /// The half is never waited for without the entry, nor kept for longer than the entry would be without it.
 void BothLock::start_on_half(const Attempt& attempt, Deadline deadline) {
   if (is_queued_) half_->look_ahead(deadline);
-  if (attempt.ttl > longest_lease_without_half) return;
+  if (attempt.ttl > longest_lease_while_taking) return;
   of_half_.held = classic_.try_beside_grant(*half_, attempt.ttl, deadline);
   half_was_asked_ = half_was_asked_ || of_half_.held;
 }

@@ -1,4 +1,4 @@
-// Holders, waiters and freezes in words. Each result is one printable line.
+// Holders, waiters, evictions and freezes in words. Each result is one printable line.
 #pragma once
 
 #include <string>
@@ -7,14 +7,14 @@
 
 namespace holdfast {
 
-/// `2027-01-04T08:00:00Z (in 3d 5h)`.
-std::string describe_end(StoreTime end, StoreTime now);
-
 /// Who it is, and for which owner.
 std::string describe(const Party& party);
 
 /// The same, with its priority unless that is 0, and with its sequence.
 std::string describe_with_rank(const Party& party);
+
+/// A clause for a message: who gave the order, and why.
+std::string describe(const Eviction& eviction);
 
 /// A clause that follows "is": who froze the lock, until when, and why.
 std::string describe(const Freeze& freeze, StoreTime now);

@@ -64,12 +64,15 @@ std::optional<Key> parse_key(std::string_view text) {
   return Key{name, *created, id, *expires};
 }
 
+bool has_a_key(std::string_view text) {
+  return std::ranges::any_of(split_list(text, "\r\n"),
+                             [](const auto& line) { return parse_key(line).has_value(); });
+}
+
 bool is_like_a_key(std::string_view text) {
   // Even a key that has been cut short or quoted has one of its times.
   const auto is_time = [](const std::string& part) { return part.size() > 10 && parse_key_time(part); };
-  return std::ranges::any_of(split(text, "."), is_time) ||
-         std::ranges::any_of(split_list(text, "\r\n"),
-                             [](const auto& line) { return parse_key(line).has_value(); });
+  return std::ranges::any_of(split(text, "."), is_time) || has_a_key(text);
 }
 
 void refuse_name_as_key(std::string_view text, const std::string& fix) {

@@ -34,7 +34,10 @@ std::string format_keys(const std::vector<Key>& keys);
 
 std::optional<Key> parse_key(std::string_view text);
 
-/// Whether `text` has a key in it, or what is left of one that was cut short or quoted.
+/// Whether any line of `text` is a key.
+bool has_a_key(std::string_view text);
+
+/// The same, but a key that has been cut short or quoted counts too.
 bool is_like_a_key(std::string_view text);
 
 /// Throws a usage error with `fix` if `text` is nothing like a key, and so is probably a lock's name.

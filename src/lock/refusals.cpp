@@ -16,13 +16,17 @@ namespace {
   throw Error(Fault::usage, cause, fix);
 }
 
+void refuse_unless_utf8(const char* what, const std::string& text) {
+  if (!is_utf8(text)) refuse(fmt::format("The {} {} is not UTF-8.", what, quote(text)), "Save it as UTF-8.");
+}
+
 void refuse_bad_name(const std::string& name) {
   if (name.size() > limits::name_bytes) {
     refuse(fmt::format("The name {} has {} bytes, and the limit is {}.", quote(name), name.size(),
                        limits::name_bytes),
            "Use a shorter name.");
   }
-  if (!is_utf8(name)) refuse(fmt::format("The name {} is not UTF-8.", quote(name)), "Save it as UTF-8.");
+  refuse_unless_utf8("name", name);
   // Keys are passed around one a line, and through the environment.
   if (name.empty() || trim(name) != name ||
       name.find_first_of(std::string("\r\n\0", 3)) != std::string::npos) {
@@ -43,8 +47,7 @@ void refuse_bad_label(const char* option, const std::string& text, std::size_t m
     refuse(fmt::format("The {} has {} bytes, and the limit is {}.", option, text.size(), most_bytes),
            fmt::format("Use a shorter {}.", option));
   }
-  if (!is_utf8(text))
-    refuse(fmt::format("The {} {} is not UTF-8.", option, quote(text)), "Save it as UTF-8.");
+  refuse_unless_utf8(option, text);
 }
 
 void refuse_bad_sequence(const std::vector<std::string>& names, const LockRequest& request) {
@@ -91,8 +94,7 @@ void refuse_bad_request(const std::vector<std::string>& names, const LockRequest
   }
   std::set<std::string> seen;
   for (const auto& entry : slots.pool) {
-    if (!is_utf8(entry))
-      refuse(fmt::format("The pool entry {} is not UTF-8.", quote(entry)), "Save it as UTF-8.");
+    refuse_unless_utf8("pool entry", entry);
     if (!seen.insert(entry).second) {
       refuse(fmt::format("The pool has {} twice, so two holders could be given it.", quote(entry)),
              "List each entry once.");

@@ -90,6 +90,10 @@ enum class Renewing {
 
 inline constexpr Duration shortest_term = 1s;
 
+/// While a caller waits for more names or for a classic half, it holds what it has on a lease no longer than
+/// this. If it dies meanwhile, those must not stand for a long `expires`.
+inline constexpr Duration longest_lease_while_taking = 60s;
+
 /// How long a hold lasts. At least one of `lease`, `expires` and `until` is set.
 struct Term {
   /// It is renewed while the holder lives.

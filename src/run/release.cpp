@@ -7,7 +7,7 @@
 #include "lock/descriptions.h"
 #include "lock/nearest_name.h"
 #include "net/url.h"
-#include "run/exit_code.h"
+#include "run/each_outcome.h"
 #include "run/waiting_log.h"
 
 namespace holdfast {
@@ -89,18 +89,12 @@ std::vector<Key> keys_of_owner(LockStore& store, const std::vector<std::string>&
 
 ReleasedKeys release_keys(LockStore& store, const std::vector<Key>& keys, const KeyRelease& how) {
   ReleasedKeys result;
-  const auto outcomes = store.release(keys, how);
-  for (std::size_t index = 0; index < keys.size(); ++index) {
-    const Key& key = keys[index];
-    const int code = exit_code_of(store.runtime().log, [&] {
-      if (const auto* error = std::get_if<Error>(&outcomes[index]))
-        throw Error(error->fault(), fmt::format("Could not release {}. {}", quote(key.name), error->what()));
-      const auto& release = std::get<Release>(outcomes[index]);
-      result.any_was_held = result.any_was_held || release.outcome == ReleaseOutcome::released;
-      return log_release(store, key, release);
-    });
-    if (result.exit_code == 0) result.exit_code = code;
-  }
+  const auto report = [&](std::size_t index, const Release& release) {
+    result.any_was_held = result.any_was_held || release.outcome == ReleaseOutcome::released;
+    return log_release(store, keys[index], release);
+  };
+  result.exit_code =
+      report_each(store.runtime().log, "release", names_of(keys), store.release(keys, how), report);
   return result;
 }
 

@@ -26,6 +26,7 @@ std::string describe_place(const Busy& busy) {
   return busy.place ? fmt::format(", place {} in the queue", *busy.place) : "";
 }
 
+/// Empty if that is not known, as for an advisory lock.
 std::string when_first_hold_ends(const LockStatus& status) {
   const Party* first = first_hold_to_end(status);
   if (first == nullptr || !first->expires || *first->expires <= status.now) return {};
@@ -76,9 +77,8 @@ WaitingLog::~WaitingLog() {
   if (draw_live_line_) draw_live_line_("");
 }
 
-void WaitingLog::remember(const std::string& id, std::string description) {
-  if (seen_ids_.size() < most_holders_remembered && seen_ids_.insert(id).second)
-    waited_for_.push_back(std::move(description));
+bool WaitingLog::sees_for_the_first_time(const std::string& id) {
+  return seen_ids_.size() < most_holders_remembered && seen_ids_.insert(id).second;
 }
 
 void WaitingLog::note(const Busy& busy) {
@@ -86,16 +86,16 @@ void WaitingLog::note(const Busy& busy) {
   std::string state = status.name + describe_place(busy);
   for (const Party& holder : status.holders) {
     state += holder.id + (holder.eviction ? "!" : "");
-    remember(holder.id, describe(holder));
+    if (sees_for_the_first_time(holder.id)) waited_for_.push_back(describe(holder));
   }
   if (const auto& freeze = status.freeze) {
     const std::string id = "freeze " + std::to_string(freeze->since.time_since_epoch().count());
     state += id;
-    remember(id, describe(*freeze, status.now));
+    if (sees_for_the_first_time(id)) waited_for_.push_back(describe(*freeze, status.now));
   }
   if (const auto& passer = busy.passed_by) {
     state += passer->id;
-    remember(passer->id, describe_with_rank(*passer));
+    if (sees_for_the_first_time(passer->id)) waited_for_.push_back(describe_with_rank(*passer));
   }
 
   const Instant now = runtime_.clock.now();

@@ -35,7 +35,7 @@ public:
   [[nodiscard]] const std::vector<std::string>& waited_for() const { return waited_for_; }
 
 private:
-  void remember(const std::string& id, std::string description);
+  bool sees_for_the_first_time(const std::string& id);
 
   Runtime runtime_;
   std::function<void(const std::string&)> draw_live_line_;

@@ -4,37 +4,24 @@
 
 #include "lock/queue/endings.h"
 #include "lock/queue/rules.h"
+#include "unit/queue_line.h"
 
 namespace holdfast::testing {
 
-/// One shared lock on a store whose clock counts whole seconds. Its time starts at the start of a period.
-struct SharedRecord {
-  Moment at(Duration since_start) const {
-    const StoreTime time = start + since_start;
-    const StoreTime second = std::chrono::floor<std::chrono::seconds>(time);
-    return {second, second + 1s, time};
-  }
-
-  /// Applies the decision, and says whether it was a grant.
+/// A line of jobs that ask for a shared lock unless told otherwise. Its time starts at the start of a period.
+struct SharedRecord : Line {
   bool gets(const std::string& id, Duration time, bool shared = true, bool will_renew = true) {
-    const Applicant applicant{.id = id,
-                              .request = {.shared = shared},
-                              .ttl = 60s,
-                              .arrival = arrival_time(record, at(time)),
-                              .will_renew = will_renew};
-    const Decision decision = decide(record, applicant, at(time));
-    if (const auto* queue = std::get_if<decision::Queue>(&decision)) record = queue->record;
-    const auto* grant = std::get_if<decision::Grant>(&decision);
-    if (grant != nullptr) record = grant->record;
-    return grant != nullptr;
+    return is_granted({.id = id,
+                       .request = {.shared = shared},
+                       .ttl = 60s,
+                       .arrival = arrival_time(record, at(time)),
+                       .will_renew = will_renew},
+                      time);
   }
 
   void write(Duration time, int times = 1) {
     for (; times > 0; --times) count_write(record, at(time).earliest);
   }
-
-  StoreTime start{1'800'000'000s};
-  Record record = new_record("deploy", at(0s));
 };
 
 BOOST_FIXTURE_TEST_SUITE(crowd_rules, SharedRecord)

@@ -17,12 +17,16 @@ struct Line {
   }
 
   /// Applies the decision, and says whether it was a grant.
-  bool gets(const std::string& id, Duration time, const LockRequest& request = {}) {
-    const Decision decision = decide(record, applicant(id, time, request), at(time));
+  bool is_granted(const Applicant& asking, Duration time) {
+    const Decision decision = decide(record, asking, at(time));
     if (const auto* queue = std::get_if<decision::Queue>(&decision)) record = queue->record;
     const auto* grant = std::get_if<decision::Grant>(&decision);
     if (grant != nullptr) record = grant->record;
     return grant != nullptr;
+  }
+
+  bool gets(const std::string& id, Duration time, const LockRequest& request = {}) {
+    return is_granted(applicant(id, time, request), time);
   }
 
   template <typename Outcome>

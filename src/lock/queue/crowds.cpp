@@ -39,12 +39,12 @@ Duration lease_for_crowd(const Record& record, Duration write_time) {
 
 StoreTime renewal_is_late_at(const Moment& now, Duration lease) {
   const Duration usual_time_to_renew = std::min<Duration>(lease / 12, 2s);
-  return std::chrono::floor<std::chrono::milliseconds>(now.guess + lease / 3 + usual_time_to_renew);
+  return whole_milliseconds(now.guess + lease / 3 + usual_time_to_renew);
 }
 
 void count_write(Record& record, StoreTime time) {
   if (start_of_period(time) != start_of_period(record.written)) record.recent_writes = 0;
-  record.written = std::chrono::floor<std::chrono::milliseconds>(time);
+  record.written = whole_milliseconds(time);
   ++record.recent_writes;
 }
 

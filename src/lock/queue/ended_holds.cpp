@@ -1,7 +1,5 @@
 #include "lock/queue/ended_holds.h"
 
-#include <fmt/core.h>
-
 #include "base/text.h"
 
 namespace holdfast {
@@ -59,15 +57,6 @@ bool removed_by_owner(const std::string& id, const Record& earlier, const Record
       later.ended.size() < most_ended_holds || find_entry(earlier.ended, later.ended.front().id) != nullptr;
   return is_same_record && has_every_end && !eviction_of(later, id) &&
          now.earliest < end_of(*find_entry(earlier.holders, id));
-}
-
-std::string describe(const Eviction& eviction) {
-  if (eviction.is_takeover)
-    return fmt::format("a re-run of its job took it over: {}", printable(eviction.by));
-  if (eviction.is_release) return fmt::format("{} released its key", printable(eviction.by));
-  const std::string why =
-      eviction.reason.empty() ? "" : fmt::format(", saying \"{}\"", printable(eviction.reason));
-  return fmt::format("{} unlocked it by force{}", printable(eviction.by), why);
 }
 
 }  // namespace holdfast

@@ -21,7 +21,4 @@ std::optional<Eviction> eviction_of(const Record& record, const std::string& id)
 /// Anyone else would have had to wait for its end, record an eviction, or replace the whole record.
 bool removed_by_owner(const std::string& id, const Record& earlier, const Record& later, const Moment& now);
 
-/// A clause for a message: who gave the order, and why.
-std::string describe(const Eviction& eviction);
-
 }  // namespace holdfast

@@ -6,6 +6,7 @@
 
 #include "base/duration.h"
 #include "base/text.h"
+#include "lock/descriptions.h"
 #include "lock/queue/ended_holds.h"
 #include "lock/queue/rules.h"
 

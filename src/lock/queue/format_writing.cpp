@@ -22,11 +22,12 @@ void put_time(json& object, const char* field, std::optional<StoreTime> time) {
   if (time) object[field] = to_milliseconds(time->time_since_epoch());
 }
 
-json encode_identity(const Identity& identity) {
+json encode_who_and_since(const Identity& identity, StoreTime since) {
   json object{{"context", identity.context}};
   put_text(object, "link", identity.link);
   put_text(object, "actor", identity.actor);
   put_text(object, "host", identity.host);
+  put_time(object, "since", since);
   return object;
 }
 
@@ -37,9 +38,8 @@ void put_sequence(json& object, const Sequence& sequence) {
 
 template <typename Entry>
 json encode_entry(const Entry& entry) {
-  json object = encode_identity(entry.identity);
+  json object = encode_who_and_since(entry.identity, entry.since);
   object["id"] = entry.id;
-  put_time(object, "since", entry.since);
   put_flag(object, "shared", entry.shared);
   put_text(object, "owner", entry.owner);
   if (entry.sequence) put_sequence(object, *entry.sequence);
@@ -108,24 +108,21 @@ json encode_ended_hold(const EndedHold& ended) {
 }
 
 json encode_freeze(const Freeze& freeze) {
-  json object = encode_identity(freeze.by);
+  json object = encode_who_and_since(freeze.by, freeze.since);
   put_text(object, "reason", freeze.reason);
-  put_time(object, "since", freeze.since);
   put_time(object, "until", freeze.until);
   return object;
 }
 
 json encode_thaw(const Thaw& thaw) {
-  json object = encode_identity(thaw.by);
+  json object = encode_who_and_since(thaw.by, thaw.at);
   put_text(object, "reason", thaw.reason);
-  put_time(object, "since", thaw.at);
   return object;
 }
 
 json encode_mark(const GroupMark& mark) {
-  json object = encode_identity(mark.granted_to);
+  json object = encode_who_and_since(mark.granted_to, mark.granted_at);
   put_sequence(object, mark.highest);
-  put_time(object, "since", mark.granted_at);
   return object;
 }
 

@@ -1,7 +1,5 @@
 #include "lock/queue/freezes.h"
 
-#include <utility>
-
 #include "lock/queue/rules.h"
 
 namespace holdfast {

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "lock/descriptions.h"
 #include "lock/queue/crowds.h"
 #include "lock/queue/ended_holds.h"
 #include "lock/queue/endings.h"

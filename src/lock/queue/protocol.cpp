@@ -87,7 +87,7 @@ OwnersHolds QueueProtocol::find_by_owner(const std::string& name, const std::str
   for (const Party& living : found.status.holders) {
     if (living.owner != owner) continue;
     const Holder& holder = *find_entry(stored.record().holders, living.id);
-    // Its caller would only take the lock again.
+    // Releasing a hold that is still being taken would only make its caller take it again.
     if (is_being_taken(holder, stored.moment())) {
       found.waiting.push_back(living);
     } else {
@@ -101,9 +101,9 @@ OwnersHolds QueueProtocol::find_by_owner(const std::string& name, const std::str
   return found;
 }
 
-void QueueProtocol::change(StoredRecord& stored, const std::function<void(Record&)>& rule) {
-  retry(runtime_, operation_timeout,
-        [&](Deadline deadline) { stored.update(rule, StoredRecord::Change::ordinary, deadline); });
+void QueueProtocol::change(StoredRecord& stored, const std::function<void(Record&)>& rule,
+                           StoredRecord::Change kind) {
+  retry(runtime_, operation_timeout, [&](Deadline deadline) { stored.update(rule, kind, deadline); });
 }
 
 Frozen QueueProtocol::freeze(const std::string& name, const FreezeOrder& order) {
@@ -185,8 +185,7 @@ std::vector<Party> QueueProtocol::evict(const std::string& name, const std::vect
   StoredRecord stored(records_, name, runtime_);
   const auto ids = ids_of(holders);
   const auto rule = [&](Record& record) { holdfast::evict(record, ids, order, at_once, stored.moment()); };
-  retry(runtime_, operation_timeout,
-        [&](Deadline deadline) { stored.update(rule, change_for(at_once), deadline); });
+  change(stored, rule, change_for(at_once));
   std::vector<Party> stopping = living_in(stored.record(), stored.moment()).holders;
   std::erase_if(stopping, [&](const Party& holder) { return find_entry(holders, holder.id) == nullptr; });
   return stopping;

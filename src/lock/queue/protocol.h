@@ -52,7 +52,8 @@ public:
 
 private:
   StoredRecord read(const std::string& name);
-  void change(StoredRecord& stored, const std::function<void(Record&)>& rule);
+  void change(StoredRecord& stored, const std::function<void(Record&)>& rule,
+              StoredRecord::Change kind = StoredRecord::Change::ordinary);
   [[nodiscard]] LockStatus status_in(const StoredRecord& stored) const;
   void read_if_permitted(const std::function<void()>& reading) const;
 

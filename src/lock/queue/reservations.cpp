@@ -9,9 +9,6 @@
 namespace holdfast {
 namespace {
 
-/// A caller renews what it has within this while it waits for the rest.
-constexpr Duration longest_silence_while_taking = 60s;
-
 template <typename Test>
 const Holder* first_reservation(const Record& record, Test test) {
   const auto found = std::ranges::find_if(record.holders, [&](const Holder& holder) {
@@ -28,7 +25,7 @@ const Holder* reservation_of(const Record& record, const std::string& owner) {
 }
 
 StoreTime pending_until(const Moment& now, Duration ttl) {
-  return expiry(now, std::min(ttl, longest_silence_while_taking));
+  return expiry(now, std::min(ttl, longest_lease_while_taking));
 }
 
 bool is_being_taken(const Holder& holder, const Moment& now) {

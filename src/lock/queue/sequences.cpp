@@ -62,13 +62,8 @@ void forget_unused_groups(Record& record, const Moment& now) {
   });
 }
 
-std::optional<GroupMark> forget_group(Record& record, const std::string& group) {
-  const auto found =
-      std::ranges::find_if(record.groups, [&](const GroupMark& mark) { return mark.highest.group == group; });
-  if (found == record.groups.end()) return std::nullopt;
-  GroupMark forgotten = std::move(*found);
-  record.groups.erase(found);
-  return forgotten;
+void forget_group(Record& record, const std::string& group) {
+  std::erase_if(record.groups, [&](const GroupMark& mark) { return mark.highest.group == group; });
 }
 
 }  // namespace holdfast

@@ -23,7 +23,6 @@ void count_sequence(Record& record, const Holder& holder, const Moment& now);
 /// Forgets the groups that nobody holds or waits in, and that have had no grant for `memory_of_a_group`.
 void forget_unused_groups(Record& record, const Moment& now);
 
-/// Gives the mark that the group had, if it had one.
-std::optional<GroupMark> forget_group(Record& record, const std::string& group);
+void forget_group(Record& record, const std::string& group);
 
 }  // namespace holdfast
