@@ -26,8 +26,8 @@ void BothLock::rest() {
 }
 
 std::variant<Held, Busy> BothLock::take(const Attempt& attempt, Deadline deadline) {
-  // After a failure only the completion is repeated. A store that limits writes refuses the second of two.
-  // But what caused the failure may have ended an advisory lock.
+  // If only `complete` failed, only that is repeated: a store that limits writes would refuse it again
+  // right after a renewal. The half is checked first, since the same failure may have ended an advisory lock.
   if (taken_ && half_->check(deadline)) taken_.reset();
   if (!taken_) {
     auto result = take_both(attempt, deadline);
@@ -67,7 +67,7 @@ std::variant<Held, Busy> BothLock::take_both(const Attempt& attempt, Deadline de
 
   if (!of_half_.held || ttl_of_half(attempt.ttl, attempt.renewing, *of_entry_.held) > attempt.ttl) {
     if (auto busy = take_half(attempt, deadline)) {
-      // The record's queue is where a freeze is waited for, and told of.
+      // Under a freeze the caller goes back to the record's queue, which reports it or turns the caller away.
       if (entry_->saw_a_freeze()) return start_again();
       busy->pause = std::min(busy->pause, interim / 4);
       return *busy;

@@ -92,7 +92,7 @@ struct Loss {
     evicted,
     /// The fixed end came.
     expired,
-    /// Only from `complete`: the lock was frozen, or the caller superseded, before its work could start.
+    /// Only from `complete`: a freeze or another caller came first, before any work had started.
     overruled,
   };
   Kind kind;
@@ -189,12 +189,12 @@ public:
   /// The caller waits for another lock first, so this one may close a connection that it does not need yet.
   virtual void rest() {}
 
-  /// For a caller that waits for another lock: what `take` would give, if the last look at this one showed a
-  /// freeze that outlasts the wait. It only looks if it never has.
+  /// For a caller that waits for another name. If this lock is frozen until after `give_up`, it gives the
+  /// `Busy` that turns the caller away. It goes by the last read of the record, or makes the first.
   virtual std::optional<Busy> frozen_past(Instant /*give_up*/, Deadline /*deadline*/) { return std::nullopt; }
 
-  /// Follows a partial grant, once the caller has all its other names and halves. Only then does its sequence
-  /// count, and can its owner find it. After a loss, the caller gives back what it took.
+  /// Is called after a partial grant, once the caller has all its other names and halves. From then on its
+  /// sequence supersedes others, and its owner can find the hold. On a loss, the caller must give all back.
   virtual std::optional<Loss> complete(const Completion& /*completion*/, Deadline /*deadline*/) {
     return std::nullopt;
   }

@@ -23,7 +23,8 @@ struct KeyRelease {
   bool at_once = false;
   /// When to stop waiting for others to stop. The outcome is then `in_use`.
   Instant give_up;
-  /// The keys are those of a caller that never finished. What its owner has asked for again since then stays.
+  /// This cleans up after a caller that died. A hold is left alone if a later caller of its owner has its
+  /// key.
   bool is_withdrawal = false;
 };
 

@@ -44,7 +44,7 @@ UsedNames list_used_names(const LockStore& store) {
 std::string where_and_nearest_name(const LockStore& store, const std::string& name) {
   std::string text = fmt::format("The store is {}.", store.label());
   UsedNames used = list_used_names(store);
-  // A freeze has just made a record of the name itself.
+  // After `freeze`, the name has a record of its own, and must not be suggested in its own place.
   const bool has_own_record = std::erase(used.names, name) > 0;
   if (const auto nearest = nearest_text(name, used.names)) {
     text += fmt::format(" The nearest name {} is {}.", used.complete ? "there" : "that could be read",

@@ -9,8 +9,8 @@ constexpr Duration pause_after_lost_races = 250ms;
 
 }  // namespace
 
-/// Moving the end and completing are an attempt each. On a store that limits writes, or a record that is
-/// crowded, two writes in a row would seldom both succeed.
+/// Going on with a reservation takes two calls: the first moves its end, and the second completes it. On a
+/// crowded record, or a store that limits writes, two writes in one call would seldom both succeed.
 std::variant<Held, Busy> ReentrantLock::take(const Attempt& attempt, Deadline deadline) {
   Busy next{.status = {.name = fresh_->grants().front().key.name}, .undecided = true};
   std::optional<FoundHold> reservation;

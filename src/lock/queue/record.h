@@ -63,7 +63,7 @@ struct Holder {
   std::optional<StoreTime> pending_until;
   /// Only with an owner, whose later callers are given the same key.
   std::optional<KeyTimes> key_times;
-  /// Such a caller has been given the key, so the first one may no longer take the hold back.
+  /// A later caller of the owner has the key, so the hold stays even if the first caller gives up.
   bool reentered = false;
   std::optional<JobAttempt> attempt;
   /// Another job has come with the same `attempt`, so a re-run could not tell whose hold this is.

@@ -10,7 +10,7 @@ namespace holdfast {
 /// The owner's reservation, unless it has been told to end. An empty owner has none.
 const Holder* reservation_of(const Record& record, const std::string& owner);
 
-/// Until when the caller of a hold that is pending, and has just been written for `ttl`, counts as alive.
+/// The `pending_until` for a hold that is granted or renewed now, for `ttl`.
 StoreTime pending_until(const Moment& now, Duration ttl);
 
 /// Whether the hold's caller is still taking its other names or halves.

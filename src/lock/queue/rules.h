@@ -42,7 +42,7 @@ struct Queue {
 struct Wait {
   Record record;
 };
-/// Leave: waiting cannot help. Unless the caller is superseded, a freeze ends only after its timeout.
+/// Leave, since waiting cannot help: the caller is superseded, or a freeze outlasts its timeout.
 struct TurnedAway {
   Record record;
   std::optional<GroupMark> superseded_by;
