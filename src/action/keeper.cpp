@@ -65,6 +65,10 @@ Work Keeper::as_work(Command script, std::optional<Duration> grace) {
   return {std::move(script), {.grace = grace, .kept_open = inbox_.address()}, abandonment()};
 }
 
+void Keeper::leave_post_nothing() {
+  if (!any_set(abandonment())) state_.save_progress(Progress::done);
+}
+
 JobGuard Keeper::start_guard(const Hold& hold, Duration grace) {
   return {{id_, hold.standing().times, grace, find_parent_of_steps(), start_time_now()},
           hold.connections(),
@@ -77,7 +81,7 @@ void Keeper::live(int (*work)(Keeper&)) {
     state_.save_progress(Progress::under_way);
     return work(*this);
   });
-  // The runner has then read the state too early to know how the work ended, so post will ask.
+  // The runner may then have read the state too early to know how the work ended, so post will ask.
   const bool outlived_step = any_set(abandonment());
   if (hold_ && !outlived_step) add_to_summary(hold_->take_summary(hidden_));
   end_step(code);

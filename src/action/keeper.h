@@ -37,6 +37,9 @@ public:
   /// One of these is set once nobody waits for the step: main was killed, post has begun, or the job is over.
   Events abandonment() { return {&main_, &inbox_, &job_end_}; }
 
+  /// Saves that post has nothing to do, unless the step is abandoned. Then the keeper stays until post asks.
+  void leave_post_nothing();
+
   /// A script of this step, as work that is stopped when the step is abandoned.
   Work as_work(Command script, std::optional<Duration> grace);
 

@@ -178,7 +178,7 @@ std::optional<JobGuard> guard_for_later_steps(Keeper& keeper, const Hold& hold, 
 }
 
 int leave_post_nothing(Keeper& keeper, int exit_code) {
-  keeper.state().save_progress(Progress::done);
+  keeper.leave_post_nothing();
   return exit_code;
 }
 

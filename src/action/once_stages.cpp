@@ -126,7 +126,7 @@ int once_main(Keeper& keeper) {
                           script_failed && !inputs.has("shell") ? advice : ""));
   }
   // A winner that failed may not have been able to say so, which leaves that to post.
-  if (!outcome.winner || outcome.exit_code == 0) keeper.state().save_progress(Progress::done);
+  if (!outcome.winner || outcome.exit_code == 0) keeper.leave_post_nothing();
   return outcome.exit_code;
 }
 

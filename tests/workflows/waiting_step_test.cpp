@@ -79,6 +79,19 @@ BOOST_AUTO_TEST_CASE(a_killed_main_leaves_no_waiter) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(post_ends_a_keeper_that_gave_up_its_wait_before_the_runner_read_the_state) {
+  Step& lock = job.uses(root_action, deploy.with());
+  Process& main = start_waiting(lock);
+  lock.move_on();
+  main.signal(SIGKILL);
+  // The keeper closes the step's output after it has saved the state for the last time.
+  const std::string output = "/proc/" + std::to_string(lock.keeper_pid()) + "/fd/1";
+  BOOST_TEST_REQUIRE(eventually([&] { return std::filesystem::read_symlink(output) == "/dev/null"; }));
+  lock.wait();
+  post_leaves_only_the_rival();
+  BOOST_TEST(eventually([&] { return !process_alive(lock.keeper_pid()); }));
+}
+
 BOOST_AUTO_TEST_CASE(post_removes_the_waiter_of_a_killed_keeper) {
   Step& lock = job.uses("acquire", deploy.with());
   start_waiting(lock);
