@@ -4,13 +4,14 @@
 
 #include "base/duration.h"
 #include "base/text.h"
+#include "lock/descriptions.h"
 
 namespace holdfast {
 namespace {
 
 constexpr std::size_t most_waited_for_shown = 5;
 
-/// Of a newer run no id is kept, so that is known by its link.
+/// The record keeps no id of a run that superseded this one, so such a run is recognised by its link.
 bool is_same_party(const InTheWay& one, const InTheWay& other) {
   if (!other.id.empty()) return one.id == other.id;
   return !other.link.empty() && one.link == other.link;
@@ -20,9 +21,8 @@ std::vector<SummaryLine> waited_for_lines(const LockSummary& summary) {
   std::vector<SummaryLine> lines;
   for (const InTheWay& other : summary.waited_for) {
     if (is_same_party(other, summary.in_the_way)) continue;
-    SummaryLine line{.text = other.who, .link = other.link};
+    SummaryLine line{.text = other.who + saying(other.reason), .link = other.link};
     if (other.is_freeze()) line.words = "a freeze by";
-    if (!other.reason.empty()) line.text += fmt::format(", saying \"{}\"", other.reason);
     if (std::ranges::count(lines, line) == 0) lines.push_back(line);
   }
   if (lines.size() > most_waited_for_shown) {
@@ -46,7 +46,7 @@ std::vector<SummaryRow> rows_on_who_is_in_the_way(NotAcquired::Why why, const In
 std::string release_command_line(const std::vector<std::string>& names, const LeftHeld& left) {
   std::string command = "holdfast release";
   if (left.owner.empty()) {
-    for (const Key& key : left.keys) command += " " + as_shell_word(format_keys({key}));
+    for (const Key& key : left.keys) command += " " + as_shell_word(format_key(key));
     return command;
   }
   for (const std::string& name : names) command += " " + as_shell_word(name);

@@ -63,7 +63,7 @@ OnceOutcome once_in_store(Keeper& keeper, const Options& inputs, const OnceSetti
                   keeper.interrupts(), keeper.runtime());
 }
 
-/// A result keeps only the context of whoever made it, so that names the job and its leg too.
+/// Puts the leg into the identity, both as its job and as part of its context.
 void name_leg(Identity& identity, const std::string& leg) {
   const Identity with_leg = own_identity("", leg);
   if (with_leg.job == environment("GITHUB_JOB") || with_leg.job.empty()) return;

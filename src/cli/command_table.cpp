@@ -39,21 +39,18 @@ constexpr CommandEntry all_commands[] = {
      "holdfast status --store s3://ci-locks\n"
      "holdfast status deploy --json | jq -r '.holders[].context'\n"
      "holdfast status --quiet --held-over 2h --waiting-over 30m",
-     "A holder that `holds` has a process that stays with it. One that is `reserved` was taken by acquire, "
-     "and\n"
-     "stands until it is released or runs out. \"No job for 9h\" means that nothing has worked under its key "
-     "since.\n"
-     "A lease moves on for as long as its holder lives, and a fixed end does not. An owner is a label that "
-     "was\n"
-     "given to acquire. To remove one holder or waiter: holdfast unlock NAME --force --id ID"},
+     "`holds` means that a process stays with the lock. `reserved` means that acquire took it, and\n"
+     "it stands until it is released or runs out. \"No job for 9h\" means that nothing has worked\n"
+     "under its key for 9 hours. A lease is renewed while its holder lives, and a fixed end is not.\n"
+     "An owner is a label that was given to acquire.\n"
+     "To remove one holder or waiter: holdfast unlock NAME --force --id ID"},
     {"history", taken_by::history, history_command, false, "[options] NAME",
      "Show who has held a lock, when and for how long, and how each hold ended.",
      "holdfast history production\n"
      "holdfast history production --json | jq '.[] | select(.outcome == \"lost\")'",
-     "It has the latest 20 holds, freezes, removed waiters and changes to the pool, or as many as fit in 4 "
-     "KiB.\n"
-     "WHEN is the grant, or the moment of the order, in UTC. \"Released\" does not say that the work "
-     "succeeded."},
+     "It has the latest 20 holds, freezes, removed waiters and changes to the pool, or as many as fit\n"
+     "in 4 KiB. WHEN is in UTC, and is when a hold or freeze began, or when a change was made.\n"
+     "\"Released\" does not say that the work succeeded."},
     {"unlock", taken_by::unlock, unlock_command, false, "[options] NAME --force [--id ID]",
      "Evict a lock's holders, or remove one holder or waiter. Each is told who did it and why.",
      "holdfast unlock deploy --force --reason 'hung on a prompt'\n"

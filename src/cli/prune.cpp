@@ -3,6 +3,7 @@
 #include "base/duration.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/listing_progress.h"
 #include "cli/store.h"
 #include "github/own_identity.h"
 #include "once/old_results.h"
@@ -15,17 +16,20 @@
 namespace holdfast {
 namespace {
 
+/// Such as "3M". Elsewhere a duration may have any letter case, but here that would delete nearly everything.
+bool may_mean_months(std::string_view age) {
+  if (!age.ends_with('M')) return false;
+  age.remove_suffix(1);
+  return trim(age).find_first_not_of("0123456789.") == std::string_view::npos;
+}
+
 Duration age_to_prune(const Invocation& invocation) {
   const char* example = "For example: holdfast prune --older-than 30d --dry-run";
   if (!invocation.operands.empty()) {
     throw Error(Fault::usage, "prune takes no key or name, since it goes through the whole store.",
                 fmt::format("{}. To run one key's work again, use `holdfast once --again`.", example));
   }
-  // Elsewhere a duration may have any letter case, but here the slip would delete nearly everything.
-  if (const auto text = invocation.options.text("older-than");
-      text && text->ends_with('M') &&
-      trim(std::string_view(*text).substr(0, text->size() - 1)).find_first_not_of("0123456789.") ==
-          std::string_view::npos) {
+  if (const auto text = invocation.options.text("older-than"); text && may_mean_months(*text)) {
     throw Error(Fault::usage,
                 fmt::format("--older-than is {}, which could be months or minutes.", quote(*text)),
                 "For months, write days, such as 90d. For minutes, write a small m.");
@@ -33,15 +37,6 @@ Duration age_to_prune(const Invocation& invocation) {
   if (const auto age = invocation.options.duration("older-than")) return *age;
   throw Error(Fault::usage, "prune needs --older-than, since work whose result is deleted will run again.",
               example);
-}
-
-OldResults find_with_progress(const LockStore& store, Duration age, TerminalLog& log) {
-  if (!log.can_draw_live_line()) return find_old_results(store, age, {});
-  OldResults found = find_old_results(store, age, [&](std::size_t read) {
-    log.draw_live_line(fmt::format("Listing the results: {} read so far from {}", read, store.label()));
-  });
-  log.draw_live_line("");
-  return found;
 }
 
 /// Says what became of each result as soon as that is known, so that a prune that fails has told what it did.
@@ -86,7 +81,9 @@ int prune_command(const Invocation& invocation) {
                    .is_dry_run = invocation.options.is_on("dry-run"),
                    .by = own_identity("holdfast prune")};
   LockStore store = open_store_for_once(store_url_of(invocation), invocation.options, invocation.runtime);
-  const OldResults old = find_with_progress(store, order.age, invocation.log);
+  const OldResults old = list_with_progress(
+      invocation.log, "results", store.label(),
+      [&](const auto& on_progress) { return find_old_results(store, order.age, on_progress); });
   PruneReport report(invocation.log);
   for (const Error& error : old.unreadable) report.add(error);
 

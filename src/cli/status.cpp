@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "cli/listing_progress.h"
 #include "cli/operands.h"
 #include "cli/status_views.h"
 #include "cli/store.h"
@@ -22,12 +23,8 @@ std::string status_tables(const std::vector<LockStatus>& statuses, const std::op
 }
 
 Survey survey_with_progress(LockStore& store, TerminalLog& log) {
-  if (!log.can_draw_live_line()) return store.survey();
-  Survey survey = store.survey([&](std::size_t read) {
-    log.draw_live_line(fmt::format("Listing the locks: {} read so far from {}", read, store.label()));
-  });
-  log.draw_live_line("");
-  return survey;
+  return list_with_progress(log, "locks", store.label(),
+                            [&](const auto& on_progress) { return store.survey(on_progress); });
 }
 
 /// The lock is worth showing even if the result cannot be read.
@@ -43,14 +40,14 @@ std::optional<KeyState> state_as_run_once_key(const LockStore& store, const std:
 }
 
 /// What `--held-over` and `--waiting-over` look for.
-class Alarm {
+class AgeLimits {
 public:
-  explicit Alarm(const Options& options)
+  explicit AgeLimits(const Options& options)
       : held_over_(options.duration("held-over")), waiting_over_(options.duration("waiting-over")) {}
 
-  [[nodiscard]] bool is_set() const { return held_over_ || waiting_over_; }
+  [[nodiscard]] bool are_given() const { return held_over_ || waiting_over_; }
 
-  [[nodiscard]] bool rings_for(const LockStatus& status) const {
+  [[nodiscard]] bool are_reached_by(const LockStatus& status) const {
     const auto has_older = [&](const std::vector<Party>& parties, std::optional<Duration> limit) {
       return limit && std::ranges::any_of(parties, [&](const Party& party) {
                return status.now - party.since.value_or(status.now) >= *limit;
@@ -69,7 +66,7 @@ private:
 int status_command(const Invocation& invocation) {
   const auto name = name_in_operands(invocation);
   const bool as_json = invocation.options.is_on("json");
-  const Alarm alarm(invocation.options);
+  const AgeLimits age_limits(invocation.options);
   LockStore store = open_store(invocation);
   Survey survey = name ? Survey{{store.inspect(*name)}} : survey_with_progress(store, invocation.log);
 
@@ -77,18 +74,19 @@ int status_command(const Invocation& invocation) {
   if (key && survey.locks.front().never_used)
     survey.locks = {inspect_once_lock(store, key_of_once_lock(*name).value_or(*name))};
   const bool never_used = name && survey.locks.front().never_used;
-  if (never_used && alarm.is_set()) {
+  if (never_used && age_limits.are_given()) {
     throw Error(Fault::usage, describe_unused_name(store, *name),
                 "A monitor of that name would never find anything. Check the name and the store.");
   }
-  if (alarm.is_set())
-    std::erase_if(survey.locks, [&](const LockStatus& lock) { return !alarm.rings_for(lock); });
+  if (age_limits.are_given())
+    std::erase_if(survey.locks, [&](const LockStatus& lock) { return !age_limits.are_reached_by(lock); });
 
   std::string text;
   if (never_used && as_json) warn_of_unused_name(store, *name);
   if (as_json) {
-    text = name && !alarm.is_set() ? status_json(survey.locks.front(), key) : status_json(survey.locks);
-  } else if (alarm.is_set() && survey.locks.empty()) {
+    text =
+        name && !age_limits.are_given() ? status_json(survey.locks.front(), key) : status_json(survey.locks);
+  } else if (age_limits.are_given() && survey.locks.empty()) {
     // Under cron, anything on stdout would be mailed.
     invocation.log.info(fmt::format("No lock on {} has been held or waited for that long.", store.label()));
   } else if (never_used) {
@@ -105,7 +103,7 @@ int status_command(const Invocation& invocation) {
         "one.");
   }
   for (const Error& error : survey.unreadable) invocation.log.error(error.what());
-  if (alarm.is_set() && !survey.locks.empty()) return exit_code::has_matches;
+  if (age_limits.are_given() && !survey.locks.empty()) return exit_code::has_matches;
   return survey.unreadable.empty() ? 0 : exit_code::unusable;
 }
 

@@ -78,9 +78,7 @@ std::string note_on_holder(const Party& holder, const LockStatus& status) {
   } else if (holder.has_lease) {
     notes.emplace_back("working");
   }
-  const auto is_removed = [&](const std::string& entry) {
-    return std::ranges::count(status.slots.pool, entry) == 0;
-  };
+  const auto is_removed = [&](const std::string& entry) { return !status.slots.has_entry(entry); };
   if (status.slots.is_stored && std::ranges::any_of(holder.slots, is_removed))
     notes.emplace_back("entry removed");
   return join(notes, ", ");

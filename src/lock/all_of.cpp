@@ -120,7 +120,7 @@ std::optional<Busy> AllOf::frozen_elsewhere(Instant give_up, Deadline deadline) 
 std::variant<Held, Busy> AllOf::wait_out_freeze(std::size_t frozen, const Attempt& attempt,
                                                 Deadline deadline) {
   release_between(0, frozen, deadline);
-  throw_if_turned_out();
+  throw_if_removed_by_id();
   const Duration interim = std::min(attempt.ttl, longest_lease_while_taking);
   auto result =
       parts_[frozen].lock->take({interim, attempt.give_up, attempt.renewing, /*is_partial=*/true}, deadline);
@@ -276,8 +276,8 @@ bool AllOf::may_be_granted() const {
   return std::ranges::any_of(parts_, [](const Part& part) { return part.lock->may_be_granted(); });
 }
 
-void AllOf::throw_if_turned_out() const {
-  for (const Part& part : parts_) part.lock->throw_if_turned_out();
+void AllOf::throw_if_removed_by_id() const {
+  for (const Part& part : parts_) part.lock->throw_if_removed_by_id();
 }
 
 bool AllOf::was_released_by_own_work() const {

@@ -27,7 +27,7 @@ public:
   [[nodiscard]] std::vector<Grant> grants() const override;
   Events wakeups() override;
   [[nodiscard]] bool may_be_granted() const override;
-  void throw_if_turned_out() const override;
+  void throw_if_removed_by_id() const override;
   [[nodiscard]] bool was_released_by_own_work() const override;
 
 private:

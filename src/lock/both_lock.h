@@ -29,7 +29,7 @@ public:
   [[nodiscard]] std::vector<Grant> grants() const override;
   Events wakeups() override;
   [[nodiscard]] bool may_be_granted() const override;
-  void throw_if_turned_out() const override { entry_->throw_if_turned_out(); }
+  void throw_if_removed_by_id() const override { entry_->throw_if_removed_by_id(); }
   [[nodiscard]] bool was_released_by_own_work() const override { return entry_->was_released_by_own_work(); }
 
 private:

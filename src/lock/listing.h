@@ -43,7 +43,7 @@ public:
   void spread(std::size_t items, std::size_t connections,
               const std::function<void(std::size_t connection, std::size_t item)>& work);
 
-  /// Calls `read`, which reads one record, and gives an error that will not pass to `on_unreadable`.
+  /// Calls `read`, which reads one record. If that fails for good, `on_unreadable` gets the error.
   void read_one(const std::function<void()>& read);
 
   void count_read(std::size_t count = 1);

@@ -65,7 +65,7 @@ inline Held earliest(const Held& one, const Held& other) {
 }
 
 struct Busy {
-  /// It has no waiters, groups or past.
+  /// Only the holders, the slots and the freeze are filled in.
   LockStatus status;
   /// The caller's place in the queue, from 1, if it is in one.
   std::optional<std::size_t> place;
@@ -218,7 +218,7 @@ public:
   [[nodiscard]] virtual bool may_be_granted() const { return true; }
 
   /// Throws if any look or release so far has found that somebody removed this caller by its id.
-  virtual void throw_if_turned_out() const {}
+  virtual void throw_if_removed_by_id() const {}
 
   /// A borrower's last call, in place of `release`. It leaves the hold standing for `term`, unless the hold
   /// was told to end and was only waiting for this borrower.

@@ -31,7 +31,7 @@ public:
   [[nodiscard]] std::vector<Grant> grants() const override;
   Events wakeups() override { return current().wakeups(); }
   [[nodiscard]] bool may_be_granted() const override { return fresh_->may_be_granted(); }
-  void throw_if_turned_out() const override { fresh_->throw_if_turned_out(); }
+  void throw_if_removed_by_id() const override { fresh_->throw_if_removed_by_id(); }
 
 private:
   [[nodiscard]] Lock& current() const { return found_ ? *found_ : *fresh_; }

@@ -25,6 +25,8 @@ struct Slots {
   /// Whether a holder has to be told which slot it got.
   [[nodiscard]] bool are_told_apart() const { return count > 1 || !pool.empty() || is_stored; }
 
+  [[nodiscard]] bool has_entry(const std::string& entry) const { return std::ranges::count(pool, entry) > 0; }
+
   [[nodiscard]] std::string label(std::size_t slot) const {
     return slot < pool.size() ? pool[slot] : std::to_string(slot);
   }
@@ -91,7 +93,7 @@ struct LockRequest {
   std::size_t count = 1;
   /// False if all legs of the caller's matrix have the same `attempt`.
   bool knows_its_leg = true;
-  /// Where a classic lock has room for one text, it gets the context alone, and not the whole identity.
+  /// A classic S3 lock names its holder with one text. If set, that is the context, not the whole identity.
   bool is_named_by_context = false;
 
   /// Whether others may hold the lock at the same time.

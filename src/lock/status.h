@@ -139,7 +139,7 @@ struct LockStatus {
   std::optional<Freeze> freeze;
   std::vector<GroupMark> groups;
   std::vector<RemovedEntry> removed_entries;
-  /// The holds and the freeze that go on are in it too. What started last is first.
+  /// Includes the present holds and the present freeze. What started last is first.
   std::vector<HistoryEntry> history;
 
   /// The slots that nobody holds, in the order in which they are given out.

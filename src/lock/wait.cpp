@@ -183,7 +183,7 @@ WaitResult wait_for(std::unique_ptr<Lock> lock, const Term& term, const Waiting&
   if (timed_out == nullptr) return Cancelled{};
   // A removal that only the withdrawal has found must not pass for a timeout, which a caller may take as no
   // failure.
-  lock->throw_if_turned_out();
+  lock->throw_if_removed_by_id();
   return std::move(*timed_out);
 }
 

@@ -24,9 +24,7 @@ bool would_wait_for_itself(const Busy& busy, const AcquisitionHooks& hooks) {
   for (const Party& holder : busy.status.holders) {
     if (find_entry(held, holder.id) == nullptr) continue;
     own.push_back(holder.id);
-    const auto is_in_pool = [&](const std::string& entry) {
-      return std::ranges::count(slots.pool, entry) > 0;
-    };
+    const auto is_in_pool = [&](const std::string& entry) { return slots.has_entry(entry); };
     own_slots += slots.is_stored ? std::ranges::count_if(holder.slots, is_in_pool) : holder.count;
   }
   const std::size_t needed = std::max(busy.count, busy.largest_ahead ? busy.largest_ahead->count : 1);

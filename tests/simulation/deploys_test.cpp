@@ -17,18 +17,13 @@ BOOST_AUTO_TEST_CASE(no_seed_breaks_a_promise) {
   std::map<End, int> ends;
   int reentries = 0;
   int takeovers = 0;
-  int broken = 0;
-  for (const auto seed : seeds(2000)) {
-    const Findings findings = play(draw_deploy_scenario, seed);
+  expect_no_seed_breaks_a_promise(draw_deploy_scenario, 2000, [&](const Findings& findings) {
     for (const ClientFate& fate : findings.fates) {
       ++ends[fate.end];
       reentries += fate.has_reentered ? 1 : 0;
       takeovers += fate.has_taken_over ? 1 : 0;
     }
-    if (findings.violations.empty()) continue;
-    BOOST_ERROR("seed " << seed << ": " << findings.violations.front());
-    if (++broken == 10) return;
-  }
+  });
   // A simulation in which no rule is ever met would prove nothing.
   if (seeds(2000).size() >= 1000) BOOST_TEST((ends.size() == 8U && reentries > 0 && takeovers > 0));
   BOOST_TEST_MESSAGE(ends[End::frozen] << " frozen, " << ends[End::superseded] << " superseded, "

@@ -126,7 +126,7 @@ void LockChecker::check_new_holder(const Record& before, const Record& after, co
 
 void LockChecker::check_removed_waiter(const Record& after, const Waiter& waiter) {
   if (calm_ && !leaving_.contains(waiter.id) && !deploys_.is_superseded(after.name, waiter) &&
-      !pools_.may_be_turned_out(waiter.id))
+      !pools_.may_be_refused_or_removed(waiter.id))
     violation("order", "a live waiter was dropped from " + after.name);
 }
 

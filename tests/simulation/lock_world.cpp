@@ -159,7 +159,8 @@ ClientFate LockWorld::live(const ClientPlan& plan, SimulatedProcess& process) {
 
 ClientFate::End LockWorld::end_by_error(const Error& error, const std::vector<Key>& keys) {
   if (error.fault() != Fault::usage && error.fault() != Fault::removed) return ClientFate::End::failed;
-  if (std::ranges::none_of(keys, [&](const Key& key) { return checker_.pools().may_be_turned_out(key.id); }))
+  if (std::ranges::none_of(
+          keys, [&](const Key& key) { return checker_.pools().may_be_refused_or_removed(key.id); }))
     return ClientFate::End::failed;
   return error.fault() == Fault::removed ? ClientFate::End::removed : ClientFate::End::refused;
 }

@@ -1,9 +1,12 @@
 #include "simulation/play.h"
 
+#include <boost/test/unit_test.hpp>
+
 #include <algorithm>
 #include <ranges>
 
 #include "lock/queue/format.h"
+#include "support/seeds.h"
 
 namespace holdfast::testing {
 namespace {
@@ -77,6 +80,18 @@ Findings play(Scenario (*draw)(SeededRandom&), std::int64_t seed, const BreakThe
   if (random.one_in(3)) world.expire_idle_record("a", world.now() + 5s);
   check_progress(world, scenario);
   return {world.checker().violations(), world.fates(), world.stopped_borrowers()};
+}
+
+void expect_no_seed_breaks_a_promise(Scenario (*draw)(SeededRandom&), std::int64_t usual_seeds,
+                                     const std::function<void(const Findings&)>& count) {
+  int broken = 0;
+  for (const auto seed : seeds(usual_seeds)) {
+    const Findings findings = play(draw, seed);
+    count(findings);
+    if (findings.violations.empty()) continue;
+    BOOST_ERROR("seed " << seed << ": " << findings.violations.front());
+    BOOST_TEST_REQUIRE(++broken < 10);
+  }
 }
 
 bool is_caught(Scenario (*draw)(SeededRandom&), const std::string& promise, void (*distort)(Record&)) {

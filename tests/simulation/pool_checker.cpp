@@ -26,7 +26,7 @@ void PoolChecker::note_whether_it_fits(Caller& caller) {
   const bool has_other_list = !asked.pool.empty() && !std::ranges::is_permutation(asked.pool, present.pool);
   if (present.is_stored ? has_other_list || caller.request.count > present.count
                         : caller.request.count > asked.count)
-    caller.may_be_turned_out = true;
+    caller.may_be_refused_or_removed = true;
 }
 
 void PoolChecker::ordering(const std::string& name, const PoolOrder& order) {
@@ -43,7 +43,7 @@ void PoolChecker::record_changed(const Record& before, const Record& after) {
   if (std::exchange(slots_[after.name], after.slots) != after.slots) {
     const bool was_dropped = before.slots.is_stored && !after.slots.is_stored;
     for (auto& [id, caller] : callers_) {
-      if (was_dropped && caller.name == after.name) caller.may_be_turned_out = true;
+      if (was_dropped && caller.name == after.name) caller.may_be_refused_or_removed = true;
       note_whether_it_fits(caller);
     }
   }

@@ -22,20 +22,22 @@ public:
   void ordered(const std::string& name, const PoolOrder& order);
 
   /// The same for `unlock --id`.
-  void removing(const std::string& id) { callers_[id].may_be_turned_out = true; }
+  void removing(const std::string& id) { callers_[id].may_be_refused_or_removed = true; }
   void removed(const std::string& id) { callers_[id].is_removed = true; }
 
   /// The client has all its names, and is about to work or to give out its key.
   void acquired(const std::vector<Grant>& grants);
 
   /// Whether it was removed, or has asked for what its lock did not have at some time since it arrived.
-  [[nodiscard]] bool may_be_turned_out(const std::string& id) { return callers_[id].may_be_turned_out; }
+  [[nodiscard]] bool may_be_refused_or_removed(const std::string& id) {
+    return callers_[id].may_be_refused_or_removed;
+  }
 
 private:
   struct Caller {
     std::string name;
     LockRequest request;
-    bool may_be_turned_out = false;
+    bool may_be_refused_or_removed = false;
     bool is_removed = false;
     Duration granted_at{};
   };

@@ -16,17 +16,12 @@ using End = ClientFate::End;
 BOOST_AUTO_TEST_CASE(no_seed_breaks_a_promise) {
   std::map<End, int> ends;
   int several = 0;
-  int broken = 0;
-  for (const auto seed : seeds(1000)) {
-    const Findings findings = play(draw_pool_scenario, seed);
+  expect_no_seed_breaks_a_promise(draw_pool_scenario, 1000, [&](const Findings& findings) {
     for (const ClientFate& fate : findings.fates) {
       ++ends[fate.end];
       several += fate.slot.find(',') != std::string::npos ? 1 : 0;
     }
-    if (findings.violations.empty()) continue;
-    BOOST_ERROR("seed " << seed << ": " << findings.violations.front());
-    if (++broken == 10) return;
-  }
+  });
   // A simulation in which no rule is ever met would prove nothing.
   if (seeds(1000).size() >= 1000)
     BOOST_TEST((ends[End::refused] > 0 && ends[End::removed] > 0 && ends[End::crashed] > 0 && several > 0));

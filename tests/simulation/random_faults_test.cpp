@@ -19,16 +19,11 @@ Findings simulate(std::int64_t seed, const BreakTheStore& break_the_store = {}) 
 
 BOOST_AUTO_TEST_CASE(no_seed_breaks_a_promise) {
   std::map<End, std::int64_t> ends;
-  int broken = 0;
   int stopped_borrowers = 0;
-  for (const auto seed : seeds(3000)) {
-    const Findings findings = simulate(seed);
+  expect_no_seed_breaks_a_promise(draw_scenario, 3000, [&](const Findings& findings) {
     for (const auto& fate : findings.fates) ++ends[fate.end];
     stopped_borrowers += findings.stopped_borrowers;
-    if (findings.violations.empty()) continue;
-    BOOST_ERROR("seed " << seed << ": " << findings.violations.front());
-    if (++broken == 10) return;
-  }
+  });
   // A simulation in which nothing goes wrong would prove nothing.
   if (seeds(3000).size() >= 1000) BOOST_TEST((ends.size() == 6U && stopped_borrowers > 0));
   for (const auto& [end, count] : ends) BOOST_TEST_MESSAGE("end " << static_cast<int>(end) << ": " << count);

@@ -13,7 +13,8 @@ constexpr int widely_spaced_ranks = 2;
 constexpr Duration wide_spacing = 1s;
 constexpr Duration narrow_spacing = 120ms;
 
-/// With the time that skipping takes, this keeps the cost of a waiter that dies just after it under 20 s.
+/// A waiter that dies just after a check-in delays others by this plus the time that skipping it takes. The
+/// sum must stay under 20 s.
 constexpr Duration between_check_ins = 6s;
 
 }  // namespace

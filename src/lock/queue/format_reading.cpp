@@ -233,7 +233,8 @@ Slots decode_slots(const json& document) {
   slots.count = number_at(document, "slots", limits::slots);
   slots.is_stored = flag_at(document, "pool_is_stored");
   require_field(slots.count > 0 || slots.is_stored, "slots");
-  if (!document.contains("pool") && !(slots.is_stored && slots.count > 0)) return slots;
+  const bool must_list_entries = slots.is_stored && slots.count > 0;
+  if (!must_list_entries && !document.contains("pool")) return slots;
   slots.pool = texts_at(document, "pool");
   require_field(std::set<std::string_view>(slots.pool.begin(), slots.pool.end()).size() == slots.count &&
                     slots.pool.size() == slots.count,

@@ -206,7 +206,7 @@ json encode_document(const Record& record) {
   return document;
 }
 
-/// Drops the oldest entries, from both, until the rest fit in the limit.
+/// Drops the oldest history entries from the record and from its document, until the rest fit in the limit.
 void fit_history(Record& record, json& document) {
   if (record.history.empty()) return;
   json& history = document["history"];

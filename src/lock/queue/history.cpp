@@ -40,7 +40,7 @@ void cut_text(HistoryEntry& entry) {
   }
 }
 
-Duration time_between(StoreTime start, StoreTime end) {
+Duration duration_between(StoreTime start, StoreTime end) {
   return std::max<Duration>(whole_milliseconds(end) - start, 0s);
 }
 
@@ -51,17 +51,6 @@ Outcome outcome_of(const Holder& holder, StoreTime end) {
                                : Outcome::evicted;
   if (end < holder.expires) return Outcome::released;
   return has_lease(holder) ? Outcome::lost : Outcome::expired;
-}
-
-template <typename Entry>
-Party party_in_history(const Entry& entry, std::size_t count) {
-  return {.id = entry.id,
-          .identity = entry.identity,
-          .since = entry.since,
-          .shared = entry.shared,
-          .owner = entry.owner,
-          .sequence = entry.sequence,
-          .count = count};
 }
 
 }  // namespace
@@ -75,11 +64,12 @@ HistoryEntry add_to_history(Record& record, HistoryEntry entry) {
 
 HistoryEntry history_of_hold(const Holder& holder, StoreTime end) {
   HistoryEntry entry{.outcome = outcome_of(holder, end),
-                     .party = party_in_history(holder, holder.slots.size()),
+                     .party = party_of_entry(holder),
                      .waited = holder.waited,
-                     .lasted = time_between(holder.since, end)};
+                     .lasted = duration_between(holder.since, end)};
   entry.party.fence = holder.fence;
   entry.party.slots = holder.slots;
+  entry.party.count = holder.slots.size();
   if (holder.eviction && !holder.eviction->is_release)
     entry.party.eviction = Eviction{holder.eviction->by, holder.eviction->reason};
   return entry;
@@ -89,16 +79,17 @@ HistoryEntry history_of_freeze(const Freeze& freeze, Outcome outcome, StoreTime 
   return {.kind = HistoryEntry::Kind::freeze,
           .outcome = outcome,
           .party = {.identity = freeze.by, .since = freeze.since},
-          .lasted = time_between(freeze.since, end),
+          .lasted = duration_between(freeze.since, end),
           .reason = freeze.reason};
 }
 
 HistoryEntry history_of_removed_waiter(const Waiter& waiter, const Eviction& order, StoreTime end) {
   HistoryEntry entry{.kind = HistoryEntry::Kind::wait,
                      .outcome = Outcome::evicted,
-                     .party = party_in_history(waiter, waiter.count),
-                     .waited = time_between(waiter.since, end)};
+                     .party = party_of_entry(waiter),
+                     .waited = duration_between(waiter.since, end)};
   entry.party.since = whole_milliseconds(end);
+  entry.party.count = waiter.count;
   entry.party.eviction = order;
   return entry;
 }

@@ -172,9 +172,9 @@ std::optional<Loss> QueueLock::notice_loss() {
 }
 
 /// Whether the record, as last seen, says that somebody removed this caller by its id.
-bool QueueLock::notice_turning_out() {
+bool QueueLock::notice_removal_by_id() {
   const RemovedCaller* removed = find_entry(stored_.record().removed_callers, applicant_.id);
-  if (removed != nullptr) turned_out_by_ = removed->order;
+  if (removed != nullptr) removal_by_id_ = removed->order;
   return removed != nullptr;
 }
 
@@ -208,7 +208,7 @@ Release QueueLock::release(Deadline deadline) {
     const bool holds = own_entry() != nullptr;
     note_outcome_of_removal();
     if (std::exchange(guessing, false) && holds) guessed_record_ = stored_.record();
-    const bool is_in_record = notice_turning_out() || holds || is_waiting();
+    const bool is_in_record = notice_removal_by_id() || holds || is_waiting();
     // Even without an entry a write is needed, if only a new version can stop a stray grant from landing.
     if (released_by_own_work_ || (!is_in_record && !stored_.write_may_yet_land())) break;
     // Another caller of the same owner has been given the key by now, and counts on the hold.

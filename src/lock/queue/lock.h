@@ -40,7 +40,7 @@ public:
   [[nodiscard]] std::vector<Grant> grants() const override { return {grant_}; }
   Events wakeups() override;
   [[nodiscard]] bool may_be_granted() const override { return own_entry() != nullptr || unconfirmed_; }
-  void throw_if_turned_out() const override;
+  void throw_if_removed_by_id() const override;
   [[nodiscard]] bool was_released_by_own_work() const override { return released_by_own_work_; }
 
   /// After `release`: whether the hold stays in the record, because borrowers still work under it or another
@@ -99,7 +99,7 @@ private:
   std::variant<Held, Busy> act(const Attempt& attempt, Deadline deadline);
   std::variant<Held, Busy> act_on(Decision decision, Deadline deadline);
   Busy reentry(const Holder& reservation);
-  bool notice_turning_out();
+  bool notice_removal_by_id();
   [[nodiscard]] Duration lease_for_crowd_in(const Record& record) const;
   [[nodiscard]] Busy undecided(Duration pause) const;
   std::optional<Held> extend(const Renewal& renewal, Deadline deadline);
@@ -116,7 +116,7 @@ private:
   HasHalf has_half_;
   Grant grant_;
   /// The order of `unlock --id`. Once the caller has left, the record no longer has it.
-  std::optional<Eviction> turned_out_by_;
+  std::optional<Eviction> removal_by_id_;
   bool adopted_ = false;
   std::optional<std::string> borrower_;
 

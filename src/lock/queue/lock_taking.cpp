@@ -62,8 +62,8 @@ std::variant<Held, Busy> QueueLock::take(const Attempt& attempt, Deadline deadli
 }
 
 std::variant<Held, Busy> QueueLock::act(const Attempt& attempt, Deadline deadline) {
-  notice_turning_out();
-  throw_if_turned_out();
+  notice_removal_by_id();
+  throw_if_removed_by_id();
   // A misspelt pool is refused without making a record of that name.
   const bool is_unknown_pool = !stored_.snapshot().bytes && !stored_.snapshot().denial &&
                                applicant_.request.count > applicant_.request.slots.count;
@@ -85,8 +85,8 @@ std::variant<Held, Busy> QueueLock::act(const Attempt& attempt, Deadline deadlin
   return lost_race();
 }
 
-void QueueLock::throw_if_turned_out() const {
-  if (turned_out_by_) throw refusal_of_removed_caller(grant_.key.name, *turned_out_by_);
+void QueueLock::throw_if_removed_by_id() const {
+  if (removal_by_id_) throw refusal_of_removed_caller(grant_.key.name, *removal_by_id_);
 }
 
 Decision QueueLock::decide_now(const Attempt& attempt) {
@@ -172,7 +172,7 @@ std::optional<Loss> QueueLock::complete(const Completion& completion, Deadline d
     // No work starts on an entry that was removed from its pool while the caller waited for something else.
     const bool is_outdated =
         adopted_ ? is_being_taken(*own_entry(), now) : !has_all_slots(record, own_entry()->slots);
-    if (!may_complete(record, request, now) || is_outdated || (!adopted_ && notice_turning_out())) {
+    if (!may_complete(record, request, now) || is_outdated || (!adopted_ && notice_removal_by_id())) {
       loss = Loss{Loss::Kind::overruled, "it was frozen, granted anew or removed"};
     } else if (completion.reentry) {
       reenter(record, grant_.key, request, renewed_for_, now);

@@ -13,14 +13,10 @@
 namespace holdfast {
 namespace {
 
-/// So many removed entries are shown by `status`, and for so long.
+/// How many removed entries `status` shows, and for how long.
 constexpr std::size_t most_removed_entries = 20;
 constexpr Duration memory_of_a_removed_entry = std::chrono::days(30);
 constexpr std::size_t longest_remover = 200;
-
-bool is_in_pool(const Record& record, const std::string& entry) {
-  return std::ranges::count(record.slots.pool, entry) > 0;
-}
 
 /// Empty if nobody holds or waits.
 std::string who_uses(Record& record, const Moment& now) {
@@ -37,23 +33,24 @@ void require_stored_pool(const Record& record) {
 
 void start_pool(Record& record, const std::vector<std::string>& entries, const Moment& now) {
   const Slots slots{entries.size(), entries, /*is_stored=*/true};
-  if (!same_slots(record.slots, slots)) {
-    if (const std::string user = who_uses(record, now); !user.empty()) {
-      throw Error(Fault::busy,
-                  fmt::format("{} is in use with {}, so nothing was changed: {}.", quote(record.name),
-                              describe(record.slots), user),
-                  record.slots.pool.empty()
-                      ? "Try again when nobody holds it or waits."
-                      : "First add just those entries, and then change the pool. Or wait until it is idle.");
-    }
-    for (EndedHold& ended : record.ended) ended.slots.clear();
+  if (same_slots(record.slots, slots)) {
+    record.slots = slots;
+    return;
   }
-  record.slots = slots;
+  if (const std::string user = who_uses(record, now); !user.empty()) {
+    throw Error(Fault::busy,
+                fmt::format("{} is in use with {}, so nothing was changed: {}.", quote(record.name),
+                            describe(record.slots), user),
+                record.slots.pool.empty()
+                    ? "Try again when nobody holds it or waits."
+                    : "First add just those entries, and then change the pool. Or wait until it is idle.");
+  }
+  replace_slots(record, slots);
 }
 
 void add_entries(Record& record, const std::vector<std::string>& entries) {
   for (const std::string& entry : entries) {
-    if (!is_in_pool(record, entry)) continue;
+    if (!record.slots.has_entry(entry)) continue;
     throw Error(
         Fault::usage,
         fmt::format("The pool {} has {} already, so nothing was changed.", quote(record.name), quote(entry)),
@@ -87,7 +84,7 @@ void add_entries(Record& record, const std::vector<std::string>& entries) {
 void remove_entries(Record& record, const PoolOrder& order, const Moment& now) {
   require_stored_pool(record);
   for (const std::string& entry : order.entries) {
-    if (!is_in_pool(record, entry)) refuse_unknown_entry(record, entry);
+    if (!record.slots.has_entry(entry)) refuse_unknown_entry(record, entry);
   }
   const std::string by = shorten(describe(order.by), longest_remover);
   for (const std::string& entry : order.entries) {
@@ -96,11 +93,11 @@ void remove_entries(Record& record, const PoolOrder& order, const Moment& now) {
   }
   keep_latest(record.removed_entries, most_removed_entries);
   record.slots.count = record.slots.pool.size();
-  // Their turn could never come. A live one is refused at its next look.
+  // A waiter for more entries than are left could never have them. It is refused at its next look.
   std::erase_if(record.waiters, [&](const Waiter& waiter) { return waiter.count > record.slots.count; });
 }
 
-/// A waiter expects one of the entries, and must not be given the slot of an ordinary lock.
+/// Waiters prevent this too: they expect an entry, and must not be given the slot of an ordinary lock.
 void drop_pool(Record& record, const Moment& now) {
   require_stored_pool(record);
   if (const std::string user = who_uses(record, now); !user.empty()) {
@@ -109,9 +106,8 @@ void drop_pool(Record& record, const Moment& now) {
         fmt::format("The pool {} is in use, so it was not dropped: {}.", quote(record.name), user),
         "Try again when nobody holds it or waits. To let nobody else in until then, remove its entries.");
   }
-  record.slots = {};
+  replace_slots(record, {});
   record.removed_entries.clear();
-  for (EndedHold& ended : record.ended) ended.slots.clear();
 }
 
 }  // namespace
@@ -125,9 +121,13 @@ HistoryEntry change_pool(Record& record, const PoolOrder& order, const Moment& n
       .reason = order.reason};
   switch (order.change) {
     case PoolChange::add:
-      record.slots.is_stored ? add_entries(record, order.entries) : start_pool(record, order.entries, now);
+      if (record.slots.is_stored) {
+        add_entries(record, order.entries);
+      } else {
+        start_pool(record, order.entries, now);
+      }
       std::erase_if(record.removed_entries,
-                    [&](const RemovedEntry& removed) { return is_in_pool(record, removed.entry); });
+                    [&](const RemovedEntry& removed) { return record.slots.has_entry(removed.entry); });
       entry.outcome = HistoryEntry::Outcome::added;
       break;
     case PoolChange::remove:
@@ -148,7 +148,7 @@ HistoryEntry change_pool(Record& record, const PoolOrder& order, const Moment& n
 bool is_fulfilled(const Record& record, const PoolOrder& order) {
   if (order.change == PoolChange::drop) return !record.slots.is_stored;
   return record.slots.is_stored && std::ranges::all_of(order.entries, [&](const std::string& entry) {
-           return is_in_pool(record, entry) == (order.change == PoolChange::add);
+           return record.slots.has_entry(entry) == (order.change == PoolChange::add);
          });
 }
 

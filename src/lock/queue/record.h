@@ -176,6 +176,17 @@ inline std::optional<StoreTime> awaited_since(const Waiter& waiter) {
   return waiter.due_since ? waiter.due_since : waiter.check_in_at;
 }
 
+/// A `Party` with the fields that holders and waiters have in common.
+template <typename Entry>
+Party party_of_entry(const Entry& entry) {
+  return {.id = entry.id,
+          .identity = entry.identity,
+          .since = entry.since,
+          .shared = entry.shared,
+          .owner = entry.owner,
+          .sequence = entry.sequence};
+}
+
 /// Drops the oldest of `entries`, which are first, until only `most` are left.
 template <typename Entry>
 void keep_latest(std::vector<Entry>& entries, std::size_t most) {

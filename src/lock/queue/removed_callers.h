@@ -9,10 +9,10 @@ namespace holdfast {
 /// noted, because it may still be waiting for another name, and would then take this one again too.
 void remove_caller(Record& record, const std::string& id, const Eviction& order, const Moment& now);
 
-/// For a caller that has heard of its removal.
+/// Is called once the caller has learnt of its removal.
 void forget_removed_caller(Record& record, const std::string& id);
 
-/// Those that have not come to hear of it for a week are dead.
+/// A caller that has not learnt of its removal within a week is taken for dead.
 void forget_old_removed_callers(Record& record, const Moment& now);
 
 }  // namespace holdfast

@@ -35,13 +35,17 @@ void Room::let_in(const Waiter& waiter) {
 }
 
 bool has_all_slots(const Record& record, const std::vector<std::string>& labels) {
-  return !record.slots.is_stored || std::ranges::all_of(labels, [&](const std::string& label) {
-    return std::ranges::count(record.slots.pool, label) > 0;
-  });
+  return !record.slots.is_stored ||
+         std::ranges::all_of(labels, [&](const std::string& label) { return record.slots.has_entry(label); });
 }
 
 bool same_slots(const Slots& first, const Slots& second) {
   return first.count == second.count && std::ranges::is_permutation(first.pool, second.pool);
+}
+
+void replace_slots(Record& record, const Slots& slots) {
+  record.slots = slots;
+  for (EndedHold& ended : record.ended) ended.slots.clear();
 }
 
 bool agree_on_slots(Record& record, const LockRequest& request, const Moment& now) {
@@ -52,9 +56,7 @@ bool agree_on_slots(Record& record, const LockRequest& request, const Moment& no
   if (same_slots(record.slots, request.slots)) return true;
   drop_abandoned_queue(record, now);
   if (!record.holders.empty() || !record.waiters.empty()) return false;
-  record.slots = request.slots;
-  // The old labels say nothing about the new slots.
-  for (EndedHold& ended : record.ended) ended.slots.clear();
+  replace_slots(record, request.slots);
   return true;
 }
 

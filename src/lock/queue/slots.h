@@ -25,6 +25,10 @@ bool has_all_slots(const Record& record, const std::vector<std::string>& labels)
 /// The order of a pool's entries does not matter.
 bool same_slots(const Slots& first, const Slots& second);
 
+/// Gives the lock other slots. Ended holds forget theirs, since the old labels say nothing about the new
+/// ones.
+void replace_slots(Record& record, const Slots& slots);
+
 /// Whether the caller may use the lock as it is. A stored pool decides the slots, and otherwise the first of
 /// the present users does, so this may change the record.
 bool agree_on_slots(Record& record, const LockRequest& request, const Moment& now);

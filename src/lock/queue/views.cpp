@@ -7,16 +7,6 @@
 namespace holdfast {
 namespace {
 
-template <typename Entry>
-Party party_of_entry(const Entry& entry) {
-  return {.id = entry.id,
-          .identity = entry.identity,
-          .since = entry.since,
-          .shared = entry.shared,
-          .owner = entry.owner,
-          .sequence = entry.sequence};
-}
-
 Party party_of_holder(const Holder& holder, const Moment& now) {
   Party party = party_of_entry(holder);
   party.expires = end_of(holder);

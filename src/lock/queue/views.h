@@ -10,9 +10,10 @@ ProtocolName protocol_of(bool has_classic_half);
 
 Party party_of(const Waiter& waiter);
 
-/// For these two, the record must have been advanced to `now`. The first has only what keeps a waiter out:
-/// the holders, the slots and the freeze.
+/// Only the holders, the slots and the freeze. The record must have been advanced to `now`.
 LockStatus holders_in(const Record& record, const Moment& now);
+
+/// The whole status. The record must have been advanced to `now`.
 LockStatus status_of(const Record& record, const Moment& now);
 
 FoundHold found_hold(const Key& key, const Holder& holder);

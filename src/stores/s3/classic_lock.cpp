@@ -149,8 +149,8 @@ ClassicKey KeyListLock::put_key(StoreTime since, StoreTime end, KeyMarks marks, 
     return ClassicKey::make(keys_.stem(), grant_.key.id, since, end, marks, serial_++);
   };
   auto key = next_key();
-  // Another process may have drawn the same serial number. Its key is the proof of the hold, and must stay
-  // apart.
+  // Another process may have drawn the same serial number. The new key must differ from the present one,
+  // which is the proof that the hold has lasted.
   if (key == current_) key = next_key();
   unconfirmed_.push_back(key);
   has_put_ = true;
