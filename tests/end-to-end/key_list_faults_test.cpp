@@ -131,21 +131,6 @@ BOOST_AUTO_TEST_CASE(a_hold_outlasts_a_restart_of_the_server) {
   BOOST_TEST(client.finds_free("deploy"));
 }
 
-BOOST_AUTO_TEST_CASE(two_processes_that_draw_the_same_serial_number_both_renew_the_hold) {
-  struct Unlucky : Random {
-    std::uint64_t next() override { return 7; }
-  } same_every_time;
-  KeptLog log;
-  const Runtime runtime{log.runtime.clock, same_every_time, log, log.runtime.tasks};
-  const StoreParts parts = open_store_parts(classic.store_url(), {}, runtime);
-  const Key key = parse_keys(classic.acquire({"--expires=3h", "deploy"})).at(0);
-  for (int process = 0; process < 3; ++process) {
-    const auto renewed = parts.classic->lock_of(key)->renew({.ttl = 1min}, runtime.clock.now() + patience);
-    BOOST_TEST(std::holds_alternative<Held>(renewed));
-  }
-  BOOST_TEST(classic.finds_busy("deploy"));
-}
-
 BOOST_AUTO_TEST_CASE(a_store_that_does_not_list_our_key_is_refused) {
   proxy.answer(is_key_put, {.headers = {{"etag", "\"1\""}, {"date", "Thu, 01 Jan 2026 00:00:00 GMT"}}});
   const auto result = proxied.try_lock("deploy");

@@ -36,6 +36,7 @@ struct ClassicKey {
   /// Nothing for an old client's key.
   [[nodiscard]] std::optional<KeyMarks> marks() const;
   [[nodiscard]] bool paired() const { return marks().value_or(KeyMarks{}).paired; }
+  [[nodiscard]] bool watched() const { return marks().value_or(KeyMarks{}).watched; }
   [[nodiscard]] StoreTime since() const;
   /// Before this, nobody else takes the lock.
   [[nodiscard]] StoreTime holds_until() const;

@@ -81,7 +81,8 @@ std::variant<Held, Busy> KeyListLock::take(const Attempt& attempt, Deadline dead
     take_back(after, deadline);
     return collided(asked_at);
   }
-  confirm(key, own_keys(after), deadline);
+  listed_ = own_keys(after);
+  confirm(key, listed_, deadline);
   grant_ = {.key = {grant_.key.name, key.key.created, key.key.id, key.key.expires}, .term = attempt.ttl};
   return Held{asked_at + attempt.ttl};
 }
@@ -149,9 +150,9 @@ ClassicKey KeyListLock::put_key(StoreTime since, StoreTime end, KeyMarks marks, 
     return ClassicKey::make(keys_.stem(), grant_.key.id, since, end, marks, serial_++);
   };
   auto key = next_key();
-  // Another process may have drawn the same serial number. The new key must differ from the present one,
-  // which is the proof that the hold has lasted.
-  if (key == current_) key = next_key();
+  // Another process may have drawn the same serial number. The new key must differ from those that are there,
+  // which are the proof that the hold has lasted.
+  for (std::size_t taken = 0; taken < listed_.size() && has_key(listed_, key); ++taken) key = next_key();
   unconfirmed_.push_back(key);
   has_put_ = true;
   seen_before_release_.reset();
@@ -187,6 +188,7 @@ bool KeyListLock::is_unconfirmed(const ClassicKey& key) const { return has_key(u
 
 void KeyListLock::confirm(const ClassicKey& key, const std::vector<ClassicKey>& outdated, Deadline deadline) {
   current_ = key;
+  has_own_end_ = true;
   std::erase(unconfirmed_, key);
   std::vector<ClassicKey> others = outdated;
   std::erase(others, key);
@@ -199,31 +201,49 @@ std::variant<Held, Loss> KeyListLock::renew(const Renewal& renewal, Deadline dea
   if (const auto* loss = std::get_if<Loss>(&looked)) return *loss;
   const ClassicKey earlier = current_.value_or(ClassicKey{});
   if (!context_) context_ = keys_.read_context(earlier, deadline);
+  const std::vector<ClassicKey> before = listed_;
 
-  KeyMarks marks = earlier.marks().value_or(KeyMarks{});
-  marks.watched = renewal.is_counted_on() || (marks.watched && !renewal.is_known_unwatched);
+  const KeyMarks marks{
+      .paired = earlier.paired(),
+      .watched = renewal.is_counted_on() ||
+                 (std::ranges::any_of(before, &ClassicKey::watched) && !renewal.is_known_unwatched)};
+  const bool may_shorten = renewal.may_shorten && !marks.watched;
   const auto& time = std::get<ReplyTime>(looked);
   StoreTime end = classic_end(time.now, renewal.ttl, time.resolution);
-  if (marks.watched || !renewal.may_shorten) end = std::max(end, classic_end(earlier.holds_until(), 0s, 0s));
-  const ClassicKey later = put_key(earlier.since(), end, marks, deadline);
+  if (!may_shorten) end = std::max(end, classic_end(earlier.holds_until(), 0s, 0s));
+  const bool shortens = may_shorten && std::ranges::any_of(before, [&](const ClassicKey& key) {
+                          return end < key.blocks_until();
+                        });
 
-  // Only an earlier key that is still there shows that the new one came before any release or lapse.
-  const KeyListing listing = keys_.list(deadline);
-  auto outdated = own_keys(listing);
-  if (const auto loss = follow_hold(listing)) {
-    std::erase_if(outdated, [&](const ClassicKey& key) { return !is_unconfirmed(key); });
-    remove_keys(outdated, deadline);
-    return *loss;
+  ClassicKey later = put_key(earlier.since(), end, marks, deadline);
+  if (const auto loss = prove(later, deadline)) return *loss;
+  // No earlier key will be left. Another process may have put the very same key, and needs a second as proof.
+  if (shortens) {
+    later = put_key(earlier.since(), end, marks, deadline);
+    if (const auto loss = prove(later, deadline)) return *loss;
   }
   // The last key stays until the next renewal, since a listing that overlaps a swap may show neither key.
-  const ClassicKey last = current_.value_or(later);
-  const bool was_watched = last.marks().value_or(KeyMarks{}).watched && !renewal.is_known_unwatched;
-  const bool shortens = !marks.watched && !was_watched && end < last.blocks_until();
+  const StoreTime last_end = current_.value_or(later).key.expires;
+  std::vector<ClassicKey> outdated = listed_;
   std::erase_if(outdated, [&](const ClassicKey& key) {
-    return !shortens && !is_unconfirmed(key) && key.key.expires >= last.key.expires;
+    // Only keys that came before its own may go, or two processes could delete each other's.
+    return !is_unconfirmed(key) && !(has_key(before, key) && (shortens || key.key.expires < last_end));
   });
   confirm(later, outdated, deadline);
   return Held{asked_at + renewal.ttl};
+}
+
+/// Only another key that is still there shows that the new one came before any release or lapse.
+std::optional<Loss> KeyListLock::prove(const ClassicKey& key, Deadline deadline) {
+  auto loss = follow_hold(keys_.list(deadline));
+  if (!loss) {
+    std::erase(unconfirmed_, key);
+    return std::nullopt;
+  }
+  std::vector<ClassicKey> too_late = listed_;
+  std::erase_if(too_late, [&](const ClassicKey& listed) { return !is_unconfirmed(listed); });
+  remove_keys(too_late, deadline);
+  return loss;
 }
 
 std::optional<Loss> KeyListLock::check(Deadline deadline) {
@@ -234,7 +254,7 @@ std::optional<Loss> KeyListLock::check(Deadline deadline) {
 
 std::variant<ReplyTime, Loss> KeyListLock::look(Deadline deadline) {
   // A GET costs a twelfth of a listing. An adopted hold may have later keys, so it is listed until renewed.
-  if (current_ && context_) {
+  if (current_ && has_own_end_) {
     const auto time = keys_.find(*current_, deadline);
     if (time && time->latest_date() < current_->holds_until()) return *time;
   }
@@ -244,10 +264,11 @@ std::variant<ReplyTime, Loss> KeyListLock::look(Deadline deadline) {
 }
 
 std::optional<Loss> KeyListLock::follow_hold(const KeyListing& listing) {
-  auto own = own_keys(listing);
+  listed_ = own_keys(listing);
+  auto own = listed_;
   std::erase_if(own, [&](const ClassicKey& key) { return is_unconfirmed(key); });
   // An earlier key does not make up for the one on whose end this process counts.
-  if (current_ && context_)
+  if (current_ && has_own_end_)
     std::erase_if(own, [&](const ClassicKey& key) { return key.key.expires < current_->key.expires; });
   if (own.empty()) return Loss{Loss::Kind::lost, "its key was released or deleted, or it ran out"};
   const ClassicKey latest = std::ranges::max(own, {}, [](const ClassicKey& key) { return key.key.expires; });

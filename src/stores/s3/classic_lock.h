@@ -49,6 +49,7 @@ private:
   /// The store's time, if the hold stands. It leaves the hold's key in `current_`.
   std::variant<ReplyTime, Loss> look(Deadline deadline);
   std::optional<Loss> follow_hold(const KeyListing& listing);
+  std::optional<Loss> prove(const ClassicKey& key, Deadline deadline);
   [[nodiscard]] bool is_unconfirmed(const ClassicKey& key) const;
   void confirm(const ClassicKey& key, const std::vector<ClassicKey>& outdated, Deadline deadline);
 
@@ -67,6 +68,10 @@ private:
 
   /// The key that is known to have held the lock most recently.
   std::optional<ClassicKey> current_;
+  /// This process has taken or renewed the hold, and so counts on an end.
+  bool has_own_end_ = false;
+  /// The hold's keys at the last listing.
+  std::vector<ClassicKey> listed_;
   /// Keys that were sent and prove nothing: they may have landed after a release or a lapse.
   std::vector<ClassicKey> unconfirmed_;
   /// Keys whose PUT got no answer, and that have not been seen since.
