@@ -143,6 +143,20 @@ BOOST_AUTO_TEST_CASE(processes_that_draw_the_same_serial_number_one_after_anothe
   BOOST_TEST(minutes_left() == 180);
 }
 
+BOOST_AUTO_TEST_CASE(commands_that_shorten_a_hold_together_keep_the_old_action_out) {
+  for (int round = 0; round < 10; ++round) {
+    const std::string reserved = both.acquire({"--expires=3h", "deploy"});
+    Process first = both.start({"renew", reserved, "--expires=1h"});
+    Process second = both.start({"renew", reserved, "--expires=1h"});
+    BOOST_TEST(first.wait().exited(0));
+    BOOST_TEST(second.wait().exited(0));
+    BOOST_TEST(minutes_left() == 60);
+    BOOST_TEST_REQUIRE(!old.try_lock());
+    BOOST_TEST(both.call({"release", reserved}).exited(0));
+    BOOST_TEST(keys().empty());
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace holdfast::testing
