@@ -20,7 +20,7 @@ struct SameEveryTime : Random {
   std::uint64_t number;
 };
 
-/// One that has the key, and the serial number that it draws.
+/// What one process asks for, and the serial number that it draws for its key.
 struct Renewer {
   Renewal renewal;
   std::uint64_t serial;
@@ -61,12 +61,10 @@ struct KeyListReservation : KeyListBucket {
 
   /// Zero if the lock is free.
   std::int64_t minutes_left() const {
-    KeptLog log;
-    const StoreParts parts = open_store_parts(classic.store_url(), {}, log.runtime);
-    const auto status = parts.classic->look_at("deploy", {}, log.runtime.clock.now() + patience);
-    if (status.holders.empty()) return 0;
-    return std::chrono::round<std::chrono::minutes>(status.holders.at(0).expires.value() - status.now)
-        .count();
+    const nlohmann::json holders = classic.status("deploy").at("holders");
+    if (holders.empty()) return 0;
+    const std::chrono::seconds left(holders.at(0).at("left_seconds").get<std::int64_t>());
+    return std::chrono::round<std::chrono::minutes>(left).count();
   }
 
   /// In every order, each renewal succeeds, and the hold is left with one of these ends.
@@ -93,11 +91,11 @@ BOOST_AUTO_TEST_CASE(two_that_shorten_a_hold_leave_it_standing) {
   check_together({moving_the_end(1h, 100), moving_the_end(1h, 200)}, {60});
 }
 
-BOOST_AUTO_TEST_CASE(so_do_two_that_draw_the_same_serial_number) {
+BOOST_AUTO_TEST_CASE(two_that_shorten_a_hold_with_the_same_serial_number_leave_it_standing) {
   check_together({moving_the_end(1h, 100), moving_the_end(1h, 100)}, {60});
 }
 
-BOOST_AUTO_TEST_CASE(of_different_ends_one_stands) {
+BOOST_AUTO_TEST_CASE(three_that_ask_for_different_ends_leave_one_of_those_ends) {
   check_together({moving_the_end(1h, 100), moving_the_end(2h, 200), moving_the_end(4h, 300)}, {60, 120, 240});
 }
 

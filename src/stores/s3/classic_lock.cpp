@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <iterator>
 #include <utility>
 
 #include "base/retry.h"
@@ -217,23 +218,27 @@ std::variant<Held, Loss> KeyListLock::renew(const Renewal& renewal, Deadline dea
 
   ClassicKey later = put_key(earlier.since(), end, marks, deadline);
   if (const auto loss = prove(later, deadline)) return *loss;
-  // No earlier key will be left. Another process may have put the very same key, and needs a second as proof.
+  // Shortening deletes every earlier key. If another process has put the very same key as this one, it would
+  // then find no other, take the hold for lost and delete the only key. A second key prevents that.
   if (shortens) {
     later = put_key(earlier.since(), end, marks, deadline);
     if (const auto loss = prove(later, deadline)) return *loss;
   }
   // The last key stays until the next renewal, since a listing that overlaps a swap may show neither key.
   const StoreTime last_end = current_.value_or(later).key.expires;
-  std::vector<ClassicKey> outdated = listed_;
-  std::erase_if(outdated, [&](const ClassicKey& key) {
-    // Only keys that came before its own may go, or two processes could delete each other's.
-    return !is_unconfirmed(key) && !(has_key(before, key) && (shortens || key.key.expires < last_end));
-  });
+  const auto is_outdated = [&](const ClassicKey& key) {
+    if (is_unconfirmed(key)) return true;
+    // If a key that appeared during this renewal could go, two processes could delete each other's.
+    return has_key(before, key) && (shortens || key.key.expires < last_end);
+  };
+  std::vector<ClassicKey> outdated;
+  std::ranges::copy_if(listed_, std::back_inserter(outdated), is_outdated);
   confirm(later, outdated, deadline);
   return Held{asked_at + renewal.ttl};
 }
 
-/// Only another key that is still there shows that the new one came before any release or lapse.
+/// Checks that the new `key` landed before any release or lapse, which only another key of the hold can show.
+/// If it did not, this deletes it again.
 std::optional<Loss> KeyListLock::prove(const ClassicKey& key, Deadline deadline) {
   auto loss = follow_hold(keys_.list(deadline));
   if (!loss) {

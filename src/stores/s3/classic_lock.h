@@ -68,7 +68,7 @@ private:
 
   /// The key that is known to have held the lock most recently.
   std::optional<ClassicKey> current_;
-  /// This process has taken or renewed the hold, and so counts on an end.
+  /// This process has taken or renewed the hold. From then on, a key with an earlier end is no proof of it.
   bool has_own_end_ = false;
   /// The hold's keys at the last listing.
   std::vector<ClassicKey> listed_;
