@@ -2,20 +2,17 @@
 
 #include <fmt/core.h>
 
-#include <future>
+#include <memory>
 #include <utility>
 
 #include "base/duration.h"
 #include "base/text.h"
 #include "net/json_fields.h"
-#include "os/captured_run.h"
+#include "os/login_helper.h"
 #include "os/system.h"
 
 namespace holdfast {
 namespace {
-
-/// It may be waiting for a person to log in through a browser.
-constexpr Duration longest_helper_run = 5min;
 
 struct HelperCommand {
   std::vector<std::string> words;
@@ -25,15 +22,15 @@ struct HelperCommand {
 };
 
 // Neither the arguments nor the output are ever shown: both may hold secrets.
-std::string output_of_helper(const HelperCommand& helper, Instant deadline, Flag& cancel) {
+std::string output_of_helper(const HelperCommand& helper, LoginHelper& ended) {
   const auto action = fmt::format("start {}, {}", quote(helper.words.front()), helper.origin);
-  const auto run = run_captured(helper.words, deadline, {&cancel});
+  const auto run = ended.take_run();
   if (!run) throw system_failure(Fault::denied, action, helper.advice_if_missing);
   if (!run->exit_code) {
-    throw Error(
-        Fault::denied,
-        fmt::format("No credentials came from {} in {}.", helper.origin, format_duration(longest_helper_run)),
-        helper.advice_if_failing);
+    throw Error(Fault::denied,
+                fmt::format("No credentials came from {} in {}.", helper.origin,
+                            format_duration(LoginHelper::longest_run)),
+                helper.advice_if_failing);
   }
   if (*run->exit_code == 0) return run->output;
   const auto said = printable(shorten(trim(run->errors), 300));
@@ -43,63 +40,22 @@ std::string output_of_helper(const HelperCommand& helper, Instant deadline, Flag
               helper.advice_if_failing);
 }
 
-/// A helper can take longer than any one request may. So it runs in a task of its own, and goes on while its
-/// callers come and go.
-class CredentialHelper {
-public:
-  CredentialHelper(HelperCommand command, const Runtime& runtime)
-      : command_(std::move(command)), runtime_(runtime) {}
-  CredentialHelper(const CredentialHelper&) = delete;
-  CredentialHelper& operator=(const CredentialHelper&) = delete;
-  ~CredentialHelper() { cancel_->set(); }
-
-  IssuedCredentials issue(Deadline deadline) {
-    Clock& clock = runtime_.clock;
-    if (!output_.valid()) start();
-    clock.sleep_until(deadline.of_request(clock.now()), {ended_.get()});
-    if (!ended_->is_set()) {
-      if (!std::exchange(has_explained_, true))
-        runtime_.log.info(fmt::format("Waiting for {}.", command_.origin));
-      throw Error(Fault::not_ready, fmt::format("No credentials came in time from {}.", command_.origin),
-                  "Allow a longer timeout, where the command has one. " + command_.advice_if_failing);
-    }
-    has_explained_ = true;
-    auto fields = json_fields(output_.get());
+CredentialIssuer helper_issuer(const HelperCommand& command, const Runtime& runtime) {
+  const auto helper = std::make_shared<LoginHelper>(
+      LoginHelper::Plan{
+          .arguments = command.words, .origin = command.origin, .advice = command.advice_if_failing},
+      runtime);
+  const auto issue = [command, helper, runtime](Deadline deadline) {
+    helper->await(deadline);
+    auto fields = json_fields(output_of_helper(command, *helper));
     if (fields["Version"] != "1") {
       throw Error(
-          Fault::denied, fmt::format("The output of {} is not JSON with \"Version\": 1.", command_.origin),
+          Fault::denied, fmt::format("The output of {} is not JSON with \"Version\": 1.", command.origin),
           "It must print one object, with Version, AccessKeyId and SecretAccessKey, and nothing else.");
     }
-    return read_issued_credentials(std::move(fields), clock.wall(), command_.origin);
-  }
-
-private:
-  void start() {
-    ended_->clear();
-    const Instant deadline = runtime_.clock.now() + longest_helper_run;
-    const auto run = std::make_shared<std::packaged_task<std::string()>>(
-        [this, deadline] { return output_of_helper(command_, deadline, *cancel_); });
-    output_ = run->get_future();
-    task_ = runtime_.tasks.start([this, run] {
-      (*run)();
-      ended_->set();
-    });
-  }
-
-  const HelperCommand command_;
-  const Runtime runtime_;
-  const std::unique_ptr<Flag> cancel_ = runtime_.tasks.new_flag();
-  const std::unique_ptr<Flag> ended_ = runtime_.tasks.new_flag();
-  /// Only the first run holds up the work, so only that is mentioned.
-  bool has_explained_ = false;
-  std::future<std::string> output_;
-  std::unique_ptr<Task> task_;
-};
-
-CredentialIssuer helper_issuer(const HelperCommand& command, const Runtime& runtime) {
-  return {command.origin, [helper = std::make_shared<CredentialHelper>(command, runtime)](Deadline deadline) {
-            return helper->issue(deadline);
-          }};
+    return read_issued_credentials(std::move(fields), runtime.clock.wall(), command.origin);
+  };
+  return {command.origin, issue};
 }
 
 bool escapes_next(std::string_view rest, char open_quote) {

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/event.h"
@@ -17,10 +18,10 @@ struct CapturedRun {
   std::string errors;
 };
 
-/// Runs a short-lived program with no input and no terminal, in a process group of its own. That is killed at
-/// `deadline`, or once one of `cancel` is set. The first argument is looked up on PATH. Nothing if it could
-/// not be started, with `errno` set.
+/// Runs a short-lived program with no terminal, in a process group of its own. That is killed at `deadline`,
+/// or once one of `cancel` is set. The first argument is looked up on PATH, and `input` has at most 4 KiB.
+/// Nothing if it could not be started, with `errno` set.
 std::optional<CapturedRun> run_captured(const std::vector<std::string>& arguments, Instant deadline,
-                                        const Events& cancel = {});
+                                        const Events& cancel = {}, std::string_view input = {});
 
 }  // namespace holdfast

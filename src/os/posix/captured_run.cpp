@@ -43,16 +43,17 @@ private:
   std::string& text_;
 };
 
-std::optional<pid_t> spawn_in_own_session(const std::vector<std::string>& arguments, int output, int errors) {
+std::optional<pid_t> spawn_in_own_session(const std::vector<std::string>& arguments, int input, int output,
+                                          int errors) {
   std::vector<char*> words;
   for (const std::string& word : arguments) words.push_back(const_cast<char*>(word.c_str()));
   words.push_back(nullptr);
 
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
+  posix_spawn_file_actions_adddup2(&files, input, STDIN_FILENO);
   posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&files, errors, STDERR_FILENO);
-  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   // The mask that `init` sets is empty. In a mere group of its own, a program that prompts would be
@@ -70,11 +71,15 @@ std::optional<pid_t> spawn_in_own_session(const std::vector<std::string>& argume
 }  // namespace
 
 std::optional<CapturedRun> run_captured(const std::vector<std::string>& arguments, Instant deadline,
-                                        const Events& cancel) {
+                                        const Events& cancel, std::string_view input) {
+  Pipe filled;
+  if (!write_all(filled.write_end.get(), input)) return std::nullopt;
+  filled.write_end = {};
   CapturedRun run;
   CapturedStream output(run.output);
   CapturedStream errors(run.errors);
-  const auto child = spawn_in_own_session(arguments, output.write_end(), errors.write_end());
+  const auto child =
+      spawn_in_own_session(arguments, filled.read_end.get(), output.write_end(), errors.write_end());
   if (!child) return std::nullopt;
 
   Clock& clock = real_clock();
