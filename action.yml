@@ -7,8 +7,8 @@ branding:
 inputs:
   store:
     description: >-
-      Where the lock is kept, such as s3://bucket/prefix. Without `store` or `bucket`, the variable
-      HOLDFAST_STORE is used.
+      Where the lock is kept, such as s3://bucket/prefix, or github for this repository. Without `store` or
+      `bucket`, the variable HOLDFAST_STORE is used.
   bucket:
     description: An S3 bucket, in place of `store`. It means s3://BUCKET?protocol=both.
   name:
@@ -18,9 +18,9 @@ inputs:
     default: (none)
   lease:
     description: >-
-      How long after its last renewal a dead holder's lock frees itself. The default is 60s, or 15m with
-      temporary credentials that Holdfast cannot refresh. With `key`, how long this job can delay a release if
-      it dies.
+      How long after its last renewal a dead holder's lock frees itself. The default is 60s, 3m on a git
+      store, or 15m with temporary credentials that Holdfast cannot refresh. With `key`, how long this job can
+      delay a release if it dies.
   expires:
     description: >-
       With `lease` or `run`, a fixed end, counted from the grant, at which the work is stopped. Alone, it is
@@ -32,7 +32,7 @@ inputs:
   timeout:
     description: How long to wait. 0 tries once. The default is `expires`, else 15m.
   timeout-poll:
-    description: The longest pause between two looks at the lock. The default is 5s.
+    description: The longest pause between two looks at the lock. The default is 5s, or 30s on a git store.
   context:
     description: Shown to waiters, beside the job, its commit, its actor, the host and the run's link.
     default: "${{ github.workflow }} #${{ github.run_number }}"
@@ -82,6 +82,11 @@ inputs:
       The key of a lock that the `acquire` Action took. The step checks that it is still held, keeps it alive
       while this job runs, and leaves it held. An empty key is an error, unless `name` gives a lock to take.
     default: none
+  github-token:
+    description: >-
+      The token for a git store on this job's own server, such as `store: github`. It is sent to no other. The job's
+      own needs `contents: write`.
+    default: ${{ github.token }}
   role-to-assume:
     description: "An AWS role to assume through GitHub's OIDC. The job needs `id-token: write`."
   aws-region:

@@ -7,8 +7,8 @@ branding:
 inputs:
   store:
     description: >-
-      Where the lock is kept, such as s3://bucket/prefix. Without `store` or `bucket`, the variable
-      HOLDFAST_STORE is used.
+      Where the lock is kept, such as s3://bucket/prefix, or github for this repository. Without `store` or
+      `bucket`, the variable HOLDFAST_STORE is used.
   bucket:
     description: An S3 bucket, in place of `store`. It means s3://BUCKET?protocol=both.
   name:
@@ -25,7 +25,7 @@ inputs:
   timeout:
     description: How long to wait. 0 tries once. The default is `expires`, if that is given, else 15m.
   timeout-poll:
-    description: The longest pause between two looks at the lock. The default is 5s.
+    description: The longest pause between two looks at the lock. The default is 5s, or 30s on a git store.
   context:
     description: Shown to waiters, beside the job, its commit, its actor, the host and the run's link.
     default: "${{ github.workflow }} #${{ github.run_number }}"
@@ -57,6 +57,11 @@ inputs:
     description: >-
       What to do when `timeout` has passed, or a freeze outlasts it. The default is fail; skip ends the step
       green, with the output `acquired` false.
+  github-token:
+    description: >-
+      The token for a git store on this job's own server, such as `store: github`. It is sent to no other. The job's
+      own needs `contents: write`.
+    default: ${{ github.token }}
   role-to-assume:
     description: "An AWS role to assume through GitHub's OIDC. The job needs `id-token: write`."
   aws-region:

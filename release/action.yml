@@ -17,10 +17,16 @@ inputs:
       the variable HOLDFAST_OWNER.
   store:
     description: >-
-      Where the lock is kept, such as s3://bucket/prefix. Without `store` or `bucket`, the variable
-      HOLDFAST_STORE is used. None is needed for a lock that this job holds or keeps alive.
+      Where the lock is kept, such as s3://bucket/prefix, or github for this repository. Without `store` or
+      `bucket`, the variable HOLDFAST_STORE is used. None is needed for a lock that this job holds or keeps
+      alive.
   bucket:
     description: An S3 bucket, in place of `store`. It means s3://BUCKET?protocol=both.
+  github-token:
+    description: >-
+      The token for a git store on this job's own server, such as `store: github`. It is sent to no other. The job's
+      own needs `contents: write`.
+    default: ${{ github.token }}
   role-to-assume:
     description: "An AWS role to assume through GitHub's OIDC. The job needs `id-token: write`."
   aws-region:

@@ -25,13 +25,15 @@ inputs:
   on-abandon:
     description: What waiters do when the winner is cancelled or dies. The default is fail; retry elects another.
   store:
-    description: Where the result is kept, such as s3://bucket/prefix. Without it, the Actions cache is used, which takes no secrets.
+    description: Where the result is kept, such as s3://bucket/prefix or github. Without it, the Actions cache is used. The cache and a git store take no secrets.
   role-to-assume:
     description: "An AWS role to assume through GitHub's OIDC. The job needs `id-token: write`."
   aws-region:
     description: The AWS region, where the store's URL gives none.
   github-token:
-    description: "For asking whether the winner's job has died, which needs `actions: read`."
+    description: >-
+      For asking whether the winner's job has died, which needs `actions: read`. It is also the token for a git
+      store on this job's own server, which needs `contents: write`.
     default: ${{ github.token }}
   job-id:
     description: This job's id. Leave it at its default.

@@ -17,14 +17,14 @@ namespace {
 
 /// An input with a default in action.yml is always there, so it cannot count as given.
 bool is_given(const std::string& input, const Options& inputs) {
-  if (input == "context" || input == "timeout-seconds") return false;
+  if (input == "context" || input == "timeout-seconds" || input == "github-token") return false;
   return input == "name" ? given_name(inputs).has_value() : inputs.has(input);
 }
 
 /// Whether the step would go on with a default for `input` in place of `value`, and so take a lock that
 /// excludes nobody.
 bool leads_to_another_lock(const std::string& input, const std::string& value, const Options& inputs) {
-  if (input == "store" && value.find("://") == value.npos) return false;
+  if (input == "store" && value.find("://") == value.npos && to_lower(trim(value)) != "github") return false;
   if (input == "store" || input == "bucket") return !inputs.has("store") && !inputs.has("bucket");
   if (input == "name") return inputs.has("bucket") && !given_name(inputs);
   return (input == "advisory-key" || input == "aws-region" || input == "role-to-assume") &&
@@ -71,8 +71,10 @@ std::vector<std::string_view> input_names(unsigned action) {
 LockStore open_store(const Options& inputs, const Runtime& runtime) {
   if (const auto url = given_store_url(inputs))
     return {open_store_parts(*url, read_store_settings(inputs), runtime), runtime};
-  throw Error(Fault::usage, "No store was given, and a lock on this runner's own disk would protect nothing.",
-              "Set `store` (such as s3://my-bucket) or `bucket` on this step, or HOLDFAST_STORE in `env`.");
+  throw Error(
+      Fault::usage, "No store was given, and a lock on this runner's own disk would protect nothing.",
+      "Set `store` (such as s3://my-bucket) or `bucket` on this step, or HOLDFAST_STORE in `env`. With no "
+      "cloud account, write `store: github`, and give the job `permissions: contents: write`.");
 }
 
 StoreSecrets secrets_of_steps_store() {

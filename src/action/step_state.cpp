@@ -54,6 +54,8 @@ Options StepState::store() const {
                                                     environment("HOLDFAST_STORE").value_or("")}));
   options.set("aws-region", aws_region);
   options.set("role-to-assume", role_to_assume);
+  // A token is never saved.
+  options.set("github-token", step_input("github-token").value_or(""));
   return options;
 }
 

@@ -72,7 +72,8 @@ private:
 struct LockOptions {
   /// A fixed end, which `Guard::refresh` moves. With none, the lock is renewed while the guard lives.
   std::optional<std::chrono::milliseconds> ttl;
-  /// How long after its last renewal a dead holder's lock frees itself. Without a `ttl`, 60 s by default.
+  /// How long after its last renewal a dead holder's lock frees itself. Without a `ttl`, 60 s by default, or
+  /// 3 min on a git store.
   std::optional<std::chrono::milliseconds> lease;
   std::string context;
   std::size_t slots = 1;

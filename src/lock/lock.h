@@ -88,6 +88,8 @@ struct Busy {
   std::size_t count = 1;
   /// Of the waiters ahead that need several, the one that needs the most.
   std::optional<Party> largest_ahead;
+  /// How many waiters the store suits, if the caller's place is beyond that.
+  std::optional<std::size_t> suits_waiters;
 };
 
 struct Loss {

@@ -43,6 +43,7 @@ public:
   [[nodiscard]] RecordStore& records() const { return *parts_.records; }
   /// Null where the store cannot keep files.
   [[nodiscard]] BlobStore* blobs() const { return parts_.blobs.get(); }
+  [[nodiscard]] bool is_private() const { return parts_.is_private; }
   [[nodiscard]] const Diagnostics& diagnostics() const { return parts_.diagnostics; }
 
   /// Where new holds are kept.

@@ -61,9 +61,14 @@ class RecordStore {
 public:
   virtual ~RecordStore() = default;
 
-  /// Sees every write that was acknowledged before it. `known` is an earlier snapshot or an empty one, whose
-  /// bytes a store may return instead of fetching them again if the version is the same.
+  /// Sees every write that was acknowledged before it, or on a store that has `confirm`, at least those that
+  /// this process has made or seen. `known` is an earlier snapshot or an empty one, whose bytes a store may
+  /// return instead of fetching them again if the version is the same.
   virtual Snapshot read(const RecordId& id, const Snapshot& known, Deadline deadline) = 0;
+
+  /// For a store whose reads may lag: throws a transient error unless the record is sure to still have the
+  /// version `seen`. It may cost as much as a write.
+  virtual void confirm(const RecordId& /*id*/, const Version& /*seen*/, Deadline /*deadline*/) {}
 
   /// Applies atomically, and only if the record still has the version `seen`. `bytes` is JSON never written
   /// before.
@@ -101,6 +106,9 @@ public:
   /// For stores whose look-alikes may accept a write and ignore its condition: a well-formed version that no
   /// record has. Nobody holds a record there until a write on this version has been refused.
   [[nodiscard]] virtual std::optional<Version> impossible_version() const { return std::nullopt; }
+
+  /// What to tell the user of a server that has applied such a write.
+  [[nodiscard]] virtual std::string way_around_ignored_conditions() const { return "Use another store."; }
 
   /// An event that is set when the record may have changed since this store last began to read it, or null
   /// where the store cannot tell. It must not outlive the store.

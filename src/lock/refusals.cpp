@@ -137,7 +137,7 @@ void refuse_bad_request(const std::vector<std::string>& names, const LockRequest
     refuse(fmt::format("A count of {} can never be met by {}.", request.count, describe(slots)),
            "Give a lower count, or more slots or entries.");
   }
-  if (request.longest_poll < 1ms) {
+  if (request.longest_poll && *request.longest_poll < 1ms) {
     refuse("The timeout-poll is zero, which would never pause between looks.", "Use a duration such as 5s.");
   }
 }

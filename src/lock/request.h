@@ -10,6 +10,7 @@
 
 #include "base/time.h"
 #include "lock/identity.h"
+#include "lock/store_pace.h"
 
 namespace holdfast {
 
@@ -74,8 +75,8 @@ struct LockRequest {
   bool shared = false;
   /// Whether a process stays with the hold, and so will notice an eviction.
   bool watched = true;
-  /// The longest pause between two looks at the lock.
-  Duration longest_poll = 5s;
+  /// The longest pause between two looks at the lock, if the caller has chosen one.
+  std::optional<Duration> longest_poll;
   /// It stands in place of the number that a SQL store derives from the name.
   std::optional<std::int64_t> advisory_key;
   /// It is the same for all callers in one job of a workflow, and empty outside workflows.
@@ -95,6 +96,10 @@ struct LockRequest {
   bool knows_its_leg = true;
   /// A classic S3 lock names its holder with one text. If set, that is the context, not the whole identity.
   bool is_named_by_context = false;
+
+  [[nodiscard]] Duration longest_poll_at(const StorePace& pace) const {
+    return longest_poll.value_or(pace.longest_poll);
+  }
 
   /// Whether others may hold the lock at the same time.
   [[nodiscard]] bool admits_others() const {

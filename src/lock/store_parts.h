@@ -30,6 +30,8 @@ struct StoreParts {
   std::function<StoreConnection()> another_connection;
   /// The credentials are temporary, and Holdfast cannot refresh them.
   bool credentials_may_expire = false;
+  /// False where the records are open to others than the lock's callers, and so must get no secrets.
+  bool is_private = true;
   /// It has a connection of its own. Null where the store cannot keep files.
   std::unique_ptr<BlobStore> blobs;
   Diagnostics diagnostics;

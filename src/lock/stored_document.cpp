@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "base/retry.h"
 #include "base/text.h"
 
 namespace holdfast {
@@ -17,6 +18,7 @@ constexpr int most_refusals_without_a_rival = 3;
 constexpr Duration longest_refusal_without_a_rival = 3s;
 
 constexpr Duration memory_of_a_lost_race = 3s;
+constexpr Duration confirming_timeout = 30s;
 
 }  // namespace
 
@@ -35,6 +37,14 @@ void StoredDocument::read(Deadline deadline) {
   answered_at_ = answered_at;
   known_ = true;
   requests_.add(answered_at - asked_at);
+}
+
+void StoredDocument::confirm_while(const std::function<bool()>& needs_confirming) {
+  bool has_tried = false;
+  retry(runtime_, confirming_timeout, [&](Deadline deadline) {
+    if (std::exchange(has_tried, true)) read(deadline);
+    if (needs_confirming()) confirm(deadline);
+  });
 }
 
 void StoredDocument::note_announced(Snapshot announced) {

@@ -22,6 +22,13 @@ public:
 
   void read(Deadline deadline);
 
+  /// A write fails if the read before it lagged behind the store. A caller that acts on a read with no write
+  /// calls this instead, which throws a transient error in that case.
+  void confirm(Deadline deadline) { store_->confirm(id_, snapshot_.version, deadline); }
+
+  /// Reads again until the last read is confirmed, or no longer `needs_confirming`. It retries by itself.
+  void confirm_while(const std::function<bool()>& needs_confirming);
+
   /// False before the first read, and after a write that is not known to have been applied.
   [[nodiscard]] bool known() const { return known_; }
 

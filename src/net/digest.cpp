@@ -36,7 +36,7 @@ std::string digest(RunningDigest::Algorithm algorithm, std::string_view bytes) {
 
 RunningDigest::RunningDigest(Algorithm algorithm) : context_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
   const bool is_md5 = algorithm == Algorithm::md5;
-  const char* name = is_md5 ? "MD5" : "SHA256";
+  const char* name = is_md5 ? "MD5" : algorithm == Algorithm::sha1 ? "SHA1" : "SHA256";
   // MD5 is only ever a checksum, so it need not come from a FIPS provider.
   const std::unique_ptr<EVP_MD, decltype(&EVP_MD_free)> type(
       EVP_MD_fetch(nullptr, name, is_md5 ? "-fips" : nullptr), EVP_MD_free);
@@ -56,6 +56,8 @@ std::string RunningDigest::finish() {
 }
 
 std::string sha256(std::string_view bytes) { return digest(RunningDigest::Algorithm::sha256, bytes); }
+
+std::string sha1(std::string_view bytes) { return digest(RunningDigest::Algorithm::sha1, bytes); }
 
 std::string md5(std::string_view bytes) { return digest(RunningDigest::Algorithm::md5, bytes); }
 

@@ -10,13 +10,14 @@ namespace holdfast {
 
 // Digests are raw bytes.
 std::string sha256(std::string_view bytes);
+std::string sha1(std::string_view bytes);
 std::string md5(std::string_view bytes);
 std::string hmac_sha256(std::string_view key, std::string_view bytes);
 
 /// For bytes that come in parts.
 class RunningDigest {
 public:
-  enum class Algorithm { sha256, md5 };
+  enum class Algorithm { sha256, sha1, md5 };
 
   explicit RunningDigest(Algorithm algorithm);
 

@@ -45,6 +45,12 @@ std::optional<HttpUrl> parse_http_url(const std::string& text) {
   return parsed;
 }
 
+std::optional<HttpUrl> resolve_http_url(const HttpUrl& base, const std::string& location) {
+  const CurlUrl url = parse_with_curl(base.origin() + base.path, 0);
+  if (!url || curl_url_set(url.get(), CURLUPART_URL, location.c_str(), 0) != CURLUE_OK) return std::nullopt;
+  return parse_http_url(url_part(url, CURLUPART_URL));
+}
+
 std::optional<UrlAuthority> parse_url_authority(std::string_view text) {
   // libcurl would end the authority at a raw #, and so take the start of a user name for the host.
   const std::string escaped = join(split(text, "#"), "%23");

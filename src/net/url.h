@@ -30,6 +30,9 @@ struct HttpUrl {
 /// Returns nothing for another scheme, or for a URL with a user name or password.
 std::optional<HttpUrl> parse_http_url(const std::string& text);
 
+/// The same for a redirect's `location`, which may be relative to `base`.
+std::optional<HttpUrl> resolve_http_url(const HttpUrl& base, const std::string& location);
+
 /// The parts of USER:PASSWORD@HOST:PORT, with no percent-escapes left in them.
 struct UrlAuthority {
   std::string user;

@@ -125,7 +125,7 @@ bool omit_more(Result& result, const std::string& reason);
 /// For a private store: notes the secrets that the outputs hold, so that other jobs mask them.
 void note_secrets(Result& result, const KnownSecrets& secrets);
 
-/// For the Actions cache: leaves out each output that holds a secret, and says so in `omission`.
+/// For a store that is not private: leaves out each output that holds a secret, and says so in `omission`.
 void withhold_secrets(Result& result, const KnownSecrets& secrets);
 
 }  // namespace holdfast

@@ -12,8 +12,8 @@
 namespace holdfast {
 
 inline constexpr const char* secrets_need_a_store =
-    "Pull requests from forks can read the Actions cache, so to share a secret set `store`, such as "
-    "s3://my-bucket.";
+    "Pull requests from forks can read the Actions cache and a git store, so to share a secret set `store` "
+    "to a private one, such as s3://my-bucket.";
 
 /// Where the winner of one key is decided and its result is kept. Each call retries as it sees fit.
 class ResultStore {

@@ -13,6 +13,7 @@
 #include "once/result_format.h"
 #include "once/result_record.h"
 #include "once/result_store.h"
+#include "once/secrets.h"
 #include "once/stored_archive.h"
 
 namespace holdfast {
@@ -84,7 +85,7 @@ public:
     }
   }
 
-  [[nodiscard]] bool is_private() const override { return true; }
+  [[nodiscard]] bool is_private() const override { return store_.is_private(); }
 
   [[nodiscard]] std::optional<std::string> folder() const override {
     return store_.blobs() != nullptr ? blobs().folder() : std::nullopt;
@@ -282,12 +283,15 @@ private:
 
   /// Nothing if the hold ran out first.
   std::optional<Decision> answer_or_claim(Acquired& acquired) {
+    const bool has_waited = !acquired.waited_for.empty();
     record_.read_with_retries(result_timeout);
     do {
+      // A read that lags would show a winner that has just finished as dead.
+      record_.confirm_while([&] { return !answer() && answer_from_dead_claim(has_waited); });
       if (auto result = answer()) return std::move(*result);
       // A claim that was read any later may be that of the next holder, who is alive.
       if (runtime_.clock.now() >= acquired.hold.standing().times.ask) return std::nullopt;
-      if (auto result = answer_from_dead_claim(!acquired.waited_for.empty())) return std::move(*result);
+      if (auto result = answer_from_dead_claim(has_waited)) return std::move(*result);
     } while (!write_claim());
     storing_timeout_ = std::max(result_timeout, acquired.hold.term().first_ttl());
     // From now on the store's own connection is the renewals'.
@@ -384,6 +388,13 @@ std::unique_ptr<ResultStore> results_in_store(LockStore& store, const OnceSettin
     throw Error(
         Fault::usage, fmt::format("{} cannot keep files, so it takes no path.", store.label()),
         "Use an s3:// or file:// store, or in the Action leave `store` out to use the Actions cache.");
+  }
+  if (const auto secret =
+          store.is_private() ? std::nullopt : KnownSecrets(Masks{}).find_in(settings.candidate.key)) {
+    throw Error(
+        Fault::usage,
+        fmt::format("The key holds {}, and {} would show it to all its readers.", *secret, store.label()),
+        fmt::format("Leave it out, or use a hash of it. {}", secrets_need_a_store));
   }
   return std::make_unique<ResultsInStore>(store, settings, std::move(hooks));
 }

@@ -146,7 +146,7 @@ LockSettings read_lock_settings(const Options& options, const std::vector<std::s
   request.count = static_cast<std::size_t>(options.integer("count", 1, limits::slots).value_or(1));
   request.shared = options.is_on("shared");
   request.watched = kind != HoldKind::left_held;
-  request.longest_poll = options.duration("timeout-poll").value_or(request.longest_poll);
+  request.longest_poll = options.duration("timeout-poll");
   request.advisory_key = options.integer("advisory-key", INT64_MIN, INT64_MAX);
   request.job = own_job_token();
   request.priority = read_priority(options);
@@ -180,7 +180,8 @@ std::optional<std::string> given_store_url(const Options& options) {
 }
 
 StoreSettings read_store_settings(const Options& options) {
-  return {options.text("aws-region"), options.text("role-to-assume")};
+  return {options.text("aws-region"), options.text("role-to-assume"),
+          Secret(options.text("github-token").value_or(""))};
 }
 
 bool debugging_requested() {

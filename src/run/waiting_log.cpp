@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "base/duration.h"
 #include "base/text.h"
 #include "lock/descriptions.h"
@@ -118,6 +120,12 @@ void WaitingLog::note(const Busy& busy) {
         fmt::format("{}{}. {}", waiting, waited() >= 1s ? so_far : "", why_it_is_busy(busy, ends_are_fixed)));
     last_printed_ = now;
     last_state_ = state;
+  }
+  if (busy.suits_waiters && !std::exchange(has_warned_of_crowd_, true)) {
+    runtime_.log.warning(fmt::format(
+        "More than {} callers wait for {}, which is more than this store suits. Its host may start to refuse "
+        "requests.\n  Start fewer jobs at once, or keep this lock in S3 or a SQL database.",
+        *busy.suits_waiters, quote(status.name)));
   }
   if (draw_live_line_) draw_live_line_(waiting + so_far);
 }

@@ -43,6 +43,7 @@ private:
   Instant started_;
   std::optional<Instant> last_printed_;
   std::string last_state_;
+  bool has_warned_of_crowd_ = false;
   std::set<std::string> seen_ids_;
   std::vector<InTheWay> waited_for_;
 };

@@ -22,7 +22,7 @@ inline StoreTime classic_end(StoreTime date, Duration ttl, Duration resolution =
 inline Duration classic_pause(Duration waited, Duration time_left, const LockRequest& request,
                               Random& random) {
   const Duration usual = std::max<Duration>(std::min(waited / 4, time_left), 200ms);
-  const Duration longest = std::min(usual, request.longest_poll);
+  const Duration longest = std::min(usual, request.longest_poll_at({}));
   return longest - random.up_to(longest / 4);
 }
 

@@ -9,6 +9,8 @@
 #include "base/text.h"
 #include "stores/dynamodb/store.h"
 #include "stores/file/store.h"
+#include "stores/git/repository.h"
+#include "stores/git/store.h"
 #include "stores/s3/location.h"
 #include "stores/s3/store.h"
 #include "stores/sql/dsn.h"
@@ -42,6 +44,8 @@ constexpr std::array schemes{
     Scheme{"postgresql", "both queue classic", any_option, open_postgres_store},
     Scheme{"mysql", "both queue classic", mysql_url_options, open_mysql_store},
     Scheme{"mariadb", "both queue classic", mysql_url_options, open_mysql_store},
+    Scheme{"git+https", "queue", "protocol", open_git_store},
+    Scheme{"git+http", "queue", "protocol", open_git_store},
 };
 
 /// Whatever form the text has, the URL is in the words that the stores know.
@@ -49,11 +53,15 @@ StoreUrl read_store_url(std::string_view text) {
   const auto arn = split(trim(text), ":");
   if (arn.size() > 2 && arn[0] == "arn" && arn[2] == "dynamodb")
     return parse_store_url(fmt::format("dynamodb://{}", trim(text)));
-  return translate_framework_url(parse_store_url(url_of_dsn(text)));
+  return translate_framework_url(parse_store_url(url_of_dsn(git::expand_store_name(text))));
 }
 
 std::string fix_for_scheme(const std::string& name) {
-  if (name.starts_with("http")) return "For an S3 server, write s3://BUCKET?endpoint=https://HOST.";
+  if (name.starts_with("http"))
+    return "For an S3 server, write s3://BUCKET?endpoint=https://HOST. For a git repository, write "
+           "git+https://HOST/OWNER/REPO.";
+  if (name.starts_with("git"))
+    return "For a git repository, write git+https://HOST/OWNER/REPO. For a job's own, write only `github`.";
   const auto meant = misspelt_word(split(name, "+").front(), known_schemes());
   return meant ? fmt::format("Did you mean {}://?", *meant)
                : fmt::format("Use one of: {}://.", join(known_schemes(), "://, "));

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/runtime.h"
+#include "base/secret.h"
 #include "lock/store_parts.h"
 
 namespace holdfast {
@@ -14,6 +15,8 @@ namespace holdfast {
 struct StoreSettings {
   std::optional<std::string> aws_region;
   std::optional<std::string> role_to_assume;
+  /// An Action's `github-token`, which is for the job's own server alone.
+  Secret github_token;
 };
 
 /// Refuses a bad URL, an unknown option or a protocol that the store lacks. It sends nothing to the store.

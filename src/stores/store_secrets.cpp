@@ -54,8 +54,9 @@ StoreSecrets find_store_secrets(std::string_view text) {
     for (const std::string& part : split_list(value, ",")) parts.push_back(url_escape(part));
     secrets.masks.push_back(format_query({{name, value}}));
   }
-  // Without a password, the URL of a database may still be a secret. A folder's path may have an @.
-  if (password.empty() && (user.empty() || user.find('/') != user.npos)) return {};
+  // Without a password, the URL of a database may still be a secret. A folder's path may have an @, and
+  // git@HOST is how everybody writes a remote.
+  if (password.empty() && (user.empty() || user == "git" || user.find('/') != user.npos)) return {};
 
   // A user or database may be called holdfast, and hiding that word would garble the advice in messages.
   std::erase(parts, "holdfast");

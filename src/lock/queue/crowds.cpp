@@ -5,8 +5,9 @@
 namespace holdfast {
 namespace {
 
-// Each holder renews three times in a lease. The other two fifths of the record's time are for grants and
-// releases, and for races that are lost.
+constexpr int renewals_in_a_lease = 3;
+// Beside those renewals, two fifths of the record's time are for grants and releases, and for races that are
+// lost.
 constexpr int writes_for_each_holder = 5;
 // Even among few, a holder has to have time to lose several races in a row.
 constexpr int spare_writes = 20;
@@ -26,12 +27,21 @@ std::uint64_t writes_in_this_period(const Record& record, const Moment& now) {
   return start_of_period(record.written) == start_of_period(now.earliest) ? record.recent_writes : 0;
 }
 
-}  // namespace
-
-Duration lease_for_crowd(const Record& record, Duration write_time) {
+Duration::rep count_renewing(const Record& record) {
   Duration::rep renewing = 0;
   for (const Holder& holder : record.holders)
     renewing += (has_lease(holder) ? 1 : 0) + std::ssize(holder.borrowers);
+  return renewing;
+}
+
+}  // namespace
+
+Duration lease_for_pace(const Record& record, Duration between_renewals) {
+  return between_renewals * count_renewing(record) * renewals_in_a_lease;
+}
+
+Duration lease_for_crowd(const Record& record, Duration write_time) {
+  const Duration::rep renewing = count_renewing(record);
   if (renewing < 2) return {};
   return std::chrono::ceil<std::chrono::seconds>(write_time *
                                                  (renewing * writes_for_each_holder + spare_writes));

@@ -13,10 +13,6 @@ constexpr int widely_spaced_ranks = 2;
 constexpr Duration wide_spacing = 1s;
 constexpr Duration narrow_spacing = 120ms;
 
-/// A waiter that dies just after a check-in delays others by this plus the time that skipping it takes. The
-/// sum must stay under 20 s.
-constexpr Duration between_check_ins = 6s;
-
 }  // namespace
 
 void ask_to_check_in(Record& record, std::size_t place, const Room& room, StoreTime since) {
@@ -28,7 +24,7 @@ void ask_to_check_in(Record& record, std::size_t place, const Room& room, StoreT
     first->check_in_at = std::max(since, first->since);
 }
 
-bool check_in(Record& record, std::size_t place, const Moment& now) {
+bool check_in(Record& record, std::size_t place, Duration between_check_ins, const Moment& now) {
   Waiter& waiter = record.waiters[place];
   if (!waiter.check_in_at || now.guess < *waiter.check_in_at) return false;
   waiter.check_in_at.reset();

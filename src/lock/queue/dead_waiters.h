@@ -14,7 +14,7 @@ namespace holdfast {
 void ask_to_check_in(Record& record, std::size_t place, const Room& room, StoreTime since);
 
 /// The waiter at `place` shows that it is alive, if it has to by now. Gives whether it had to.
-bool check_in(Record& record, std::size_t place, const Moment& now);
+bool check_in(Record& record, std::size_t place, Duration between_check_ins, const Moment& now);
 
 /// When the waiter at `place` may take for dead those ahead of it, if one of them fails to write. Each of
 /// them has looked by then, and any that was alive has had an earlier chance to do the same.

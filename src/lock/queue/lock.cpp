@@ -46,7 +46,9 @@ void QueueLock::read(Deadline deadline) {
 }
 
 Duration QueueLock::lease_for_crowd_in(const Record& record) const {
-  return lease_for_crowd(record, stored_.write_time());
+  const Duration to_get_through = lease_for_crowd(record, stored_.write_time());
+  if (!has_default_lease_) return to_get_through;
+  return std::max(to_get_through, lease_for_pace(record, stored_.pace().between_renewals));
 }
 
 std::variant<Held, Loss> QueueLock::renew(const Renewal& renewal, Deadline deadline) {
@@ -76,13 +78,13 @@ std::optional<StoreTime> QueueLock::own_end(const Holder& entry) const {
 std::optional<Held> QueueLock::extend(const Renewal& renewal, Deadline deadline) {
   const Moment& now = stored_.moment();
   renewed_for_ = renewal.ttl;
+  has_default_lease_ = renewal.renewing == Renewing::with_default_lease;
   Duration ttl = borrower_ ? renewal.borrowers_lease : renewal.ttl;
   if (unconfirmed_ && unconfirmed_->ttl >= ttl && unconfirmed_->expires == own_end(*own_entry()) &&
       unconfirmed_->until - runtime_.clock.now() > unconfirmed_->ttl / 2) {
     return note_held(unconfirmed_->until);
   }
-  if (renewal.renewing == Renewing::with_default_lease)
-    ttl = std::max(ttl, lease_for_crowd_in(stored_.record()));
+  if (has_default_lease_) ttl = std::max(ttl, lease_for_crowd_in(stored_.record()));
   // A borrower's lease is no longer than the hold that it keeps alive.
   if (borrower_) ttl = std::min(ttl, renewal.ttl);
 
@@ -146,7 +148,10 @@ std::optional<Loss> QueueLock::check(Deadline deadline) {
   stored_.read(deadline);
   stored_.throw_if_denied();
   if (const Holder* entry = own_entry()) grant_.term = entry->term;
-  return notice_loss();
+  const auto loss = notice_loss();
+  // Another process wrote the grant and its renewals, so this one cannot tell a read that lacks them.
+  if (adopted_ && loss && loss->kind == Loss::Kind::lost) stored_.confirm(deadline);
+  return loss;
 }
 
 /// What the record, as last read, says of this hold.
@@ -206,6 +211,7 @@ Release QueueLock::release(Deadline deadline) {
     // A caller that has never seen the record cannot tell a refusal from a hold that is gone.
     if (adopted_) stored_.throw_if_denied();
     const bool holds = own_entry() != nullptr;
+    if (adopted_ && !holds) stored_.confirm(deadline);
     note_outcome_of_removal();
     if (std::exchange(guessing, false) && holds) guessed_record_ = stored_.record();
     const bool is_in_record = notice_removal_by_id() || holds || is_waiting();

@@ -132,6 +132,7 @@ private:
   std::optional<Instant> completing_after_;
   /// What the last renewal asked for.
   Duration renewed_for_{};
+  bool has_default_lease_ = false;
   bool released_by_own_work_ = false;
   Release removed_{ReleaseOutcome::not_held};
   /// The record that a release assumed instead of reading. If its write fails, the next read is compared

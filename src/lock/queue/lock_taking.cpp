@@ -93,6 +93,7 @@ Decision QueueLock::decide_now(const Attempt& attempt) {
   applicant_.classic = saw_a_stored_pool() ? has_half_.with_stored_pool : has_half_.without_stored_pool;
   applicant_.ttl = attempt.ttl;
   applicant_.will_renew = attempt.renewing != Renewing::not_at_all;
+  has_default_lease_ = attempt.renewing == Renewing::with_default_lease;
   applicant_.is_partial = attempt.is_partial;
   applicant_.timeout.reset();
   if (attempt.give_up != never)
@@ -103,7 +104,7 @@ Decision QueueLock::decide_now(const Attempt& attempt) {
 
   Decision decision = decide(stored_.record(), applicant_, stored_.moment());
   const auto* grant = std::get_if<decision::Grant>(&decision);
-  if (grant == nullptr || attempt.renewing != Renewing::with_default_lease) return decision;
+  if (grant == nullptr || !has_default_lease_) return decision;
   const Duration for_crowd = lease_for_crowd_in(grant->record);
   if (for_crowd <= applicant_.ttl) return decision;
   applicant_.ttl = for_crowd;
@@ -123,7 +124,7 @@ std::variant<Held, Busy> QueueLock::act_on(Decision decision, Deadline deadline)
     if (const auto pause = joins ? races_.hold_back(/*is_grant=*/false) : std::nullopt) {
       Busy result = busy(queue->record);
       result.place.reset();
-      result.pause = std::min(*pause, applicant_.request.longest_poll);
+      result.pause = std::min(*pause, applicant_.request.longest_poll_at(stored_.pace()));
       near_the_head_ = false;
       return result;
     }
@@ -202,6 +203,7 @@ Busy QueueLock::busy(const Record& record) {
               .count = applicant_.request.count};
   keeps_its_arrival_ = keeps_its_arrival_ || record.freeze;
   if (place) result.place = *place + 1;
+  if (place >= applicant_.pace.most_waiters) result.suits_waiters = applicant_.pace.most_waiters;
   if (const Waiter* later = place ? waiter_that_passed(record, *place) : nullptr)
     result.passed_by = party_of(*later);
   if (const Waiter* largest = largest_waiter_ahead(
@@ -222,7 +224,7 @@ Busy QueueLock::lost_race() {
 
 Busy QueueLock::undecided(Duration pause) const {
   return {.status = {.name = grant_.key.name},
-          .pause = std::min(pause, applicant_.request.longest_poll),
+          .pause = std::min(pause, applicant_.request.longest_poll_at(stored_.pace())),
           .undecided = true};
 }
 

@@ -31,6 +31,14 @@ StoredRecord::Change change_for(bool at_once) {
   return at_once ? StoredRecord::Change::forced : StoredRecord::Change::ordinary;
 }
 
+std::optional<FoundHold> trace_of(const Key& key, const Record& record) {
+  if (const Holder* holder = find_entry(record.holders, key.id)) return found_hold(key, *holder);
+  if (const EndedHold* ended = find_entry(record.ended, key.id))
+    return FoundHold{key, protocol_of(ended->classic)};
+  if (place_of(record, key.id)) return FoundHold{key, ProtocolName::queue};
+  return std::nullopt;
+}
+
 }  // namespace
 
 void QueueProtocol::refuse(const std::string& store, const std::vector<std::string>& names,
@@ -75,17 +83,18 @@ StoredRecord QueueProtocol::read(const std::string& name) {
 }
 
 std::optional<FoundHold> QueueProtocol::find(const Key& key) {
-  const StoredRecord stored = read(key.name);
-  const Record& record = stored.record();
-  if (const Holder* holder = find_entry(record.holders, key.id)) return found_hold(key, *holder);
-  if (const EndedHold* ended = find_entry(record.ended, key.id))
-    return FoundHold{key, protocol_of(ended->classic)};
-  if (place_of(record, key.id)) return FoundHold{key, ProtocolName::queue};
-  return std::nullopt;
+  StoredRecord stored = read(key.name);
+  stored.confirm_while([&] { return !trace_of(key, stored.record()); });
+  return trace_of(key, stored.record());
 }
 
 OwnersHolds QueueProtocol::find_by_owner(const std::string& name, const std::string& owner) {
-  const StoredRecord stored = read(name);
+  StoredRecord stored = read(name);
+  stored.confirm_while([&] { return holds_of(owner, stored).keys.empty(); });
+  return holds_of(owner, stored);
+}
+
+OwnersHolds QueueProtocol::holds_of(const std::string& owner, const StoredRecord& stored) const {
   OwnersHolds found{.status = status_in(stored)};
   for (const Party& living : found.status.holders) {
     if (living.owner != owner) continue;
@@ -133,6 +142,7 @@ Frozen QueueProtocol::freeze(const std::string& name, const FreezeOrder& order) 
 
 Unfrozen QueueProtocol::unfreeze(const std::string& name, const Identity& by, const std::string& reason) {
   StoredRecord stored = read(name);
+  stored.confirm_while([&] { return stored.snapshot().bytes && !status_in(stored).freeze; });
   const LockStatus before = status_in(stored);
   if (const auto& seen = before.freeze) {
     const Eviction order{describe(by), reason};

@@ -61,6 +61,7 @@ private:
   void change(StoredRecord& stored, const std::function<void(Record&)>& rule,
               StoredRecord::Change kind = StoredRecord::Change::ordinary);
   [[nodiscard]] LockStatus status_in(const StoredRecord& stored) const;
+  [[nodiscard]] OwnersHolds holds_of(const std::string& owner, const StoredRecord& stored) const;
   void read_if_permitted(const std::function<void()>& reading) const;
 
   RecordStore& records_;

@@ -61,9 +61,11 @@ std::optional<StoreTime> drop_holders_that_ran_out(Record& record, const Moment&
 }
 
 /// Each round of holders that is ahead makes a waiter look less often.
-Duration poll_at(Duration at_head, std::size_t place, const Record& record, const LockRequest& request) {
+Duration poll_at(Duration at_head, std::size_t place, const Record& record, const Applicant& applicant) {
   const std::size_t rounds = 1 + place / std::max<std::size_t>(record.slots.count, 1);
-  return std::min(request.longest_poll, at_head * static_cast<int>(rounds));
+  const Duration least = applicant.pace.poll_for_each_place * static_cast<int>(place);
+  return std::min(applicant.request.longest_poll_at(applicant.pace),
+                  std::max(at_head * static_cast<int>(rounds), least));
 }
 
 void join_queue(Record& record, const Applicant& applicant, const Moment& now) {
@@ -72,7 +74,7 @@ void join_queue(Record& record, const Applicant& applicant, const Moment& now) {
   Waiter waiter{.id = applicant.id,
                 .identity = request.identity,
                 .since = applicant.arrival,
-                .poll = poll_at(slowest_poll_at_head, place, record, request),
+                .poll = poll_at(slowest_poll_at_head, place, record, applicant),
                 .shared = request.shared,
                 .time_to_write = std::chrono::ceil<std::chrono::seconds>(applicant.pace.time_to_write),
                 .priority = request.priority,
@@ -151,7 +153,8 @@ Decision decide_in_queue(Record record, const Applicant& applicant, const Moment
     return decision::Wait{std::move(record)};
   }
   if (!was_queued && record.waiters.size() > limits::waiters) return decision::QueueFull{};
-  if (check_in(record, my_place(), now) || skipped || !was_queued) return decision::Queue{std::move(record)};
+  const bool checked_in = check_in(record, my_place(), applicant.pace.between_check_ins, now);
+  if (checked_in || skipped || !was_queued) return decision::Queue{std::move(record)};
   return decision::Wait{std::move(record)};
 }
 
@@ -273,7 +276,7 @@ Duration pause_before_next_look(const Record& record, const Applicant& applicant
   const auto queued_at = place_of(record, applicant.id);
   const std::size_t place =
       queued_at.value_or(place_on_arrival(record, applicant.request, applicant.arrival));
-  Duration pause = poll_at(at_head, place, record, applicant.request);
+  Duration pause = poll_at(at_head, place, record, applicant);
   if (queued_at) pause = std::min(pause, record.waiters[place].poll);
   if (const auto skipping = skipping_time(record, place)) {
     pause = std::min(pause, std::max(*skipping - now.guess, quickest_poll));

@@ -125,10 +125,9 @@ bool StoredRecord::verify_conditions(Deadline deadline) {
     if (outcome == WriteOutcome::applied) {
       throw Error(
           Fault::unusable,
-          fmt::format("The store ignores conditional writes: it overwrote {} although {} had to fail.",
-                      location(), false_condition.empty() ? "If-None-Match" : "If-Match"),
-          "Two holders could get the lock there. Add protocol=classic to the store's URL, which needs no "
-          "conditions, or use another store. Run-once always needs them.");
+          fmt::format("The store ignores conditional writes: it overwrote {} although it was told to {}.",
+                      location(), false_condition.empty() ? "only create it" : "expect another version"),
+          "Two holders could get the lock there. " + store().way_around_ignored_conditions());
     }
   }
   return true;

@@ -82,6 +82,12 @@ public:
     return Version(impossible_etag);
   }
 
+  [[nodiscard]] std::string way_around_ignored_conditions() const override {
+    return "Add protocol=classic to the store's URL, which needs no conditions, or use another store. "
+           "Run-once "
+           "always needs them.";
+  }
+
 private:
   std::shared_ptr<S3Client> s3_;
   StorePace pace_ = pace_at(s3_->location());

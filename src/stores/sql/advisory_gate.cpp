@@ -22,7 +22,7 @@ public:
       std::erase_if(status.holders, [](const Party& party) { return party.shared; });
     if (status.holders.empty()) return Held{never};
     status.waiters.clear();
-    return Busy{.status = std::move(status), .pause = std::min(request_.longest_poll, gate_poll)};
+    return Busy{.status = std::move(status), .pause = std::min(request_.longest_poll_at({}), gate_poll)};
   }
 
   std::variant<Held, Loss> renew(const Renewal& /*renewal*/, Deadline /*deadline*/) override {

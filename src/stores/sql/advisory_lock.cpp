@@ -37,7 +37,7 @@ AdvisoryLock::AdvisoryLock(const std::shared_ptr<const SqlServer>& server, Share
       advisory_{request.advisory_key.value_or(advisory_key_of(name)), request.admits_others()},
       self_{.id = id, .identity = request.identity},
       grant_{.key = provisional_key(name, id, runtime.clock.wall())},
-      busy_{.pause = std::min(request.longest_poll, look_interval)},
+      busy_{.pause = std::min(request.longest_poll_at({}), look_interval)},
       session_(server, spare, is_half, id, describe(request.identity), runtime.log) {}
 
 void AdvisoryLock::look_ahead(Deadline deadline) {
