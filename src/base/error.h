@@ -1,7 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <stdexcept>
 #include <string>
+
+#include "base/time.h"
 
 namespace holdfast {
 
@@ -24,6 +27,13 @@ public:
   Error(Fault fault, const std::string& cause, const std::string& fix = {})
       : std::runtime_error(fix.empty() ? cause : cause + "\n  " + fix), fault_(fault), cause_(cause) {}
 
+  /// For a store that is known to be of no use for `wait`, as under a rate limit.
+  Error(Duration wait, const std::string& cause, const std::string& fix)
+      : Error(Fault::overloaded, cause, fix) {
+    wait_ = wait;
+  }
+
+  [[nodiscard]] std::optional<Duration> wait() const { return wait_; }
   [[nodiscard]] Fault fault() const { return fault_; }
   [[nodiscard]] const std::string& cause() const { return cause_; }
   [[nodiscard]] bool transient() const {
@@ -37,6 +47,7 @@ public:
 private:
   Fault fault_;
   std::string cause_;
+  std::optional<Duration> wait_;
 };
 
 }  // namespace holdfast

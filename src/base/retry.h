@@ -21,6 +21,9 @@ inline constexpr Duration first_contact_timeout = 5s;
 /// How long an operation with no timeout of the user's waits for a helper that fetches credentials.
 inline constexpr Duration wait_for_credentials = 1min;
 
+/// How long it waits in all for a store that says how long to wait. A rate limit often lasts for a minute.
+inline constexpr Duration longest_stated_waits = 75s;
+
 /// The pause after the `failures`-th failure in a row: full jitter over a window that doubles up to `cap`.
 inline Duration back_off(int failures, Duration first, Duration cap, Random& random) {
   return random.up_to(std::min(cap, first * (1 << std::clamp(failures - 1, 0, 20))));
@@ -64,6 +67,7 @@ auto retry(const Runtime& runtime, Duration timeout, Attempt attempt, Instant en
   const Duration longest_pause = std::min<Duration>(2s, timeout / 2);
   const Instant credentials_due =
       std::min(end, runtime.clock.now() + std::max(timeout, wait_for_credentials));
+  const Instant stated_waits_end = std::min(end, runtime.clock.now() + longest_stated_waits);
   for (FailuresInARow failures;;) {
     const Instant started = runtime.clock.now();
     Instant next_try;
@@ -75,9 +79,14 @@ auto retry(const Runtime& runtime, Duration timeout, Attempt attempt, Instant en
         if (runtime.clock.now() >= credentials_due) throw;
         continue;
       }
-      failures.add(started, runtime.clock.now());
-      next_try = runtime.clock.now() + back_off(failures.count(), 100ms, longest_pause, runtime.random);
-      if (!error.may_pass() || failures.have_lasted(timeout) || next_try >= end) throw;
+      if (error.wait()) {
+        next_try = runtime.clock.now() + *error.wait();
+        if (next_try >= stated_waits_end) throw;
+      } else {
+        failures.add(started, runtime.clock.now());
+        next_try = runtime.clock.now() + back_off(failures.count(), 100ms, longest_pause, runtime.random);
+        if (!error.may_pass() || failures.have_lasted(timeout) || next_try >= end) throw;
+      }
       runtime.log.debug(fmt::format("Trying again: {}", error.cause()));
     }
     runtime.clock.sleep_until(next_try, {});

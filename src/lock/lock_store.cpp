@@ -231,6 +231,8 @@ LockStatus LockStore::forget_group(const std::string& name, const std::string& g
 }
 
 Unlocked LockStore::unlock(const std::string& name, const Eviction& eviction, bool at_once) {
+  refuse_bad_names({name});
+  if (records().reads_may_lag()) protocols_.front()->queue().read_latest(name);
   const LockStatus seen = inspect(name);
   return evict(seen, seen.holders, eviction, at_once);
 }

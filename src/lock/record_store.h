@@ -61,14 +61,18 @@ class RecordStore {
 public:
   virtual ~RecordStore() = default;
 
-  /// Sees every write that was acknowledged before it, or on a store that has `confirm`, at least those that
-  /// this process has made or seen. `known` is an earlier snapshot or an empty one, whose bytes a store may
-  /// return instead of fetching them again if the version is the same.
+  /// Sees every write that was acknowledged before it, or where reads may lag, at least those that this
+  /// process has made or seen. `known` is an earlier snapshot or an empty one, whose bytes a store may return
+  /// instead of fetching them again if the version is the same.
   virtual Snapshot read(const RecordId& id, const Snapshot& known, Deadline deadline) = 0;
 
-  /// For a store whose reads may lag: throws a transient error unless the record is sure to still have the
-  /// version `seen`. It may cost as much as a write.
-  virtual void confirm(const RecordId& /*id*/, const Version& /*seen*/, Deadline /*deadline*/) {}
+  [[nodiscard]] virtual bool reads_may_lag() const { return false; }
+
+  /// Where they may: throws a transient error unless the record is sure to still be as `seen` has it. It may
+  /// write the same bytes again, so it gives their version.
+  virtual Version confirm(const RecordId& /*id*/, const Snapshot& seen, Deadline /*deadline*/) {
+    return seen.version;
+  }
 
   /// Applies atomically, and only if the record still has the version `seen`. `bytes` is JSON never written
   /// before.

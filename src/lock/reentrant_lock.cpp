@@ -33,7 +33,7 @@ std::variant<Held, Busy> ReentrantLock::take(const Attempt& attempt, Deadline de
     found_.reset();
   } catch (const Error& error) {
     // Others' writes came first. That is a lost race, as for any other caller, and no fault of the store.
-    if (error.fault() != Fault::overloaded) throw;
+    if (error.fault() != Fault::overloaded || error.wait()) throw;
     next.pause = pause_after_lost_races;
   }
   return next;

@@ -259,11 +259,12 @@ void Renewer::renew_now() {
   // It never goes on past the time when the holder has to be told that it has lost.
   const Instant limit = times_by_lease().ask;
   const Duration timeout = std::min(first_contact_timeout, (limit - runtime_.clock.now()) / 2);
-  retry(runtime_, timeout, [&](Deadline deadline) {
+  const auto attempt = [&](Deadline deadline) {
     if (runtime_.clock.now() >= limit) return note_loss(loss_by_time());
     if (term_.expires) end_ = runtime_.clock.now() + *term_.expires;
     renew(deadline.at_latest(limit));
-  });
+  };
+  retry(runtime_, timeout, attempt, times_by_lease().force);
 }
 
 }  // namespace holdfast

@@ -24,7 +24,7 @@ public:
 
   /// A write fails if the read before it lagged behind the store. A caller that acts on a read with no write
   /// calls this instead, which throws a transient error in that case.
-  void confirm(Deadline deadline) { store_->confirm(id_, snapshot_.version, deadline); }
+  void confirm(Deadline deadline) { snapshot_.version = store_->confirm(id_, snapshot_, deadline); }
 
   /// Reads again until the last read is confirmed, or no longer `needs_confirming`. It retries by itself.
   void confirm_while(const std::function<bool()>& needs_confirming);

@@ -17,6 +17,8 @@ constexpr Duration overload_timeout = 20s;
 /// Even a caller that tries only once has to get its credentials first.
 constexpr Duration least_wait_for_credentials = 20s;
 constexpr Duration withdrawal_timeout = 10s;
+/// It leaves room for two requests that hang, but not for a long rate limit.
+constexpr Duration longest_time_to_withdraw = 30s;
 /// A runner kills a cancelled step after 7.5 s.
 constexpr Duration longest_time_to_leave_a_queue = 5s;
 constexpr int most_stale_grants = 5;
@@ -144,7 +146,8 @@ private:
 };
 
 void withdraw(Lock& lock, const Runtime& runtime) {
-  const Instant end = lock.may_be_granted() ? never : runtime.clock.now() + longest_time_to_leave_a_queue;
+  const Instant end = runtime.clock.now() +
+                      (lock.may_be_granted() ? longest_time_to_withdraw : longest_time_to_leave_a_queue);
   try {
     retry(runtime, withdrawal_timeout, [&](Deadline deadline) { return lock.release(deadline); }, end);
   } catch (const Error& error) {

@@ -114,6 +114,10 @@ void KnownSecrets::add_variable(const std::string& name, std::string_view value)
   if (!is_secret && !may_be_named_as_a_secret(name)) return;
   for (const std::string& line : split_list(value, "\r\n")) {
     if (is_secret && is_distinctive(line)) add(line, "the value of " + name);
+    // The git store's variable may be USER:TOKEN.
+    if (const auto token = line.substr(line.find(':') + 1);
+        name == "HOLDFAST_GIT_TOKEN" && token != line && is_distinctive(token))
+      add(token, "the token in " + name);
     if (line.size() >= shortest_suspect) suspects_.insert(line);
   }
 }

@@ -82,6 +82,12 @@ StoredRecord QueueProtocol::read(const std::string& name) {
   return stored;
 }
 
+StoredRecord QueueProtocol::read_latest(const std::string& name) {
+  StoredRecord stored = read(name);
+  stored.confirm_while([] { return true; });
+  return stored;
+}
+
 std::optional<FoundHold> QueueProtocol::find(const Key& key) {
   StoredRecord stored = read(key.name);
   stored.confirm_while([&] { return !trace_of(key, stored.record()); });
@@ -89,12 +95,8 @@ std::optional<FoundHold> QueueProtocol::find(const Key& key) {
 }
 
 OwnersHolds QueueProtocol::find_by_owner(const std::string& name, const std::string& owner) {
-  StoredRecord stored = read(name);
-  stored.confirm_while([&] { return holds_of(owner, stored).keys.empty(); });
-  return holds_of(owner, stored);
-}
-
-OwnersHolds QueueProtocol::holds_of(const std::string& owner, const StoredRecord& stored) const {
+  // A read that lags could show none of the owner's holds, or an earlier one.
+  const StoredRecord stored = read_latest(name);
   OwnersHolds found{.status = status_in(stored)};
   for (const Party& living : found.status.holders) {
     if (living.owner != owner) continue;
@@ -141,8 +143,7 @@ Frozen QueueProtocol::freeze(const std::string& name, const FreezeOrder& order) 
 }
 
 Unfrozen QueueProtocol::unfreeze(const std::string& name, const Identity& by, const std::string& reason) {
-  StoredRecord stored = read(name);
-  stored.confirm_while([&] { return stored.snapshot().bytes && !status_in(stored).freeze; });
+  StoredRecord stored = read_latest(name);
   const LockStatus before = status_in(stored);
   if (const auto& seen = before.freeze) {
     const Eviction order{describe(by), reason};
@@ -152,7 +153,7 @@ Unfrozen QueueProtocol::unfreeze(const std::string& name, const Identity& by, co
 }
 
 LockStatus QueueProtocol::forget_group(const std::string& name, const std::string& group) {
-  StoredRecord stored = read(name);
+  StoredRecord stored = read_latest(name);
   LockStatus before = status_in(stored);
   change(stored, [&](Record& record) { holdfast::forget_group(record, group); });
   return before;

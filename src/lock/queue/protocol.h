@@ -39,6 +39,9 @@ public:
                                        const LockRequest& request, QueueLock::HasHalf has_half);
   std::unique_ptr<QueueLock> adopt_entry(const Key& key, const std::optional<std::string>& borrower);
 
+  /// Where reads may lag, it makes sure that this one does not. No later one of this process is then older.
+  StoredRecord read_latest(const std::string& name);
+
   /// Nothing if the record has no trace of the key.
   std::optional<FoundHold> find(const Key& key);
 
@@ -61,7 +64,6 @@ private:
   void change(StoredRecord& stored, const std::function<void(Record&)>& rule,
               StoredRecord::Change kind = StoredRecord::Change::ordinary);
   [[nodiscard]] LockStatus status_in(const StoredRecord& stored) const;
-  [[nodiscard]] OwnersHolds holds_of(const std::string& owner, const StoredRecord& stored) const;
   void read_if_permitted(const std::function<void()>& reading) const;
 
   RecordStore& records_;

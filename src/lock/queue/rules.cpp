@@ -63,9 +63,15 @@ std::optional<StoreTime> drop_holders_that_ran_out(Record& record, const Moment&
 /// Each round of holders that is ahead makes a waiter look less often.
 Duration poll_at(Duration at_head, std::size_t place, const Record& record, const Applicant& applicant) {
   const std::size_t rounds = 1 + place / std::max<std::size_t>(record.slots.count, 1);
-  const Duration least = applicant.pace.poll_for_each_place * static_cast<int>(place);
-  return std::min(applicant.request.longest_poll_at(applicant.pace),
-                  std::max(at_head * static_cast<int>(rounds), least));
+  const StorePace& pace = applicant.pace;
+  const Duration for_its_place = pace.poll_for_each_place * static_cast<int>(place);
+  // In a long queue the first waiter slows down too, so that all together look about as often as in a short
+  // one.
+  const Duration for_the_crowd = pace.poll_for_each_place *
+                                 static_cast<int>(std::min(record.waiters.size(), pace.most_waiters)) /
+                                 static_cast<int>(pace.most_waiters);
+  return std::min(applicant.request.longest_poll_at(pace),
+                  std::max({at_head * static_cast<int>(rounds), for_its_place, for_the_crowd}));
 }
 
 void join_queue(Record& record, const Applicant& applicant, const Moment& now) {

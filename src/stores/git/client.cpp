@@ -11,6 +11,9 @@ namespace {
 /// later.
 constexpr Duration allowance_for_front_ends = 2s;
 
+/// Words that a host keeps giving for a ref that has moved are taken to be its own for a lost race.
+constexpr int unclear_refusals_of_a_lost_race = 3;
+
 }  // namespace
 
 /// Gives what `reader` makes of a reply. The next reply may be whole, or from another replica.
@@ -68,14 +71,16 @@ RecordCommit Client::fetch(const ObjectId& id, Deadline deadline) {
   return read_reply(Service::read, [&] { return unpack_record(read_pack(reply.body), id, format()); });
 }
 
-bool Client::push(const RefUpdate& update, std::string_view pack, Deadline deadline) {
+WriteOutcome Client::push(const RefUpdate& update, std::string_view pack, Deadline deadline) {
   using enum PushReport::Verdict;
   const HttpReply reply = transport_.post(Service::push, ask_for_update(update, pack, format()), deadline);
   const PushReport report =
       read_reply(Service::push, [&] { return read_push_report(reply.body, update.ref); });
   if (report.verdict == forbidden)
     throw forbidden_push(transport_.asking(Service::push), update.ref, report.reason);
-  if (report.verdict != unclear) return report.verdict == applied;
+  unclear_refusals_in_a_row_ = report.verdict == unclear ? unclear_refusals_in_a_row_ + 1 : 0;
+  if (report.verdict == applied) return WriteOutcome::applied;
+  if (report.verdict == lost_race) return WriteOutcome::conflict;
 
   const std::string failure = fmt::format("{} failed to update {}{}.", repository().label, update.ref,
                                           transport_.asking(Service::push).aside(report.reason));
@@ -86,13 +91,12 @@ bool Client::push(const RefUpdate& update, std::string_view pack, Deadline deadl
     // Whatever this error is, the push may have been applied.
     throw Error(Fault::unreachable, failure, error.what());
   }
-  if (found == update.new_id || found != update.old_id) return found == update.new_id;
+  if (found == update.new_id) return WriteOutcome::applied;
+  if (found != update.old_id)
+    return unclear_refusals_in_a_row_ < unclear_refusals_of_a_lost_race ? WriteOutcome::unknown
+                                                                        : WriteOutcome::conflict;
   throw Error(Fault::overloaded, failure,
               "Try again later. If it lasts, check the server's log and its disk.");
-}
-
-bool Client::is_at(const std::string& ref, const ObjectId& id, Deadline deadline) {
-  return push({ref, id, id}, encode_pack({}, format()), deadline);
 }
 
 }  // namespace holdfast::git

@@ -29,11 +29,9 @@ public:
   RefListing list(std::string_view prefix, Deadline deadline);
   RecordCommit fetch(const ObjectId& id, Deadline deadline);
 
-  /// False if the ref did not have the old id. After a transient error, the update may have been applied.
-  bool push(const RefUpdate& update, std::string_view pack, Deadline deadline);
-
-  /// Asks the server that takes the pushes, by one that would change nothing.
-  bool is_at(const std::string& ref, const ObjectId& id, Deadline deadline);
+  /// It is `unknown` if the ref has moved, and that may not be why the server refused. After a transient
+  /// error, the update may have been applied.
+  WriteOutcome push(const RefUpdate& update, std::string_view pack, Deadline deadline);
 
 private:
   HttpReply ask_for_listing(std::string_view prefix, Deadline deadline);
@@ -41,6 +39,7 @@ private:
   auto read_reply(Service service, Reader reader) const;
 
   Transport transport_;
+  int unclear_refusals_in_a_row_ = 0;
 };
 
 }  // namespace holdfast::git

@@ -26,10 +26,10 @@ void KnownRefs::note_outdated(const std::string& ref, const ObjectId& id) {
   known.doubted_since.reset();
 }
 
-void KnownRefs::start_over(const std::string& ref, const RefState& state) {
+void KnownRefs::start_over(const std::string& ref) {
   const std::lock_guard guard(mutex_);
   KnownRef& known = refs_[ref];
-  known = {.newest = state, .doubted_since = state.id.empty() ? known.doubted_since : std::nullopt};
+  known = {.doubted_since = known.doubted_since};
 }
 
 bool KnownRefs::has_long_doubted(const std::string& ref, Instant now) {
@@ -37,11 +37,6 @@ bool KnownRefs::has_long_doubted(const std::string& ref, Instant now) {
   auto& since = refs_[ref].doubted_since;
   if (!since) since = now;
   return now - *since >= longest_lag;
-}
-
-void KnownRefs::doubt_anew(const std::string& ref, Instant now) {
-  const std::lock_guard guard(mutex_);
-  refs_[ref].doubted_since = now;
 }
 
 }  // namespace holdfast::git

@@ -36,20 +36,20 @@ struct KnownRef {
 /// What this process has seen of each ref, over all its connections. Any task may call it.
 class KnownRefs {
 public:
-  /// A ref can also go back for good, by a mirror push or a delete. So after this, the server is asked.
+  /// A ref can also go back for good, by a mirror push or a delete. That is considered after this long.
   static constexpr Duration longest_lag = 10s;
 
   [[nodiscard]] KnownRef recall(const std::string& ref) const;
 
   /// For a read that did not lag, or a push that was applied.
   void note_seen(const std::string& ref, const RefState& state);
+  /// It starts any doubt anew.
   void note_outdated(const std::string& ref, const ObjectId& id);
-  /// For a ref that has really gone back.
-  void start_over(const std::string& ref, const RefState& state);
+  /// For a ref that has been deleted, or no longer has a record.
+  void start_over(const std::string& ref);
 
   /// Notes a doubt, and gives whether it has lasted for `longest_lag`.
   bool has_long_doubted(const std::string& ref, Instant now);
-  void doubt_anew(const std::string& ref, Instant now);
 
 private:
   mutable std::mutex mutex_;

@@ -42,10 +42,12 @@ Secret Login::authorization() const { return Secret("Basic " + encoded(*this)); 
 
 std::string Login::hide_in(std::string text) const {
   if (token.empty()) return text;
-  constexpr std::string_view stars = "***";
   for (const std::string& secret : {encoded(*this), token.reveal(), url_escape(token.reveal())}) {
-    for (auto at = text.find(secret); at != text.npos; at = text.find(secret, at + stars.size()))
-      text.replace(at, secret.size(), stars);
+    std::string hidden;
+    std::size_t from = 0;
+    for (std::size_t at = 0; (at = text.find(secret, from)) != text.npos; from = at + secret.size())
+      hidden.append(text, from, at - from).append("***");
+    text = hidden.append(text, from);
   }
   return text;
 }

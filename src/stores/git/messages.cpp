@@ -16,13 +16,17 @@ constexpr std::string_view sha256_capability = "object-format=sha256";
 // Git has no codes for why it refuses a push, so these go by its words, and by those of its hosts.
 constexpr std::array words_of_a_lost_race{"incorrect old value", "reference already exists",
                                           "reference does not exist", " but expected "};
+constexpr std::array words_of_a_failure{"failure", "timeout", "unable to create", "unpacker error"};
 constexpr std::array words_of_a_ban{"declined",         "deny ",      "denied",        "prohibited",
                                     "not allowed",      "forbidden",  "protected",     "funny refname",
                                     "refname conflict", "hidden ref", "rule violation"};
 
 template <std::size_t Size>
 bool has_any(const std::string& text, const std::array<const char*, Size>& words) {
-  const std::string lower = to_lower(text);
+  // A ref is named after its lock, whose words must not be taken for the server's.
+  auto said = split(to_lower(text), " \n");
+  std::erase_if(said, [](const std::string& word) { return word.find("refs/holdfast/") != word.npos; });
+  const std::string lower = join(said, " ");
   return std::ranges::any_of(words, [&](const char* word) { return lower.find(word) != lower.npos; });
 }
 
@@ -84,7 +88,7 @@ std::optional<ObjectFormat> read_object_format(std::string_view reply) {
 }
 
 std::string ask_for_update(const RefUpdate& update, std::string_view pack, ObjectFormat format) {
-  const auto or_zeros = [&](const ObjectId& id) { return id.empty() ? id_of_all('0', format) : id; };
+  const auto or_zeros = [&](const ObjectId& id) { return id.empty() ? zero_id(format) : id; };
   std::string line = fmt::format("{} {} {}{} report-status side-band-64k", or_zeros(update.old_id),
                                  or_zeros(update.new_id), update.ref, '\0');
   if (format == ObjectFormat::sha256) line.append(" ").append(sha256_capability);
@@ -98,10 +102,10 @@ PushReport read_push_report(std::string_view reply, std::string_view ref) {
     if (!payload.starts_with("ERR ")) {
       bands.add(payload);
     } else {
-      return {has_any(std::string(payload), words_of_a_ban) ? forbidden : unclear, std::string(payload)};
+      return {has_any(std::string(payload), words_of_a_ban) ? forbidden : failed, std::string(payload)};
     }
   }
-  if (bands.data.empty()) return {unclear, bands.remarks};
+  if (bands.data.empty()) return {failed, bands.remarks};
 
   std::string_view report = bands.data;
   const auto lines = take_packets(report);
@@ -110,14 +114,13 @@ PushReport read_push_report(std::string_view reply, std::string_view ref) {
   const auto refusal =
       std::ranges::find_if(lines, [&](std::string_view line) { return line.starts_with(start_of_refusal); });
   if (refusal == lines.end())
-    return {has_line("unpack ok") && has_line(fmt::format("ok {}", ref)) ? applied : unclear, bands.remarks};
+    return {has_line("unpack ok") && has_line(fmt::format("ok {}", ref)) ? applied : failed, bands.remarks};
 
-  // The ref is named after the lock, whose words must not be taken for the server's.
-  std::string status(line_in(refusal->substr(start_of_refusal.size())));
+  const std::string status(line_in(refusal->substr(start_of_refusal.size())));
   const std::string reason = status + "\n" + bands.remarks;
-  for (auto at = status.find(ref); at != status.npos; at = status.find(ref, at)) status.erase(at, ref.size());
   if (has_any(status, words_of_a_ban)) return {forbidden, reason};
-  return {has_any(reason, words_of_a_lost_race) ? lost_race : unclear, reason};
+  if (has_any(reason, words_of_a_lost_race)) return {lost_race, reason};
+  return {has_any(reason, words_of_a_failure) ? failed : unclear, reason};
 }
 
 }  // namespace holdfast::git

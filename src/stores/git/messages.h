@@ -46,7 +46,9 @@ struct PushReport {
     lost_race,
     /// A hook, a rule or a setting of the server stands in the way.
     forbidden,
-    /// Only a look at the ref can tell.
+    /// The server failed, or gave no report. Only a look at the ref can tell what came of it.
+    failed,
+    /// The same, except that these may be an unknown host's words for a lost race.
     unclear,
   };
 

@@ -88,8 +88,8 @@ std::optional<Object> take_object(std::string_view& bytes, std::size_t most_byte
 
 }  // namespace
 
-ObjectId id_of_all(char digit, ObjectFormat format) {
-  ObjectId id(2 * hash_bytes(format), digit);
+ObjectId zero_id(ObjectFormat format) {
+  ObjectId id(2 * hash_bytes(format), '0');
   return id;
 }
 

@@ -15,8 +15,8 @@ enum class ObjectFormat { sha1, sha256 };
 /// In lower-case hex. An empty one stands for a ref that does not exist.
 using ObjectId = std::string;
 
-/// The id that has only this digit.
-ObjectId id_of_all(char digit, ObjectFormat format);
+/// What stands for that on the wire.
+ObjectId zero_id(ObjectFormat format);
 bool is_object_id(std::string_view text, ObjectFormat format);
 
 /// The numbers are those in a pack.

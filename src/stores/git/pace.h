@@ -9,7 +9,7 @@ namespace holdfast::git {
 inline constexpr StorePace pace{.default_lease = 3min,
                                 .quickest_poll = 250ms,
                                 .longest_poll = 30s,
-                                .poll_for_each_place = 2s,
+                                .poll_for_each_place = 1s,
                                 .between_check_ins = 1min,
                                 .between_renewals = 20s,
                                 .time_to_write = 10s,

@@ -47,7 +47,7 @@ std::string ref_of(const RecordId& id) {
   return fmt::format("{}{}{}", ref_folder(id.kind), slug_of(id.name), to_hex(sha256(id.name)));
 }
 
-PackedCommit pack_record(const RecordCommit& record, WallTime now, ObjectFormat format) {
+std::vector<Object> objects_of(const RecordCommit& record, WallTime now, ObjectFormat format) {
   const Object blob{ObjectType::blob, record.bytes};
   const Object tree = tree_with(blob, format);
   const auto seconds = std::chrono::floor<std::chrono::seconds>(now).time_since_epoch().count();
@@ -55,7 +55,7 @@ PackedCommit pack_record(const RecordCommit& record, WallTime now, ObjectFormat 
       ObjectType::commit,
       fmt::format("tree {0}\nauthor {1} {2} +0000\ncommitter {1} {2} +0000{3}{4}\n", tree.id(format),
                   "Holdfast <holdfast@holdfast.invalid>", seconds, start_of_message, record.serial)};
-  return {commit.id(format), encode_pack({commit, tree, blob}, format)};
+  return {commit, tree, blob};
 }
 
 RecordCommit unpack_record(std::string_view pack, const ObjectId& id, ObjectFormat format) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "lock/record_store.h"
 #include "stores/git/objects.h"
@@ -27,13 +28,9 @@ struct RecordCommit {
   std::string bytes;
 };
 
-struct PackedCommit {
-  ObjectId id;
-  std::string pack;
-};
-
-/// The commit has no parent, so that earlier versions can be pruned, and one file, `record.json`.
-PackedCommit pack_record(const RecordCommit& record, WallTime now, ObjectFormat format);
+/// The commit, and then its tree and its one file, `record.json`. It has no parent, so that earlier versions
+/// can be pruned.
+std::vector<Object> objects_of(const RecordCommit& record, WallTime now, ObjectFormat format);
 
 /// Throws `DamagedReply` unless `pack` has the objects that `id` stands for. A commit that is not a record's
 /// gives no bytes, which no record has.

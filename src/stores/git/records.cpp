@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/duration.h"
 #include "base/text.h"
 #include "lock/listing.h"
 #include "stores/git/known_refs.h"
@@ -9,6 +10,8 @@
 
 namespace holdfast::git {
 namespace {
+
+constexpr Duration between_looks_at_a_lag = 1s;
 
 class GitRecords final : public RecordStore {
 public:
@@ -34,19 +37,32 @@ public:
       state.serial = commit.serial;
       snapshot.bytes = std::move(commit.bytes);
     }
-    if (expected.is_ahead_of(state)) accept_that_it_went_back(ref, state, expected.newest, deadline);
-    known_->note_seen(ref, state);
+    if (expected.is_ahead_of(state)) {
+      snapshot.version = accept_that_it_went_back(id, snapshot, deadline);
+    } else {
+      known_->note_seen(ref, state);
+    }
     return snapshot;
   }
 
-  void confirm(const RecordId& id, const Version& seen, Deadline deadline) override {
+  [[nodiscard]] bool reads_may_lag() const override { return true; }
+
+  /// The same bytes are pushed in a new commit, since only a real update is known to check its old id.
+  Version confirm(const RecordId& id, const Snapshot& seen, Deadline deadline) override {
     const std::string ref = ref_of(id);
+    if (seen.bytes) {
+      const WriteResult result = write(id, *seen.bytes, seen.version, deadline);
+      if (result.outcome == WriteOutcome::applied) return result.version;
+      throw lagging(ref);
+    }
     // No push shows that a ref is missing without creating it, so that is only waited out.
-    if (seen.empty() ? known_->has_long_doubted(ref, runtime_.clock.now())
-                     : client_.is_at(ref, seen, deadline))
-      return;
-    if (!seen.empty()) known_->note_outdated(ref, seen);
-    throw lagging(ref);
+    if (!known_->recall(ref).doubted_since) {
+      runtime_.log.info(fmt::format("{} has no record of {}. Looking again for {}, since its reads may lag.",
+                                    client_.repository().label, quote(redact_if_url(id.name)),
+                                    format_duration(KnownRefs::longest_lag)));
+    }
+    if (!known_->has_long_doubted(ref, runtime_.clock.now())) throw lagging(ref);
+    return {};
   }
 
   WriteResult write(const RecordId& id, std::string_view bytes, const Version& seen,
@@ -58,22 +74,31 @@ public:
           fmt::format("{} would be over this store's limit of {} KB.", locate(id), largest_record / 1000),
           "Keep it in S3 or a SQL database.");
     }
+    const ObjectFormat format = client_.format();
+    const auto objects_with = [&](std::int64_t serial) {
+      return objects_of({serial, std::string(bytes)}, runtime_.clock.wall(), format);
+    };
     const std::int64_t serial = known_->recall(ref).newest.serial + 1;
-    const PackedCommit commit =
-        pack_record({serial, std::string(bytes)}, runtime_.clock.wall(), client_.format());
-    if (!client_.push({ref, seen, commit.id}, commit.pack, deadline)) {
+    std::vector<Object> objects = objects_with(serial);
+    RefUpdate update{ref, seen, objects.front().id(format)};
+    // Hooks expect the old id to be a real commit, so one is sent along that no ref has ever had.
+    if (seen == impossible_version())
+      update.old_id = objects.emplace_back(objects_with(0).front()).id(format);
+
+    const WriteOutcome outcome = client_.push(update, encode_pack(objects, format), deadline);
+    if (outcome != WriteOutcome::applied) {
       known_->note_outdated(ref, seen);
-      return {WriteOutcome::conflict};
+      return {outcome};
     }
-    known_->note_seen(ref, {commit.id, serial});
-    return {WriteOutcome::applied, commit.id};
+    known_->note_seen(ref, {update.new_id, serial});
+    return {outcome, update.new_id};
   }
 
   /// It is not atomic, because git deletes a ref whatever its id if it has pruned the commit `seen`.
   bool remove(const RecordId& id, const Version& seen, Deadline deadline) override {
     const std::string ref = ref_of(id);
-    const bool is_gone = client_.push({ref, seen, ""}, "", deadline);
-    if (is_gone) known_->start_over(ref, {});
+    const bool is_gone = client_.push({ref, seen, ""}, "", deadline) == WriteOutcome::applied;
+    if (is_gone) known_->start_over(ref);
     return is_gone;
   }
 
@@ -100,9 +125,7 @@ public:
   [[nodiscard]] std::size_t capacity() const override { return largest_record; }
   [[nodiscard]] StorePace pace() const override { return git::pace; }
 
-  [[nodiscard]] std::optional<Version> impossible_version() const override {
-    return id_of_all('f', client_.format());
-  }
+  [[nodiscard]] std::optional<Version> impossible_version() const override { return "a decoy"; }
 
 private:
   [[nodiscard]] std::string locate_ref(const std::string& ref) const {
@@ -110,19 +133,18 @@ private:
   }
 
   [[nodiscard]] Error lagging(const std::string& ref) const {
-    return {Fault::overloaded, fmt::format("Reads of {} lag behind the pushes to it.", locate_ref(ref)),
+    return {between_looks_at_a_lag, fmt::format("Reads of {} lag behind the pushes to it.", locate_ref(ref)),
             "Name the server that takes the pushes, and not a cache, mirror or replica of it."};
   }
 
-  /// Throws unless the ref really is as `read` has it.
-  void accept_that_it_went_back(const std::string& ref, const RefState& read, const RefState& newest,
-                                Deadline deadline) {
+  /// Gives the version to go on from, or throws while the read may only be lagging.
+  Version accept_that_it_went_back(const RecordId& id, const Snapshot& read, Deadline deadline) {
+    const std::string ref = ref_of(id);
     if (!known_->has_long_doubted(ref, runtime_.clock.now())) throw lagging(ref);
-    const bool is_true = read.id.empty() ? newest.id.empty() || !client_.is_at(ref, newest.id, deadline)
-                                         : client_.is_at(ref, read.id, deadline);
-    if (is_true) return known_->start_over(ref, read);
-    known_->doubt_anew(ref, runtime_.clock.now());
-    throw lagging(ref);
+    // An older record is pushed again, which also puts its serial number back on top for all other callers.
+    if (!read.bytes.value_or("").empty()) return confirm(id, read, deadline);
+    known_->start_over(ref);
+    return read.version;
   }
 
   Client client_;

@@ -93,10 +93,11 @@ bool is_rate_limit(const HttpReply& reply) {
 }
 
 Error rate_limited(const Repository& repository, Duration wait) {
-  return {Fault::overloaded,
+  return {wait,
           fmt::format("{} limits the rate of requests, and takes no more for {}.", repository.label,
                       format_duration(std::chrono::ceil<std::chrono::seconds>(wait))),
-          "Start fewer jobs at once, or keep busy locks in S3 or a SQL database."};
+          "Try again after that. If it happens often, start fewer jobs at once, or keep busy locks in S3 or "
+          "a SQL database."};
 }
 
 Error http_refusal(const Asking& asking, const HttpReply& reply, const std::optional<HttpUrl>& redirect) {
@@ -120,7 +121,8 @@ Error http_refusal(const Asking& asking, const HttpReply& reply, const std::opti
     return {Fault::unusable,
             fmt::format("There is no repository {}, or it is hidden from {} {}.", label,
                         asking.login.description(), answer),
-            "Check its name. " + how_to_get_access(asking)};
+            fmt::format("Check that {} can be cloned. {}", asking.repository.remote(),
+                        how_to_get_access(asking))};
   }
   return {Fault::unusable,
           fmt::format("{} refused a {} {}.", label, asking.is_push ? "push" : "read", answer),

@@ -21,6 +21,16 @@ std::string_view without_suffix(std::string_view path) {
   return path;
 }
 
+std::optional<HttpUrl> server_of(const StoreUrl& url) {
+  if (url.authority.empty() || url.authority.find_first_of("#%\\") != url.authority.npos) return std::nullopt;
+  return parse_http_url(fmt::format("{}://{}/", url.scheme.substr(scheme_prefix.size()), url.authority));
+}
+
+bool is_path_of_a_repository(const std::string& path) {
+  const auto is_no_name = [](const std::string& part) { return part.empty() || part == "." || part == ".."; };
+  return std::ranges::none_of(split(path, "/"), is_no_name) && !path.ends_with(repository_suffix);
+}
+
 std::string url_of_jobs_repository() {
   auto server = environment("GITHUB_SERVER_URL");
   const auto repository = environment("GITHUB_REPOSITORY");
@@ -83,19 +93,16 @@ Repository find_repository(const StoreUrl& url) {
                 fmt::format("Write only {}.", form));
   }
   const std::string path = url_escape_path(without_suffix(url.path));
-  const auto origin =
-      parse_http_url(fmt::format("{}://{}/", url.scheme.substr(scheme_prefix.size()), url.authority));
-  if (url.authority.empty() || !origin || origin->path != "/" ||
-      url.authority.find('#') != url.authority.npos || path.empty() || path.ends_with('/') ||
-      std::ranges::count(split(path, "/"), "..") > 0 ||
+  const auto server = server_of(url);
+  if (!server || !is_path_of_a_repository(path) ||
       url.authority.size() + path.size() > longest_repository_url) {
     throw Error(Fault::usage,
                 fmt::format("The store {} does not name a server and a repository.",
                             quote(fmt::format("{}://{}/{}", url.scheme, url.authority, url.path))),
                 fmt::format("Write {}, and check that any variable in it is set.", form));
   }
-  return {.url = {origin->scheme, origin->host, fmt::format("/{}{}", path, repository_suffix)},
-          .label = fmt::format("{}{}/{}", scheme_prefix, origin->origin(), path)};
+  return {.url = {server->scheme, server->host, fmt::format("/{}{}", path, repository_suffix)},
+          .label = fmt::format("{}{}/{}", scheme_prefix, server->origin(), path)};
 }
 
 std::string expand_store_name(std::string_view text) {
