@@ -8,9 +8,9 @@ build_packages=(
   libpq-dev libmariadb-dev libarchive-dev
 )
 test_packages=(libboost-test-dev faketime git groff-base iproute2 openssl perl util-linux zstd)
-test_packages+=(postgresql pgbouncer mariadb-server-core mariadb-client-core)
+test_packages+=(postgresql pgbouncer mariadb-server-core mariadb-client-core lighttpd lighttpd-mod-openssl)
 # Installing these starts a service. The tests start servers of their own, so it is turned off again.
-service_packages=(postgresql pgbouncer)
+service_packages=(postgresql pgbouncer lighttpd)
 bench_packages=(curl time util-linux)
 lint_packages=(libboost-test-dev clang-format-19 git shellcheck)
 sanitizer_packages=(libboost-test-dev clang-19 libclang-rt-19-dev llvm-19)

@@ -72,6 +72,12 @@ install_programs() {
   install_from_conda_forge "$prefix" "${missing[@]}"
 }
 
+# Gitea brings a newer git. It comes last on PATH, so that the tests meet both that and the system's.
+install_gitea() {
+  export PATH=$PATH:$cache/gitea/bin
+  have gitea || install_from_conda_forge "$cache/gitea" gitea
+}
+
 # Takes NAME@VERSION entries, leaves them in $node_modules and their programs on PATH.
 install_modules() {
   local module missing=()
@@ -95,7 +101,10 @@ carry_on_unless_ci() {
 }
 
 install_test_tools() {
+  # Debian keeps lighttpd there.
+  export PATH=$PATH:/usr/sbin
   install_programs "${test_programs[@]}" || carry_on_unless_ci
+  install_gitea || carry_on_unless_ci
   install_modules "${test_modules[@]}" || carry_on_unless_ci
   export HOLDFAST_TEST_NODE_MODULES=$node_modules
 }

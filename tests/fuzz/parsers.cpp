@@ -281,6 +281,7 @@ const std::vector<Parser>& parsers() {
     std::ranges::copy(record_parsers(), std::back_inserter(joined));
     std::ranges::copy(sharing_parsers(), std::back_inserter(joined));
     std::ranges::copy(setting_parsers(), std::back_inserter(joined));
+    std::ranges::copy(git_parsers(), std::back_inserter(joined));
     return joined;
   }();
   return all;

@@ -25,14 +25,18 @@ public:
     return std::make_unique<Connection>(store_, caller_);
   }
 
-  Snapshot read(const RecordId& id, const Snapshot& /*known*/, Deadline deadline) override {
+  Snapshot read(const RecordId& id, const Snapshot& known, Deadline deadline) override {
     // Nothing protects a caller that has met only one of two clocks, so each meets both before it acts.
     while (store_.behaviour_.second_clock_ahead > 0s && caller_->reads < 2) read_once(id, deadline);
-    return read_once(id, deadline);
+    Snapshot snapshot = read_once(id, deadline);
+    auto& reads = store_.request_times_.reads;
+    reads.insert(reads.end(), snapshot.version != known.version ? 2 : 1, store_.scheduler_.now());
+    return snapshot;
   }
 
   WriteResult write(const RecordId& id, std::string_view bytes, const Version& seen,
                     Deadline deadline) override {
+    store_.request_times_.writes.push_back(store_.scheduler_.now());
     const auto result = exchange<std::optional<WriteResult>>(
         [&store = store_, id, body = std::string(bytes), seen] { return store.serve_write(id, body, seen); },
         deadline);
@@ -54,6 +58,8 @@ public:
   [[nodiscard]] std::string locate(const RecordId& id) const override { return "memory:" + id.name; }
 
   [[nodiscard]] std::size_t capacity() const override { return store_.behaviour_.capacity; }
+
+  [[nodiscard]] StorePace pace() const override { return store_.behaviour_.pace; }
 
   [[nodiscard]] std::optional<Version> impossible_version() const override {
     if (!store_.behaviour_.distrusted) return std::nullopt;

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "lock/record_store.h"
 #include "simulation/simulated_process.h"
@@ -37,6 +38,7 @@ struct StoreBehaviour {
   CompareAndSwap compare_and_swap = CompareAndSwap::atomic;
 
   std::size_t capacity = limits::record_bytes;
+  StorePace pace;
   /// It refuses a write that comes sooner than this after the last one to that record, and does not say so
   /// beforehand.
   Duration between_writes{};
@@ -74,6 +76,13 @@ public:
   [[nodiscard]] int reads() const { return reads_; }
   [[nodiscard]] int writes() const { return writes_; }
 
+  /// As a git host counts them, to which a read that finds a new version is two requests.
+  struct RequestTimes {
+    std::vector<Duration> reads;
+    std::vector<Duration> writes;
+  };
+  [[nodiscard]] const RequestTimes& request_times() const { return request_times_; }
+
   /// Told of each write that is applied.
   std::function<void(const RecordId&, const std::string& bytes)> on_change;
 
@@ -96,6 +105,7 @@ private:
   std::map<std::pair<RecordKind, std::string>, Duration> next_write_allowed_;
   int reads_ = 0;
   int writes_ = 0;
+  RequestTimes request_times_;
 };
 
 }  // namespace holdfast::testing

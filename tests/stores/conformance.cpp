@@ -35,6 +35,7 @@ public:
 
   LockClient client() const override { return LockClient(far_.url(), near_->client().env()); }
   void revoke(Contender& holder) override { near_->revoke(holder); }
+  void check_what_is_left() const override { near_->check_what_is_left(); }
 
 private:
   std::unique_ptr<StoreUnderTest> near_;
@@ -58,6 +59,7 @@ void pair_up(const StoreKind& kind, const ConformanceCase& promise) {
   const auto body = [kind, promise] {
     const auto store = kind.make();
     promise.body(store->client(), *store, kind.abilities);
+    store->check_what_is_left();
   };
   auto* test = boost_test::make_test_case(body, promise.name, promise.file, promise.line);
   for (const auto& program : kind.programs) needs(program).apply(*test);

@@ -41,6 +41,8 @@ public:
   virtual LockClient client() const = 0;
   /// Takes the lock away behind its holder's back. The default releases its key.
   virtual void revoke(Contender& holder);
+  /// It is called after each case.
+  virtual void check_what_is_left() const {}
 };
 
 template <typename Store>

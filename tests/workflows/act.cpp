@@ -3,6 +3,7 @@
 #include <ifaddrs.h>
 #include <net/if.h>
 
+#include "support/dummy_keys.h"
 #include "support/needs.h"
 #include "support/project_paths.h"
 #include "workflows/action_files.h"
@@ -46,7 +47,7 @@ Words act_command(const std::string& workflow) {
           "--platform=ubuntu-latest=-self-hosted",
           "--container-daemon-socket=-",
           "--no-cache-server",
-          "--secret=GITHUB_TOKEN=dummy",
+          std::string("--secret=GITHUB_TOKEN=") + dummy_git_token,
           "--env=GITHUB_API_URL=http://127.0.0.1:9"};
 }
 

@@ -1,0 +1,7 @@
+#include "stores/conformance.h"
+
+namespace holdfast::testing {
+
+const DistantFixture git_at_80ms_fixture("git");
+
+}  // namespace holdfast::testing
