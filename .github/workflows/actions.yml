@@ -1,4 +1,5 @@
-# Runs the packaged Actions on GitHub itself, for what no test can reach: its runner and its cache service.
+# Runs the packaged Actions on GitHub itself, for what no test can reach: its runner, its cache service and its
+# git server.
 name: Actions
 
 on:
@@ -95,6 +96,75 @@ jobs:
           test "$RIVAL_ACQUIRED" = false
           test "$RELEASED" = true
           holdfast run --nonblock split -- true
+
+  git-check:
+    needs: package
+    runs-on: ubuntu-24.04
+    timeout-minutes: 10
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: ./.github/actions/unpack-dist
+      - uses: ./setup
+      - run: holdfast check --store github --verbose
+        env:
+          HOLDFAST_GIT_TOKEN: ${{ github.token }}
+
+  git-race:
+    needs: git-check
+    strategy:
+      fail-fast: false
+      matrix:
+        leg: [1, 2, 3, 4]
+    runs-on: ubuntu-24.04
+    timeout-minutes: 20
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: ./.github/actions/unpack-dist
+      - id: lock
+        uses: ./
+        with:
+          store: github
+          name: race
+      - name: Work until the lease has been renewed
+        env:
+          FENCE: ${{ steps.lock.outputs.fence }}
+          WAITED: ${{ steps.lock.outputs.waited-seconds }}
+        run: |
+          began=$(date +%s)
+          sleep 70
+          echo "$FENCE $began $(date +%s) $WAITED" >'${{ matrix.leg }}.txt'
+      - uses: actions/upload-artifact@v4
+        with:
+          name: race-${{ matrix.leg }}
+          path: ${{ matrix.leg }}.txt
+          overwrite: true
+          retention-days: 1
+
+  git-turns:
+    needs: git-race
+    runs-on: ubuntu-24.04
+    timeout-minutes: 5
+    permissions: {}
+    steps:
+      - uses: actions/download-artifact@v5
+        with:
+          pattern: race-*
+          merge-multiple: true
+      - name: The legs met, and took turns in the order of their fences
+        run: |
+          sort --numeric-sort ./*.txt | awk '
+            { print }
+            $1 <= fence || $2 < ended { overlapped = 1 }
+            { fence = $1; ended = $3; waited += $4 }
+            END { exit overlapped || NR != 4 || waited < 30 }'
 
   once:
     needs: package

@@ -15,6 +15,9 @@ concurrency: release
 jobs:
   package:
     uses: ./.github/workflows/actions.yml
+    # Its jobs on the git store push to refs/holdfast/.
+    permissions:
+      contents: write
 
   test:
     needs: package
