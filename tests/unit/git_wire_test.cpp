@@ -2,10 +2,14 @@
 #include <fmt/core.h>
 #include <boost/test/unit_test.hpp>
 
+#include "lock/queue/format.h"
 #include "net/digest.h"
 #include "stores/git/messages.h"
 #include "stores/git/packets.h"
 #include "stores/git/record_commit.h"
+#include "support/project_paths.h"
+#include "support/scratch_dir.h"
+#include "support/text.h"
 
 namespace holdfast::testing {
 
@@ -48,6 +52,17 @@ BOOST_AUTO_TEST_CASE(a_names_ref_is_a_stored_format) {
   const std::string long_name(1024, 'x');
   BOOST_TEST(ref_of({RecordKind::lock, long_name}) ==
              fmt::format("refs/holdfast/locks/{}-{}", long_name.substr(0, 40), to_hex(sha256(long_name))));
+}
+
+BOOST_AUTO_TEST_CASE(a_stored_record_opens_from_a_pack_that_git_made) {
+  const auto fixtures = source_dir() / "tests/fixtures/format-2";
+  const auto id_and_ref = testing::split(testing::trim(read_file(fixtures / "git-ref.txt")), ' ');
+  const RecordCommit commit =
+      unpack_record(read_file(fixtures / "git-record.pack"), id_and_ref.at(0), usual_format);
+  BOOST_TEST(commit.serial == 2);
+  const Record record = decode_record(commit.bytes, "fixture");
+  BOOST_TEST(record.holders.at(0).identity.context == "Deploy #43");
+  BOOST_TEST(ref_of({RecordKind::lock, record.name}) == id_and_ref.at(1));
 }
 
 BOOST_AUTO_TEST_CASE(a_record_survives_its_pack_in_both_formats_and_at_the_largest_size) {
