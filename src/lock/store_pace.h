@@ -21,6 +21,9 @@ struct StorePace {
   Duration between_check_ins = 6s;
   /// Default leases are lengthened until all holders of a lock together renew only once in this time.
   Duration between_renewals{};
+  /// Back-offs after a lost race are counted in tries, each a read and a write, and taken to last at least
+  /// this.
+  Duration shortest_try = 2ms;
   /// The time allowed for a waiter to read that its turn has come, and to write its grant.
   Duration time_to_write = 2s;
   /// The store refuses a write that comes sooner than this after the last one to the same record.

@@ -49,7 +49,7 @@ public:
       return answer().has_value();
     };
     LockSettings lock{.names = {once_lock_name(candidate_.key)},
-                      .request = {.identity = candidate_.caller.identity},
+                      .request = {.identity = candidate_.caller.identity, .records_at_each_look = 2},
                       .term = {.lease = settings_.lease},
                       .timeout = settings_.timeout};
     for (int lapsed = 0; lapsed < most_lapsed_holds; ++lapsed) {

@@ -45,15 +45,13 @@ struct GitWorld {
   LockWorld world;
 };
 
-BOOST_AUTO_TEST_CASE(twenty_that_come_together_join_cheaply_and_then_stay_within_the_limits) {
+BOOST_AUTO_TEST_CASE(twenty_that_come_within_seconds_join_cheaply_and_then_stay_within_the_limits) {
   for (std::uint64_t seed = 1; seed <= 10; ++seed) {
     BOOST_TEST_INFO_SCOPE("seed " << seed);
     GitWorld git(seed);
     for (int client = 0; client <= 20; ++client)
       git.world.add({.arrives = client * 250ms, .term = {}, .works_for = 1min});
     git.finish();
-    BOOST_TEST_MESSAGE(git.peak_reads_a_second() << " reads a second, " << git.peak_pushes_a_minute(0s)
-                                                 << " pushes in the first minute");
     BOOST_TEST(git.peak_reads_a_second() <= most_reads_a_second);
     BOOST_TEST(git.peak_pushes_a_minute(0s) <= 50);
     BOOST_TEST(git.peak_pushes_a_minute(1min) <= most_pushes_a_minute);
@@ -61,11 +59,26 @@ BOOST_AUTO_TEST_CASE(twenty_that_come_together_join_cheaply_and_then_stay_within
   }
 }
 
+BOOST_AUTO_TEST_CASE(twenty_that_come_in_the_same_instant_are_within_the_reads_for_that_minute) {
+  for (std::uint64_t seed = 1; seed <= 10; ++seed) {
+    for (const int records : {1, 2}) {
+      BOOST_TEST_INFO_SCOPE("seed " << seed << ", records at each look: " << records);
+      GitWorld git(seed);
+      for (int client = 0; client <= 20; ++client)
+        git.world.add({.request = {.records_at_each_look = records}, .term = {}, .works_for = 1min});
+      git.finish();
+      const auto& reads = git.world.store().request_times().reads;
+      BOOST_TEST(records * most_within(reads, 1min) <= 60 * most_reads_a_second);
+      BOOST_TEST(git.peak_pushes_a_minute(0s) <= 90);
+      BOOST_TEST(git.peak_pushes_a_minute(1min) <= most_pushes_a_minute);
+    }
+  }
+}
+
 BOOST_FIXTURE_TEST_CASE(waiters_for_many_slots_look_no_more_often_than_others, GitWorld) {
   for (int client = 0; client < 30; ++client)
     world.add({.arrives = client * 1s, .request = {.slots = {10}}, .term = {}, .works_for = 30min});
   finish();
-  BOOST_TEST_MESSAGE(peak_reads_a_second() << " reads a second");
   BOOST_TEST(peak_reads_a_second() <= most_reads_a_second);
 }
 

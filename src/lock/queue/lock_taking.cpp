@@ -100,6 +100,7 @@ Decision QueueLock::decide_now(const Attempt& attempt) {
     applicant_.timeout = std::max<Duration>(attempt.give_up - runtime_.clock.now(), 0s);
   StorePace& pace = applicant_.pace = stored_.pace();
   pace.time_to_write = std::max(pace.time_to_write, writes_to_take_a_turn * stored_.write_time());
+  pace.poll_for_each_place *= applicant_.request.records_at_each_look;
   if (stored_.has_timed_the_link()) pace.quickest_poll = std::max(pace.quickest_poll, stored_.round_trip());
 
   Decision decision = decide(stored_.record(), applicant_, stored_.moment());

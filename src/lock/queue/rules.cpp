@@ -74,13 +74,21 @@ Duration poll_at(Duration at_head, std::size_t place, const Record& record, cons
                   std::max({at_head * static_cast<int>(rounds), for_its_place, for_the_crowd}));
 }
 
+/// A waiter has to keep to this even if others pass it. Those who join in a rush often do, so on a store
+/// whose places slow its waiters down, each goes by the last place.
+Duration longest_pause_to_promise(std::size_t place, const Record& record, const Applicant& applicant) {
+  const Duration in_last_place = applicant.pace.poll_for_each_place * std::ssize(record.waiters);
+  return std::max(poll_at(slowest_poll_at_head, place, record, applicant),
+                  std::min(in_last_place, applicant.request.longest_poll_at(applicant.pace)));
+}
+
 void join_queue(Record& record, const Applicant& applicant, const Moment& now) {
   const LockRequest& request = applicant.request;
   const std::size_t place = place_on_arrival(record, request, applicant.arrival);
   Waiter waiter{.id = applicant.id,
                 .identity = request.identity,
                 .since = applicant.arrival,
-                .poll = poll_at(slowest_poll_at_head, place, record, applicant),
+                .poll = longest_pause_to_promise(place, record, applicant),
                 .shared = request.shared,
                 .time_to_write = std::chrono::ceil<std::chrono::seconds>(applicant.pace.time_to_write),
                 .priority = request.priority,

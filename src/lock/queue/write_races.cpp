@@ -52,7 +52,7 @@ Duration WriteRaces::pause_before_it_could_be_idle() const {
 }
 
 Duration WriteRaces::time_for_a_try() const {
-  return std::max<Duration>(stored_.round_trip() + stored_.write_time(), 2ms);
+  return std::max(stored_.round_trip() + stored_.write_time(), stored_.pace().shortest_try);
 }
 
 bool WriteRaces::others_need_room() const {

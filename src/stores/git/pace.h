@@ -12,6 +12,7 @@ inline constexpr StorePace pace{.default_lease = 3min,
                                 .poll_for_each_place = 1s,
                                 .between_check_ins = 1min,
                                 .between_renewals = 20s,
+                                .shortest_try = 1s,
                                 .time_to_write = 10s,
                                 .connections = 4,
                                 .most_waiters = 20};
