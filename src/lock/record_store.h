@@ -111,8 +111,10 @@ public:
   /// record has. Nobody holds a record there until a write on this version has been refused.
   [[nodiscard]] virtual std::optional<Version> impossible_version() const { return std::nullopt; }
 
-  /// What to tell the user of a server that has applied such a write.
-  [[nodiscard]] virtual std::string way_around_ignored_conditions() const { return "Use another store."; }
+  /// What to tell the user of a server that has applied such a write, or a second create.
+  [[nodiscard]] virtual std::string way_around_ignored_conditions(bool /*on_creation*/) const {
+    return "Use another store.";
+  }
 
   /// An event that is set when the record may have changed since this store last began to read it, or null
   /// where the store cannot tell. It must not outlive the store.

@@ -85,7 +85,7 @@ BOOST_AUTO_TEST_CASE(a_store_that_ignores_conditions_is_refused_every_time) {
   for (int client = 0; client < 20; ++client) world.add({.arrives = client * 15ms});
   world.run();
   for (const auto& fate : world.fates())
-    BOOST_TEST(fate.message.find("protocol=classic") != std::string::npos);
+    BOOST_TEST(fate.message.find("ignores conditional writes") != std::string::npos);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

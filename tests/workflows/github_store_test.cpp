@@ -1,5 +1,5 @@
 // The Actions with `store: github`, where git's own server stands for the job's.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <csignal>
 #include <nlohmann/json.hpp>

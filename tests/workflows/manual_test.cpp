@@ -8,6 +8,7 @@
 #include "cli/command_table.h"
 #include "options/table.h"
 #include "support/cache_stand_in.h"
+#include "support/git_server.h"
 #include "support/manual.h"
 #include "support/needs.h"
 #include "support/process.h"
@@ -94,29 +95,33 @@ struct ReadmeWorkflows : S3Lock {
                    {"HOLDFAST_STORE", std::nullopt},
                    {"PATH", files.path().string() + ":" + std::getenv("PATH")}};
     for (const auto& [name, value] : cache.variables()) env[name] = value;
-    return {files / "readme.yml", deploy.store, env};
+    const Words on_own_server{"--env=GITHUB_SERVER_URL=" + repository.origin,
+                              "--env=GITHUB_REPOSITORY=" + repository.name};
+    return {files / "readme.yml", deploy.store, env, Act::Actions::from_folders, on_own_server};
   }
 
+  TestRepository repository = GitServer::shared().new_repository();
   const Words snippets = between(read_file(source_dir() / "README.md"), "```yaml\n", "```");
   CacheStandIn cache;
   ScratchDir files;
 };
 
 BOOST_FIXTURE_TEST_CASE(the_readmes_workflows_pass_under_act, ReadmeWorkflows,
-                        *needs_act() * needs("minio")) {
-  add_program(
-      "deploy.sh",
-      R"("$HOLDFAST" status --json --store "$BUCKET" | grep -oE 'production|staging' >"$SCRATCH/trace")");
+                        *needs_act() * needs("minio") * needs_git_server()) {
+  add_program("deploy.sh",
+              R"(for store in github "$BUCKET"; do "$HOLDFAST" status --json --store "$store"; done |
+         grep -oE 'production|staging' >"$SCRATCH/trace")");
   add_program("make", R"(mkdir "$1" && echo "made $1" | tee "$1/app" >"$SCRATCH/trace")");
   Words seen;
   for (std::size_t number = 0; number < snippets.size(); ++number)
     seen.push_back(start(number).trace().at(0));
   BOOST_TEST(seen == Words({"production", "staging", "made dist"}), boost::test_tools::per_element());
-  for (const char* name : {"production", "staging"}) BOOST_TEST(deploy.is_free(name));
+  BOOST_TEST(LockClient(repository.store_url()).finds_free("production"));
+  BOOST_TEST(deploy.is_free("staging"));
 }
 
 BOOST_FIXTURE_TEST_CASE(the_readmes_unlock_job_releases_in_a_cancelled_run, ReadmeWorkflows,
-                        *needs_act() * needs("minio")) {
+                        *needs_act() * needs("minio") * needs_git_server()) {
   add_program("deploy.sh", "echo deploying $1; exec sleep 60");
   Act act = start(1);
   BOOST_TEST_REQUIRE(act.process().prints("deploying staging"));

@@ -127,7 +127,8 @@ bool StoredRecord::verify_conditions(Deadline deadline) {
           Fault::unusable,
           fmt::format("The store ignores conditional writes: it overwrote {} although it was told to {}.",
                       location(), false_condition.empty() ? "only create it" : "expect another version"),
-          "Two holders could get the lock there. " + store().way_around_ignored_conditions());
+          "Two holders could get the lock there. " +
+              store().way_around_ignored_conditions(false_condition.empty()));
     }
   }
   return true;

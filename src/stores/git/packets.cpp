@@ -16,8 +16,9 @@ constexpr char error_band = 3;
 std::size_t length_of_first_packet(std::string_view bytes) {
   if (bytes.size() < length_digits) throw DamagedReply("it is cut short");
   std::size_t length = 0;
-  const char* end = bytes.data() + length_digits;
-  if (std::from_chars(bytes.data(), end, length, 16).ptr != end || length < length_digits)
+  const std::string digits(bytes.substr(0, length_digits));
+  const char* end = digits.data() + digits.size();
+  if (std::from_chars(digits.data(), end, length, 16).ptr != end || length < length_digits)
     throw DamagedReply("it is not made of git's packets");
   if (length > bytes.size()) throw DamagedReply("it is cut short");
   return length;

@@ -1,5 +1,7 @@
 #include "stores/s3/store.h"
 
+#include <fmt/core.h>
+
 #include <mutex>
 #include <set>
 
@@ -82,10 +84,11 @@ public:
     return Version(impossible_etag);
   }
 
-  [[nodiscard]] std::string way_around_ignored_conditions() const override {
-    return "Add protocol=classic to the store's URL, which needs no conditions, or use another store. "
-           "Run-once "
-           "always needs them.";
+  [[nodiscard]] std::string way_around_ignored_conditions(bool on_creation) const override {
+    return fmt::format(
+        "Add protocol=classic to the store's URL, which needs no {}, or use another store. Run-once always "
+        "needs it.",
+        on_creation ? "If-None-Match" : "If-Match");
   }
 
 private:
