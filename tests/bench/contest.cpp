@@ -41,4 +41,16 @@ Contest run_contest(const Locker& locker, int contenders, const std::string& hol
   return contest;
 }
 
+std::vector<double> median_hand_offs(const std::vector<Locker>& lockers, int races) {
+  std::vector<std::vector<double>> gaps(lockers.size());
+  for (int race = 0; race < races; ++race) {
+    for (std::size_t index = 0; index < lockers.size(); ++index) {
+      for (const double gap : run_contest(lockers[index], 6, "0.5").hand_offs()) gaps[index].push_back(gap);
+    }
+  }
+  std::vector<double> times(lockers.size());
+  std::ranges::transform(gaps, times.begin(), median);
+  return times;
+}
+
 }  // namespace holdfast::testing

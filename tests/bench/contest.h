@@ -27,4 +27,8 @@ struct Contest {
 /// Starts all the contenders at once. Requires that each succeeds, and that no two overlap.
 Contest run_contest(const Locker& locker, int contenders, const std::string& hold_seconds);
 
+/// Each locker's median hand-off, over that many races of six who hold for 0.5 s. The lockers race in turn.
+/// In some races a caller backs off for long, which takes several races to even out.
+std::vector<double> median_hand_offs(const std::vector<Locker>& lockers, int races);
+
 }  // namespace holdfast::testing

@@ -97,18 +97,8 @@ BOOST_FIXTURE_TEST_CASE(cycle, DistantLockers) {
 }
 
 BOOST_FIXTURE_TEST_CASE(hand_off, DistantLockers) {
-  const auto all = lockers();
   let_records_go_quiet();
-  std::vector<std::vector<double>> gaps(all.size());
-  // In some races a caller backs off for long, which takes several rounds to even out.
-  for (int round = 0; round < 6; ++round) {
-    for (std::size_t index = 0; index < all.size(); ++index) {
-      for (const double gap : run_contest(all[index], 6, "0.5").hand_offs()) gaps[index].push_back(gap);
-    }
-  }
-  std::vector<double> times(all.size());
-  std::ranges::transform(gaps, times.begin(), median);
-  print("Hand-off", times, &Targets::hand_off);
+  print("Hand-off", median_hand_offs(lockers(), 6), &Targets::hand_off);
 }
 
 BOOST_AUTO_TEST_CASE(status_of_many_locks) {

@@ -71,17 +71,7 @@ BOOST_FIXTURE_TEST_CASE(cycle, GitLockers) {
   print("Cycle", medians_in_turn(9, rivals));
 }
 
-BOOST_FIXTURE_TEST_CASE(hand_off, GitLockers) {
-  std::vector<std::vector<double>> gaps(lockers.size());
-  for (int round = 0; round < 8; ++round) {
-    for (std::size_t index = 0; index < lockers.size(); ++index) {
-      for (const double gap : run_contest(lockers[index], 6, "0.5").hand_offs()) gaps[index].push_back(gap);
-    }
-  }
-  std::vector<double> times(lockers.size());
-  std::ranges::transform(gaps, times.begin(), median);
-  print("Hand-off", times);
-}
+BOOST_FIXTURE_TEST_CASE(hand_off, GitLockers) { print("Hand-off", median_hand_offs(lockers, 8)); }
 
 BOOST_AUTO_TEST_CASE(requests) {
   const FaultProxy counter(GitServer::shared().url());

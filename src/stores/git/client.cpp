@@ -18,7 +18,7 @@ constexpr int unclear_refusals_of_a_lost_race = 3;
 
 /// Gives what `reader` makes of a reply. The next reply may be whole, or from another replica.
 template <typename Reader>
-auto Client::read_reply(Service service, Reader reader) const {
+auto Client::read_reply(Reader reader) const {
   try {
     return reader();
   } catch (const DamagedReply& damage) {
@@ -28,7 +28,7 @@ auto Client::read_reply(Service service, Reader reader) const {
   } catch (const ReadRefused& refusal) {
     throw Error(Fault::unreachable,
                 fmt::format("{} could not be read{}.", repository().label,
-                            transport_.asking(service).aside(refusal.reason)),
+                            transport_.asking(Service::read).aside(refusal.reason)),
                 "Try again later.");
   }
 }
@@ -39,7 +39,7 @@ HttpReply Client::ask_for_listing(std::string_view prefix, Deadline deadline) {
   HttpReply reply = transport_.post(Service::read, ask_for_refs(prefix, assumed), deadline);
   if (!reply.body.empty()) return reply;
   const HttpReply capabilities = transport_.get_capabilities(deadline);
-  const auto offered = read_reply(Service::read, [&] { return read_object_format(capabilities.body); });
+  const auto offered = read_reply([&] { return read_object_format(capabilities.body); });
   if (!offered) {
     throw Error(
         Fault::unusable, fmt::format("{} does not speak version 2 of git's protocol.", repository().label),
@@ -55,7 +55,7 @@ RefListing Client::list(std::string_view prefix, Deadline deadline) {
   const Instant asked = transport_.runtime().clock.now();
   const HttpReply reply = ask_for_listing(prefix, deadline);
   auto time = transport_.remote().dates.believe(reply, asked);
-  auto ids = read_reply(Service::read, [&] { return read_refs(reply.body, prefix, format()); });
+  auto ids = read_reply([&] { return read_refs(reply.body, prefix, format()); });
   if (!time) {
     throw Error(Fault::unusable,
                 fmt::format("{} sent no Date header, so there is no clock that all callers share.",
@@ -68,14 +68,13 @@ RefListing Client::list(std::string_view prefix, Deadline deadline) {
 
 RecordCommit Client::fetch(const ObjectId& id, Deadline deadline) {
   const HttpReply reply = transport_.post(Service::read, ask_for_commit(id, format()), deadline);
-  return read_reply(Service::read, [&] { return unpack_record(read_pack(reply.body), id, format()); });
+  return read_reply([&] { return unpack_record(read_pack(reply.body), id, format()); });
 }
 
 WriteOutcome Client::push(const RefUpdate& update, std::string_view pack, Deadline deadline) {
   using enum PushReport::Verdict;
   const HttpReply reply = transport_.post(Service::push, ask_for_update(update, pack, format()), deadline);
-  const PushReport report =
-      read_reply(Service::push, [&] { return read_push_report(reply.body, update.ref); });
+  const PushReport report = read_reply([&] { return read_push_report(reply.body, update.ref); });
   if (report.verdict == forbidden)
     throw forbidden_push(transport_.asking(Service::push), update.ref, report.reason);
   unclear_refusals_in_a_row_ = report.verdict == unclear ? unclear_refusals_in_a_row_ + 1 : 0;
@@ -92,11 +91,12 @@ WriteOutcome Client::push(const RefUpdate& update, std::string_view pack, Deadli
     throw Error(Fault::unreachable, failure, error.what());
   }
   if (found == update.new_id) return WriteOutcome::applied;
-  if (found != update.old_id)
-    return unclear_refusals_in_a_row_ < unclear_refusals_of_a_lost_race ? WriteOutcome::unknown
-                                                                        : WriteOutcome::conflict;
-  throw Error(Fault::overloaded, failure,
-              "Try again later. If it lasts, check the server's log and its disk.");
+  if (found == update.old_id) {
+    throw Error(Fault::overloaded, failure,
+                "Try again later. If it lasts, check the server's log and its disk.");
+  }
+  const bool means_a_lost_race = unclear_refusals_in_a_row_ >= unclear_refusals_of_a_lost_race;
+  return means_a_lost_race ? WriteOutcome::conflict : WriteOutcome::unknown;
 }
 
 }  // namespace holdfast::git

@@ -36,7 +36,7 @@ public:
 private:
   HttpReply ask_for_listing(std::string_view prefix, Deadline deadline);
   template <typename Reader>
-  auto read_reply(Service service, Reader reader) const;
+  auto read_reply(Reader reader) const;
 
   Transport transport_;
   int unclear_refusals_in_a_row_ = 0;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "github/masks.h"
 #include "net/digest.h"
 #include "os/system.h"
 
@@ -40,16 +41,9 @@ std::string encoded(const Login& login) { return to_base64(login.user + ":" + lo
 
 Secret Login::authorization() const { return Secret("Basic " + encoded(*this)); }
 
-std::string Login::hide_in(std::string text) const {
-  if (token.empty()) return text;
-  for (const std::string& secret : {encoded(*this), token.reveal(), url_escape(token.reveal())}) {
-    std::string hidden;
-    std::size_t from = 0;
-    for (std::size_t at = 0; (at = text.find(secret, from)) != text.npos; from = at + secret.size())
-      hidden.append(text, from, at - from).append("***");
-    text = hidden.append(text, from);
-  }
-  return text;
+std::string Login::hide_in(std::string_view text) const {
+  if (token.empty()) return std::string(text);
+  return apply_masks(text, {encoded(*this), token.reveal(), url_escape(token.reveal())});
 }
 
 std::string_view Login::description() const {

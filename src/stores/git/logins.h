@@ -26,7 +26,7 @@ struct Login {
   /// The value of the Authorization header.
   [[nodiscard]] Secret authorization() const;
   /// `text` with `***` for the token, which a server or a proxy may quote.
-  [[nodiscard]] std::string hide_in(std::string text) const;
+  [[nodiscard]] std::string hide_in(std::string_view text) const;
   /// What messages call it.
   [[nodiscard]] std::string_view description() const;
 };

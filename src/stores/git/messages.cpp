@@ -99,11 +99,9 @@ PushReport read_push_report(std::string_view reply, std::string_view ref) {
   using enum PushReport::Verdict;
   Bands bands;
   for (const std::string_view payload : take_packets(reply)) {
-    if (!payload.starts_with("ERR ")) {
-      bands.add(payload);
-    } else {
+    if (payload.starts_with("ERR "))
       return {has_any(std::string(payload), words_of_a_ban) ? forbidden : failed, std::string(payload)};
-    }
+    bands.add(payload);
   }
   if (bands.data.empty()) return {failed, bands.remarks};
 

@@ -80,7 +80,7 @@ Error redirected_away(const Asking& asking, const std::optional<HttpUrl>& target
 }  // namespace
 
 std::string Asking::aside(std::string_view words) const {
-  const std::string text = join(split_list(login.hide_in(std::string(words)), "\r\n"), "; ");
+  const std::string text = join(split_list(login.hide_in(words), "\r\n"), "; ");
   return text.empty() ? "" : fmt::format(" ({})", printable(shorten(text, longest_server_words)));
 }
 

@@ -1,7 +1,5 @@
 #include "stores/git/store.h"
 
-#include <fmt/core.h>
-
 #include "stores/git/records.h"
 
 namespace holdfast {
