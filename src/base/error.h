@@ -27,7 +27,7 @@ public:
   Error(Fault fault, const std::string& cause, const std::string& fix = {})
       : std::runtime_error(fix.empty() ? cause : cause + "\n  " + fix), fault_(fault), cause_(cause) {}
 
-  /// For a store that is known to be of no use for `wait`, as under a rate limit.
+  /// An `overloaded` error for which the time until the next useful try is known, as under a rate limit.
   Error(Duration wait, const std::string& cause, const std::string& fix)
       : Error(Fault::overloaded, cause, fix) {
     wait_ = wait;

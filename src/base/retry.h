@@ -21,7 +21,7 @@ inline constexpr Duration first_contact_timeout = 5s;
 /// How long an operation with no timeout of the user's waits for a helper that fetches credentials.
 inline constexpr Duration wait_for_credentials = 1min;
 
-/// How long it waits in all for a store that says how long to wait. A rate limit often lasts for a minute.
+/// How long `retry` goes on for errors that say how long to wait. A rate limit often lasts for a minute.
 inline constexpr Duration longest_stated_waits = 75s;
 
 /// The pause after the `failures`-th failure in a row: full jitter over a window that doubles up to `cap`.

@@ -11,8 +11,7 @@ namespace {
 void refuse_default_folder_where_it_excludes_nobody() {
   const std::string fix =
       "Name a store that all callers share, as in --store s3://BUCKET, or in a workflow --store github. For "
-      "a lock on this "
-      "machine alone, write --store \"file://$HOME/.local/state/holdfast\".";
+      "a lock on this machine alone, write --store \"file://$HOME/.local/state/holdfast\".";
   if (is_set_but_empty("HOLDFAST_STORE")) {
     throw Error(Fault::usage, "HOLDFAST_STORE is empty, and a lock on this machine's disk excludes no other.",
                 "Check the secret or variable that gives it. " + fix);

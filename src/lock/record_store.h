@@ -68,8 +68,8 @@ public:
 
   [[nodiscard]] virtual bool reads_may_lag() const { return false; }
 
-  /// Where they may: throws a transient error unless the record is sure to still be as `seen` has it. It may
-  /// write the same bytes again, so it gives their version.
+  /// A store whose reads may lag throws a transient error here, unless it can show that `seen` is the latest.
+  /// It may do that by writing the same bytes again, so it gives the version that they now have.
   virtual Version confirm(const RecordId& /*id*/, const Snapshot& seen, Deadline /*deadline*/) {
     return seen.version;
   }

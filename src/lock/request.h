@@ -96,8 +96,8 @@ struct LockRequest {
   bool knows_its_leg = true;
   /// A classic S3 lock names its holder with one text. If set, that is the context, not the whole identity.
   bool is_named_by_context = false;
-  /// How many records the caller reads at each look while it waits. A store that rations reads slows it by
-  /// that.
+  /// How many records the caller reads at each look while it waits. `poll_for_each_place` is multiplied by
+  /// this.
   int records_at_each_look = 1;
 
   [[nodiscard]] Duration longest_poll_at(const StorePace& pace) const {

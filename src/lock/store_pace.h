@@ -17,12 +17,13 @@ struct StorePace {
   /// A waiter pauses at least this long for each waiter that is ahead of it, however many slots there are.
   Duration poll_for_each_place{};
   /// A waiter that keeps others from a free slot writes this often, to show that it is alive. If it dies just
-  /// after that, they wait for this long plus the time that skipping it takes.
+  /// after that, they wait for this long plus the time that skipping it takes. At the usual pace, that sum
+  /// must stay under 20 s.
   Duration between_check_ins = 6s;
   /// Default leases are lengthened until all holders of a lock together renew only once in this time.
   Duration between_renewals{};
-  /// Back-offs after a lost race are counted in tries, each a read and a write, and taken to last at least
-  /// this.
+  /// A back-off after a lost race lasts for several tries. A try is a read and a write, or this if that is
+  /// longer.
   Duration shortest_try = 2ms;
   /// The time allowed for a waiter to read that its turn has come, and to write its grant.
   Duration time_to_write = 2s;

@@ -13,7 +13,7 @@ inline constexpr Duration longest_give_way = 3s;
 /// It is zero while only one does.
 Duration lease_for_crowd(const Record& record, Duration write_time);
 
-/// The shortest lease with which all of them together renew only once in `between_renewals`.
+/// The shortest lease with which all holders and borrowers together renew only once in `between_renewals`.
 Duration lease_for_pace(const Record& record, Duration between_renewals);
 
 /// When a renewal is late, for a lease that starts at `now`.

@@ -39,7 +39,8 @@ public:
                                        const LockRequest& request, QueueLock::HasHalf has_half);
   std::unique_ptr<QueueLock> adopt_entry(const Key& key, const std::optional<std::string>& borrower);
 
-  /// Where reads may lag, it makes sure that this one does not. No later one of this process is then older.
+  /// Reads the record, and confirms that the read did not lag. Later reads by this process are at least as
+  /// new.
   StoredRecord read_latest(const std::string& name);
 
   /// Nothing if the record has no trace of the key.

@@ -74,8 +74,8 @@ Duration poll_at(Duration at_head, std::size_t place, const Record& record, cons
                   std::max({at_head * static_cast<int>(rounds), for_its_place, for_the_crowd}));
 }
 
-/// A waiter has to keep to this even if others pass it. Those who join in a rush often do, so on a store
-/// whose places slow its waiters down, each goes by the last place.
+/// A waiter must look at least this often for as long as it waits, even if others pass it. That is common in
+/// a rush, so a caller that joins near the front promises only the pause of the last place.
 Duration longest_pause_to_promise(std::size_t place, const Record& record, const Applicant& applicant) {
   const Duration in_last_place = applicant.pace.poll_for_each_place * std::ssize(record.waiters);
   return std::max(poll_at(slowest_poll_at_head, place, record, applicant),

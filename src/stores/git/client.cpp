@@ -11,12 +11,13 @@ namespace {
 /// later.
 constexpr Duration allowance_for_front_ends = 2s;
 
-/// Words that a host keeps giving for a ref that has moved are taken to be its own for a lost race.
+/// A host may have words of its own for a lost race. After this many refusals in a row in unknown words, one
+/// for a ref that has moved counts as a lost race.
 constexpr int unclear_refusals_of_a_lost_race = 3;
 
 }  // namespace
 
-/// Gives what `reader` makes of a reply. The next reply may be whole, or from another replica.
+/// Gives what `reader` makes of a reply. A bad reply is a transient error, since the next one may be whole.
 template <typename Reader>
 auto Client::read_reply(Reader reader) const {
   try {

@@ -29,7 +29,7 @@ public:
   RefListing list(std::string_view prefix, Deadline deadline);
   RecordCommit fetch(const ObjectId& id, Deadline deadline);
 
-  /// It is `unknown` if the ref has moved, and that may not be why the server refused. After a transient
+  /// Gives `unknown` if the ref has moved but the server did not name that as its reason. After a transient
   /// error, the update may have been applied.
   WriteOutcome push(const RefUpdate& update, std::string_view pack, Deadline deadline);
 

@@ -24,7 +24,7 @@ struct KnownRef {
   RefState newest;
   /// The server has refused a push that expected this id.
   std::optional<ObjectId> outdated;
-  /// Since when a read has been held in doubt.
+  /// Since when reads have looked outdated, or have lacked a ref that a caller expects.
   std::optional<Instant> doubted_since;
 
   /// Whether a read that began after this was known has gone back in time.
@@ -36,19 +36,20 @@ struct KnownRef {
 /// What this process has seen of each ref, over all its connections. Any task may call it.
 class KnownRefs {
 public:
-  /// A ref can also go back for good, by a mirror push or a delete. That is considered after this long.
+  /// A ref can also go back for good, by a mirror push or a delete. A read that has looked outdated for this
+  /// long may be showing that.
   static constexpr Duration longest_lag = 10s;
 
   [[nodiscard]] KnownRef recall(const std::string& ref) const;
 
   /// For a read that did not lag, or a push that was applied.
   void note_seen(const std::string& ref, const RefState& state);
-  /// It starts any doubt anew.
+  /// For a push that expected `id` and was refused. The wait for `longest_lag` starts again.
   void note_outdated(const std::string& ref, const ObjectId& id);
   /// For a ref that has been deleted, or no longer has a record.
   void start_over(const std::string& ref);
 
-  /// Notes a doubt, and gives whether it has lasted for `longest_lag`.
+  /// Sets `doubted_since` unless it is set, and gives whether `longest_lag` has passed since then.
   bool has_long_doubted(const std::string& ref, Instant now);
 
 private:

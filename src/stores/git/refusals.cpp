@@ -20,8 +20,7 @@ bool is_in_a_workflow() { return environment("GITHUB_ACTIONS") == "true"; }
 std::string how_to_give_a_token(const Repository& repository) {
   if (!is_in_a_workflow()) {
     return "Put a token that may push there in HOLDFAST_GIT_TOKEN, or log in so that `git push` works over "
-           "HTTPS "
-           "without a prompt.";
+           "HTTPS without a prompt.";
   }
   if (repository.is_on_jobs_server())
     return "Set `HOLDFAST_GIT_TOKEN: ${{ github.token }}` in `env`, with `permissions: contents: write`.";
@@ -41,8 +40,7 @@ std::string how_to_get_access(const Asking& asking) {
     return "A job's own token is for its own repository only. Give `github-token` one that may push to this "
            "one.";
   return "The token has to be allowed to push there, which on GitHub is `Contents: write`, and the "
-         "repository must "
-         "not be archived.";
+         "repository must not be archived.";
 }
 
 Error rejected_login(const Asking& asking, const std::string& answer) {
