@@ -22,9 +22,20 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-con
 # When optimising, GCC 12 sees overlaps in std::string that are not there (its bug 105329).
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 
+string(TOLOWER ${CMAKE_SYSTEM_NAME} target_system)
+string(REPLACE darwin macos target_system ${target_system})
+set(HOLDFAST_SYSTEM ${target_system} CACHE STRING "Whose code in src/os/ to build: linux, macos or windows")
+if(HOLDFAST_SYSTEM STREQUAL "windows")
+  holdfast_sources(system_sources os/windows)
+else()
+  holdfast_sources(system_sources os/posix os/${HOLDFAST_SYSTEM})
+endif()
+file(GLOB shared_system_sources CONFIGURE_DEPENDS os/*.cpp)
+list(APPEND system_sources ${shared_system_sources})
+
 # Everything that takes a lock, with no user interface.
-holdfast_sources(core_sources base lock os net aws ci github stores)
-add_library(holdfast_core STATIC ${core_sources})
+holdfast_sources(core_sources base lock net aws ci github stores)
+add_library(holdfast_core STATIC ${core_sources} ${system_sources})
 target_include_directories(holdfast_core PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 target_link_libraries(holdfast_core
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
@@ -52,4 +63,7 @@ batch_by_folder(holdfast_core holdfast_program)
 add_executable(holdfast main.cpp)
 target_link_libraries(holdfast PRIVATE holdfast_program)
 set_target_properties(holdfast PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+if(HOLDFAST_SYSTEM STREQUAL "windows")
+  include(os/windows/linking.cmake)
+endif()
 install(TARGETS holdfast)

@@ -1,11 +1,11 @@
 #include "action/job_processes.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <map>
 #include <tuple>
 
 #include "action/announcement.h"
+#include "os/paths.h"
 #include "os/self.h"
 #include "os/supervised.h"
 #include "os/system.h"
@@ -18,9 +18,11 @@ constexpr std::string_view github_worker = "Runner.Worker";
 /// It adopts orphans, so its children need not be steps.
 constexpr int first_process = 1;
 
-bool is_launcher_entry(const std::filesystem::path& file) {
-  return file.extension() == ".cjs" &&
-         file.parent_path().parent_path().string().ends_with("src/action/launcher");
+bool is_launcher_entry(const std::string& argument) {
+  if (!argument.ends_with(".cjs")) return false;
+  std::string folder = with_forward_slashes(argument);
+  for (int level = 0; level < 2; ++level) folder.resize(std::min(folder.rfind('/'), folder.size()));
+  return folder.ends_with("src/action/launcher");
 }
 
 /// A stage of one of Holdfast's Actions, first as Node and then as the executable, or a keeper or a guard.
@@ -30,7 +32,7 @@ bool is_holdfast_stage(const std::vector<std::string>& arguments) {
   if (arguments.size() == 4 && arguments[1] == helper_mark &&
       (arguments[0] == guard_name || arguments[0] == keeper_name))
     return arguments[2] != command_guard_role;
-  return arguments.size() > 1 && arguments[0].ends_with("/holdfast") && arguments[1] == "action";
+  return arguments.size() > 1 && program_at(arguments[0]) == keeper_name && arguments[1] == "action";
 }
 
 std::optional<ProcessEntry> locker_of(const ProcessEntry& guard, const std::map<int, JobProcess>& known) {
@@ -61,6 +63,8 @@ JobProcesses::JobProcesses(const std::string& keeper, int parent_of_steps,
       runner_is_this_jobs_(read_process(runner_).value_or(ProcessEntry{}).program == github_worker) {}
 
 std::vector<JobProcess> JobProcesses::find() {
+  // Windows dates processes by the calendar clock. Once that is set back, new ones seem older than the grant.
+  if (granted_ && start_time_now() < *granted_) granted_ = 0;
   std::vector<JobProcess> found;
   // `known` has the processes that are found and Holdfast's own, so that each child can look up its parent.
   std::map<int, JobProcess> known;
@@ -83,7 +87,7 @@ std::vector<JobProcess> JobProcesses::find() {
     const bool outlives = process.parent != runner_ && asks_to_outlive_job(environment);
     const bool has_its_program = !arguments.empty() && arguments != runner_arguments_;
     const bool is_new_to_job =
-        has_its_program && ((has_mark(environment) && !outlives) || is_started_by_runner(process));
+        has_its_program && !outlives && (has_mark(environment) || is_started_by_runner(process));
     if (!is_new_to_job && !under_job && !found_before_.contains({process.id, process.start_time})) continue;
 
     const bool is_step = under_holdfast || (process.parent == runner_ && runner_ != first_process);
@@ -125,8 +129,9 @@ bool JobProcesses::asks_to_outlive_job(const std::vector<std::string>& environme
   return tracking != tracking_ && (!tracking.empty() || has_mark(environment));
 }
 
+// Git's bash on Windows starts its own programs with neither a parent nor the environment.
 bool JobProcesses::is_started_by_runner(const ProcessEntry& process) const {
-  return granted_ && runner_is_this_jobs_ && process.parent == runner_;
+  return granted_ && runner_is_this_jobs_ && (process.parent == runner_ || is_orphan_under(process, runner_));
 }
 
 }  // namespace holdfast

@@ -1,7 +1,7 @@
 #include "action/job_stop.h"
 
-#include <fstream>
-
+#include "os/file.h"
+#include "os/paths.h"
 #include "os/self.h"
 
 namespace holdfast {
@@ -19,10 +19,11 @@ constexpr Duration time_to_release = 2s;
 bool have_runner_fail(const ProcessEntry& step) {
   constexpr std::string_view variable = "GITHUB_STATE=";
   const std::string entry = entry_starting_with(variable, starting_environment(step.id));
-  if (entry.find("/_runner_file_commands/") == entry.npos) return false;
-  std::ofstream state(entry.substr(variable.size()), std::ios::app);
-  state << "\nHoldfast stopped this step, since the job has lost its lock. The lock's post step says why.\n";
-  return state.flush().good();
+  if (with_forward_slashes(entry).find("/_runner_file_commands/") == entry.npos) return false;
+  const auto state = FileWriter::open_to_append(entry.substr(variable.size()));
+  return state && state->write(
+                      "\nHoldfast stopped this step, since the job has lost its lock. The lock's post step "
+                      "says why.\n");
 }
 
 }  // namespace

@@ -30,7 +30,7 @@ public:
   [[nodiscard]] std::vector<WaitHandle> handles() const override;
 
   /// While another process keeps these open, a dead keeper's callers go on waiting for it.
-  [[nodiscard]] std::vector<WaitHandle> address() const { return listener_.handles(); }
+  [[nodiscard]] std::vector<WaitHandle> address() const { return listener_.anchors(); }
 
   [[nodiscard]] const KeeperRequest& request() const { return request_; }
   void answer(const KeeperReply& reply);

@@ -33,7 +33,8 @@ std::string new_state_copy(std::string_view action, const std::string& keeper, I
   if (folder.empty()) return {};
   std::error_code failure;
   create_directory(folder, failure);
-  return folder / fmt::format("{:020}-{}{}", now.time_since_epoch().count(), keeper, copy_extension);
+  return (folder / fmt::format("{:020}-{}{}", now.time_since_epoch().count(), keeper, copy_extension))
+      .string();
 }
 
 // Each version is added to the end, so that a reader finds a whole one while the next is being written.
@@ -61,7 +62,7 @@ std::vector<std::string> list_state_copies(std::string_view action) {
   std::vector<std::string> paths;
   std::error_code failure;
   for (const auto& entry : std::filesystem::directory_iterator(folder_of_state_copies(action), failure)) {
-    if (entry.path().extension() == copy_extension) paths.push_back(entry.path());
+    if (entry.path().extension() == copy_extension) paths.push_back(entry.path().string());
   }
   std::ranges::sort(paths, std::greater());
   return paths;

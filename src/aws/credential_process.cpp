@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "net/json_fields.h"
 #include "os/login_helper.h"
+#include "os/shells.h"
 #include "os/system.h"
 
 namespace holdfast {
@@ -58,37 +59,7 @@ CredentialIssuer helper_issuer(const HelperCommand& command, const Runtime& runt
   return {command.origin, issue};
 }
 
-bool escapes_next(std::string_view rest, char open_quote) {
-  if (rest.size() < 2 || rest[0] != '\\' || open_quote == '\'') return false;
-  return open_quote == 0 || rest[1] == '"' || rest[1] == '\\';
-}
-
 }  // namespace
-
-std::optional<std::vector<std::string>> split_command_line(std::string_view line) {
-  std::vector<std::string> words;
-  bool in_word = false;
-  char open_quote = 0;
-  for (std::size_t at = 0; at < line.size(); ++at) {
-    const char letter = line[at];
-    if (open_quote == 0 && (letter == ' ' || letter == '\t' || letter == '\n')) {
-      in_word = false;
-      continue;
-    }
-    if (!in_word) words.emplace_back();
-    in_word = true;
-    if (escapes_next(line.substr(at), open_quote)) {
-      words.back() += line[++at];
-    } else if (open_quote == 0 && (letter == '"' || letter == '\'')) {
-      open_quote = letter;
-    } else if (letter == open_quote) {
-      open_quote = 0;
-    } else {
-      words.back() += letter;
-    }
-  }
-  return open_quote == 0 ? std::optional(words) : std::nullopt;
-}
 
 CredentialIssuer process_issuer(const AwsProfile& profile, const Runtime& runtime) {
   const auto origin = fmt::format("the credential_process of the profile {}", quote(profile.name));

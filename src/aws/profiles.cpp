@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "os/file.h"
+#include "os/paths.h"
 #include "os/small_file.h"
 #include "os/system.h"
 
@@ -51,7 +52,7 @@ std::optional<std::string> aws_variable(const std::string& name) {
 }
 
 std::string expand_home(const std::string& path) {
-  return path.starts_with("~/") ? home_folder().value_or("~") + path.substr(1) : path;
+  return with_forward_slashes(path).starts_with("~/") ? home_folder().value_or("~") + path.substr(1) : path;
 }
 
 std::optional<std::string> AwsProfile::get(const std::string& setting) const {

@@ -1,6 +1,7 @@
 #include "cli/command_to_run.h"
 
 #include "base/error.h"
+#include "os/shells.h"
 #include "os/system.h"
 
 namespace holdfast {
@@ -10,7 +11,10 @@ Command command_to_run(const Invocation& invocation) {
   const bool has_arguments = !invocation.command.empty();
   if (script && has_arguments)
     throw Error(Fault::usage, "Both -c and a command after -- were given.", "Keep one of them.");
-  if (script) return {{environment("SHELL").value_or("/bin/sh"), "-c", *script}};
+  if (script) {
+    const auto shell = environment("SHELL");
+    return shell ? Command{{*shell, "-c", *script}} : in_system_shell(*script);
+  }
   if (has_arguments) return {invocation.command};
   throw Error(Fault::usage, "No command was given to run.",
               "Put -- before it, as in: holdfast run deploy -- ./deploy.sh");

@@ -1,7 +1,8 @@
 #include "cli/dynalock.h"
 
-#include "base/text.h"
 #include "cli/command_line.h"
+#include "os/paths.h"
+#include "os/shells.h"
 #include "os/system.h"
 
 namespace holdfast {
@@ -25,7 +26,7 @@ bool is_shell_line(const std::vector<std::string>& command) {
 
 }  // namespace
 
-bool is_called_dynalock(std::string_view program) { return split(program, "/").back() == "dynalock"; }
+bool is_called_dynalock(std::string_view program) { return program_at(std::string(program)) == "dynalock"; }
 
 int run_dynalock(const std::vector<std::string>& command) {
   if (command.empty()) {
@@ -34,8 +35,7 @@ int run_dynalock(const std::vector<std::string>& command) {
   }
   return run_at_terminal([&](TerminalLog& log) {
     Invocation invocation{.options = Options(flag_style), .log = log, .runtime = real_runtime(log)};
-    const Command work{is_shell_line(command) ? std::vector<std::string>{"/bin/sh", "-c", command.front()}
-                                              : command};
+    const Command work = is_shell_line(command) ? in_system_shell(command.front()) : Command{command};
     for (const auto& [name, value] : dynalock_options) invocation.options.set(name, value);
     choose_log_level(invocation);
     // The command's first word, so that its arguments do not make it another lock.

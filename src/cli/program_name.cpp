@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cctype>
+#include <filesystem>
 
 #include "base/text.h"
 #include "os/file.h"
+#include "os/paths.h"
 #include "os/process_table.h"
 
 namespace holdfast {
@@ -13,7 +15,9 @@ namespace {
 constexpr std::size_t longest_program_name = 64;
 
 bool is_plain_path(const std::string& word) {
-  return std::ranges::all_of(word, [](unsigned char letter) {
+  // Only Windows has a drive to leave out.
+  const std::size_t drive = std::filesystem::path(force_utf8(word)).root_name().string().size();
+  return std::ranges::all_of(with_forward_slashes(word.substr(drive)), [](unsigned char letter) {
     return std::isalnum(letter) != 0 || letter > 127 ||
            std::string_view("/._+-~").find(static_cast<char>(letter)) != std::string_view::npos;
   });
@@ -38,7 +42,7 @@ std::string program_name(const std::vector<std::string>& arguments, bool is_shel
   if (path.empty()) path = arguments.front();
   // By a slip, the first argument may be VAR=value or a whole line.
   if (!is_plain_path(path) && !is_readable_file(path)) return {};
-  return force_utf8(shorten(split(path, "/").back(), longest_program_name));
+  return force_utf8(shorten(program_at(path), longest_program_name));
 }
 
 void name_process(Identity& identity, const Command& command, bool is_shell_line) {

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "github/workflow_commands.h"
 #include "os/file.h"
+#include "os/shells.h"
 #include "os/system.h"
 
 namespace holdfast {
@@ -40,20 +41,23 @@ NamedOutputs parse_outputs(std::string_view text) {
   OutputCollector outputs;
   const std::vector<std::string> lines = split(text, "\n");
   for (auto line = lines.begin(); line != lines.end(); ++line) {
-    if (line->empty()) continue;
-    const auto equals = line->find('=');
-    const auto marker = std::min(equals, line->find("<<"));
-    const std::string name = line->substr(0, marker);
-    if (marker == line->npos || !is_output_name(name))
+    const std::string text_of_line(without_runners_return(*line));
+    if (text_of_line.empty()) continue;
+    const auto equals = text_of_line.find('=');
+    const auto marker = std::min(equals, text_of_line.find("<<"));
+    const std::string name = text_of_line.substr(0, marker);
+    if (marker == std::string::npos || !is_output_name(name))
       throw bad_output_line(line - lines.begin(), "is no output");
     if (marker == equals) {
-      outputs.set(name, line->substr(marker + 1));
+      outputs.set(name, text_of_line.substr(marker + 1));
       continue;
     }
-    const std::string delimiter = line->substr(marker + 2);
-    const auto end = delimiter.empty() ? lines.end() : std::find(line + 1, lines.end(), delimiter);
+    const std::string delimiter = text_of_line.substr(marker + 2);
+    const auto end = delimiter.empty()
+                         ? lines.end()
+                         : std::ranges::find(line + 1, lines.end(), delimiter, without_runners_return);
     if (end == lines.end()) throw bad_output_line(line - lines.begin(), "starts a value that never ends");
-    outputs.set(name, join({line + 1, end}, "\n"));
+    outputs.set(name, std::string(without_runners_return(join({line + 1, end}, "\n"))));
     line = end;
   }
   return outputs.finish();

@@ -5,9 +5,10 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/quoted_words.h"
 #include "base/text.h"
 #include "github/step_io.h"
-#include "os/file.h"
+#include "os/shells.h"
 
 namespace holdfast {
 namespace {
@@ -34,58 +35,38 @@ std::string with_script_path(std::string_view word, const std::string& path) {
   return filled;
 }
 
-std::string shell_command_line(const std::optional<std::string>& shell) {
-  if (!shell) return is_program_on_path("bash") ? "bash -e {0}" : "sh -e {0}";
-  const std::string name = to_lower(*shell);
+std::string shell_command_line(const std::string& shell) {
+  const std::string name = to_lower(shell);
   if (name == "bash") return "bash --noprofile --norc -e -o pipefail {0}";
   if (name == "sh") return "sh -e {0}";
   if (name == "python") return "python {0}";
-  if (name == "pwsh") return "pwsh -command \". '{0}'\"";
-  if (shell->find(script_placeholder) != std::string::npos) return *shell;
-  throw Error(
-      Fault::usage, fmt::format("`shell` is {}.", quote(*shell)),
-      "Write bash, sh, python or pwsh, or a command with {0} for the script's file, such as `perl {0}`.");
+  if (name == "pwsh" || name == "powershell") return name + " -command \". '{0}'\"";
+  if (name == "cmd") return R"(cmd /D /E:ON /V:OFF /S /C "CALL "{0}"")";
+  if (shell.find(script_placeholder) != std::string::npos) return shell;
+  throw Error(Fault::usage, fmt::format("`shell` is {}.", quote(shell)),
+              "Write bash, sh, python, pwsh, powershell or cmd, or a command with {0} for the script's file, "
+              "such as `perl {0}`.");
+}
+
+std::string with_runners_line_ends(std::string_view text) {
+  auto lines = split(text, "\n");
+  for (std::string& line : lines) line = without_runners_return(line);
+  return join(lines, runners_line_end);
 }
 
 }  // namespace
 
-std::vector<std::string> shell_words(std::string_view line) {
-  std::vector<std::string> words;
-  bool in_word = false;
-  bool quoted = false;
-  std::size_t backslashes = 0;
-  for (std::size_t at = 0; at < line.size(); ++at) {
-    const char byte = line[at];
-    const std::size_t escapes = std::exchange(backslashes, byte == '\\' ? backslashes + 1 : 0);
-    const bool separates = !quoted && (byte == ' ' || byte == '\t');
-    if (!separates && !in_word) words.emplace_back();
-    in_word = !separates;
-    if (separates) continue;
-
-    std::string& word = words.back();
-    if (byte != '"') {
-      word += byte;
-      continue;
-    }
-    // Before a quote mark, each pair of backslashes stands for one, and an odd one escapes the mark.
-    word.resize(word.size() - (escapes + 1) / 2);
-    if (escapes % 2 == 1) {
-      word += '"';
-    } else if (quoted && line.substr(at + 1).starts_with('"')) {
-      word += line[++at];
-    } else {
-      quoted = !quoted;
-    }
-  }
-  return words;
-}
-
 Shell resolve_shell(const std::optional<std::string>& shell) {
-  Shell resolved{.arguments = shell_words(shell_command_line(shell))};
+  const std::string line = shell_command_line(shell ? *shell : default_step_shell());
+  Shell resolved{.arguments = shell_words(line), .written_arguments = line.substr(line.find(' ') + 1)};
   const std::string program = to_lower(resolved.arguments.front());
   if (program == "bash" || program == "sh") resolved.extension = ".sh";
   if (program == "python") resolved.extension = ".py";
-  if (program == "pwsh") {
+  if (program == "cmd") {
+    resolved.extension = ".cmd";
+    resolved.before = "@echo off\n";
+  }
+  if (program == "pwsh" || program == "powershell") {
     resolved.extension = ".ps1";
     resolved.before = "$ErrorActionPreference = 'stop'\n";
     resolved.after = "\nif (Test-Path -LiteralPath variable:\\LASTEXITCODE) { exit $LASTEXITCODE }";
@@ -97,7 +78,7 @@ Script::Script(std::string_view text, Shell shell)
     : shell_(std::move(shell)),
       file_({.prefix = "holdfast-",
              .extension = shell_.extension,
-             .content = fmt::format("{}{}{}\n", shell_.before, text, shell_.after),
+             .content = with_runners_line_ends(fmt::format("{}{}{}\n", shell_.before, text, shell_.after)),
              .action = "write the script to"}) {}
 
 // The STATE_ variables need not be removed. The runner sets them only for the post stage, which runs no
@@ -106,6 +87,7 @@ Command Script::command(const std::vector<std::string_view>& inputs) const {
   Command command{.environment = {{"ACTIONS_RUNTIME_TOKEN", std::nullopt}, {"GITHUB_STATE", std::nullopt}}};
   for (const std::string& word : shell_.arguments)
     command.arguments.push_back(with_script_path(word, file_.path()));
+  command.written_arguments = with_script_path(shell_.written_arguments, file_.path());
   for (const std::string_view input : inputs) command.environment[input_variable(input)] = std::nullopt;
   return command;
 }

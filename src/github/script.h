@@ -14,15 +14,13 @@ namespace holdfast {
 struct Shell {
   /// The command and its arguments, in which `{0}` stands for the script's file.
   std::vector<std::string> arguments;
+  /// As in `Command`.
+  std::string written_arguments;
   std::string extension;
   /// Text that is written to the file before and after the script.
   std::string before;
   std::string after;
 };
-
-/// Splits a `shell:` line as the runner does, by the rules of .NET. Double quotes group words, and a quote
-/// mark itself is written \" or, inside quotes, "". Single quotes mean nothing.
-std::vector<std::string> shell_words(std::string_view line);
 
 /// What `shell:` means on a `run:` step, also when it is left out. Throws a usage error for anything else.
 Shell resolve_shell(const std::optional<std::string>& shell);

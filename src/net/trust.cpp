@@ -9,6 +9,7 @@
 #include "os/file.h"
 #include "os/small_file.h"
 #include "os/system.h"
+#include "os/system_roots.h"
 
 namespace holdfast {
 namespace {
@@ -24,30 +25,18 @@ std::string read_certificates(const std::string& path) {
   return pem.substr(start) + "\n";
 }
 
-// A static build runs on any distribution, so it cannot be told at build time where the roots are.
-std::optional<std::string> system_bundle_path() {
-  for (const char* bundle : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
-                             "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
-    if (is_readable_file(bundle)) return bundle;
-  }
-  return std::nullopt;
-}
-
-constexpr const char* system_folder = "/etc/ssl/certs";
-
 /// OpenSSL looks up a root in a folder by the hash of its subject, in a file such as 5ad8a5d6.0.
-std::size_t count_hashed_roots() {
+std::size_t count_hashed_roots(const std::string& folder) {
   std::size_t count = 0;
   std::error_code failure;
-  for (std::filesystem::directory_iterator file(system_folder, failure), end; file != end;
-       file.increment(failure)) {
+  for (std::filesystem::directory_iterator file(folder, failure), end; file != end; file.increment(failure)) {
     if (file->path().extension() == ".0") ++count;
   }
   return count;
 }
 
-/// A job container may have no root certificates. The Node that runs the launcher has them built in, so this
-/// has it write them to a file.
+/// A job container may have no root certificates, and Windows has only those that it has needed so far. The
+/// Node that runs the launcher has them built in, so this has it write them to a file.
 std::optional<std::string> node_bundle_path() {
   const auto node = environment("HOLDFAST_NODE");
   const auto job_folder = environment("RUNNER_TEMP");
@@ -66,14 +55,16 @@ TrustedRoots default_roots() {
   // A folder with fewer roots than this has only a site's own authorities. The public ones are then in a
   // bundle.
   constexpr std::size_t whole_set = 20;
-  const std::size_t hashed = count_hashed_roots();
+  const auto folder = system_roots_folder();
+  const std::size_t hashed = folder ? count_hashed_roots(*folder) : 0;
   const auto chosen_folders = environment("SSL_CERT_DIR");
   auto bundle = environment("SSL_CERT_FILE");
   // The folder is preferred, since parsing a bundle takes longer than all the rest of taking a lock.
-  if (!bundle && hashed < whole_set) bundle = system_bundle_path();
-  if (!bundle && hashed == 0 && !chosen_folders) bundle = node_bundle_path();
+  if (!bundle && hashed < whole_set)
+    bundle = system_roots_bundle(
+        [&] { return hashed == 0 && !chosen_folders ? node_bundle_path() : std::nullopt; });
   return {.pem = bundle ? read_certificates(*bundle) : "",
-          .folders = chosen_folders.value_or(hashed > 0 ? system_folder : "")};
+          .folders = chosen_folders.value_or(hashed > 0 ? *folder : "")};
 }
 
 }  // namespace
@@ -96,8 +87,7 @@ TrustedRoots find_trusted_roots(const std::optional<std::string>& bundle, Log& l
 
 std::optional<std::string> trusted_bundle_path() {
   if (auto file = environment("SSL_CERT_FILE")) return file;
-  if (auto bundle = system_bundle_path()) return bundle;
-  return node_bundle_path();
+  return system_roots_bundle(node_bundle_path);
 }
 
 }  // namespace holdfast

@@ -124,7 +124,8 @@ private:
   Result result_of(RecordedRun& recorded) {
     Result result = store_.claim();
     result.state = Result::State::finished;
-    result.exit_code = recorded.exit.code;
+    // An exit code on Windows has 32 bits, and every system has to be able to end with the stored one.
+    result.exit_code = static_cast<int>(std::min(static_cast<unsigned>(recorded.exit.code), 255U));
     result.output = std::move(recorded.output);
     result.omission = std::move(recorded.omission);
     const KnownSecrets secrets(recorded.masks);

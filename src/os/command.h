@@ -14,6 +14,9 @@ struct Command {
   /// Changes to the environment. A variable with no value is removed.
   std::map<std::string, std::optional<std::string>> environment;
   std::optional<std::string> directory;
+  /// All but the first of `arguments` as they were written, on one line. Only Windows's cmd is given this in
+  /// their place, since it does not split its line as other programs do.
+  std::optional<std::string> written_arguments;
 };
 
 }  // namespace holdfast

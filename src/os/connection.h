@@ -7,18 +7,14 @@
 
 #include "base/event.h"
 #include "base/message.h"
+#include "os/channel.h"
 
 namespace holdfast {
-
-class Descriptor;
 
 /// Carries messages between two processes of one user. It is set while one has come, or the peer is gone.
 class Connection final : public Event {
 public:
-  explicit Connection(Descriptor socket);
-  Connection(Connection&&) noexcept;
-  Connection& operator=(Connection&&) noexcept;
-  ~Connection() override;
+  explicit Connection(std::unique_ptr<Channel> channel) : channel_(std::move(channel)) {}
 
   /// Nothing if no process of this user listens on `name`.
   static std::optional<Connection> to(std::string_view name);
@@ -37,31 +33,33 @@ public:
   [[nodiscard]] bool closed() { return is_set() && !next_; }
 
   bool is_set() override;
-  [[nodiscard]] std::vector<WaitHandle> handles() const override;
+  [[nodiscard]] std::vector<WaitHandle> handles() const override { return {channel_->handle()}; }
 
 private:
-  std::unique_ptr<Descriptor> socket_;
+  std::unique_ptr<Channel> channel_;
   std::string unsent_;
   std::string received_;
   std::optional<Message> next_;
   bool peer_is_gone_ = false;
 };
 
-/// Listens on a name that needs no folder and vanishes with the process. It is set while a caller waits.
+/// Listens on a name until the process ends. It is set while a caller waits.
 class Listener final : public Event {
 public:
-  explicit Listener(std::string_view name);
-  ~Listener() override;
+  explicit Listener(std::string_view name) : address_(open_address(name)) {}
 
   /// Never blocks. Other users' processes are turned away.
   std::optional<Connection> accept();
 
+  /// As `Address::anchors`.
+  [[nodiscard]] std::vector<WaitHandle> anchors() const { return address_->anchors(); }
+
   bool is_set() override;
-  [[nodiscard]] std::vector<WaitHandle> handles() const override;
+  [[nodiscard]] std::vector<WaitHandle> handles() const override { return address_->handles(); }
 
 private:
-  std::unique_ptr<Descriptor> socket_;
-  std::optional<Connection> next_;
+  std::unique_ptr<Address> address_;
+  std::unique_ptr<Channel> next_;
 };
 
 }  // namespace holdfast

@@ -50,6 +50,9 @@ public:
   [[nodiscard]] virtual bool flush() = 0;
 };
 
+/// Returns false on failure.
+bool remove_file(const std::string& path);
+
 /// Whether this user may read the file.
 bool is_readable_file(const std::string& path);
 

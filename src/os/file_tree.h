@@ -40,6 +40,9 @@ std::optional<FileFacts> facts_of(const std::string& path);
 /// In any order, and without `.` and `..`.
 std::optional<std::vector<std::string>> names_in(const std::string& folder);
 
+/// What a link says that it leads to.
+std::optional<std::string> link_target(const std::string& path);
+
 class NewFile {
 public:
   /// Returns null on failure, which includes finding that `path` exists.
@@ -58,6 +61,10 @@ public:
 [[nodiscard]] bool create_folder(const std::string& path, unsigned mode);
 [[nodiscard]] bool create_link(const std::string& path, const std::string& target, const FileStamp& stamp);
 bool stamp_folder(const std::string& path, const FileStamp& stamp);
+
+/// For a link from `create_link`, once it and its target are in place. Windows has one kind of link for files
+/// and another for folders, and only then is it known which is needed.
+[[nodiscard]] bool fit_link_to_target(const std::string& path);
 
 /// In one step, and in place of a file or a link that is there.
 [[nodiscard]] bool move_file(const std::string& from, const std::string& to);

@@ -37,7 +37,7 @@ public:
   Folder(std::string path, const Runtime& runtime) : path_(std::move(path)), runtime_(runtime) {}
 
   [[nodiscard]] const std::string& path() const { return path_; }
-  [[nodiscard]] std::string path_of(std::string_view name) const;
+  [[nodiscard]] std::string path_of(const std::string& name) const;
 
   /// A folder that does not exist yet is empty.
   [[nodiscard]] std::vector<std::string> names() const;

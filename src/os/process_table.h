@@ -58,7 +58,12 @@ std::vector<ProcessEntry> list_processes();
 
 std::vector<ProcessEntry> list_descendants(std::set<int> ancestors);
 
-/// These send TERM and KILL. They say whether this very process was still running to receive it.
+/// Whether a process has lost its parent, and the system still shows that it was started under `ancestor`.
+/// Only Windows does, by the console that the two share.
+bool is_orphan_under(const ProcessEntry& process, int ancestor);
+
+/// These send TERM and KILL. They say whether this very process was still running to receive it. Windows has
+/// no TERM, so there only a Holdfast can be asked, and any other process is killed.
 bool ask_to_stop(const ProcessEntry& process);
 bool force_to_stop(const ProcessEntry& process);
 

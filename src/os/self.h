@@ -1,6 +1,7 @@
 // This process's start and end, and its helpers: the same executable started again to do another job.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -68,7 +69,11 @@ public:
 private:
   Helper(int id, Connection connection) : id_(id), connection_(std::move(connection)) {}
 
+  /// What the system needs beyond the id, if anything.
+  struct Process;
+
   int id_;
+  std::shared_ptr<Process> process_;
   Connection connection_;
 };
 

@@ -15,6 +15,9 @@ enum class Stream { output, errors };
 /// Returns once the bytes are written, or after a moment if the reader is behind. They then wait in memory.
 void print(Stream stream, std::string_view bytes);
 
+/// What the task of `print` calls. It blocks, and returns false on failure, with `errno` set.
+bool write_directly(Stream stream, std::string_view bytes);
+
 /// Waits until at most `backlog` bytes are unwritten, `deadline` comes, or one of `cancel` is set. False if
 /// more are left. One task at a time waits for a stream.
 bool drain(Stream stream, const Events& cancel, Instant deadline = never, std::size_t backlog = 0);

@@ -24,14 +24,21 @@ std::optional<std::string> environment(const std::string& name);
 
 bool is_set_but_empty(const std::string& variable);
 
+/// This process's variables, as `NAME=value`.
+std::vector<std::string> environment_entries();
+
+/// For such an entry. Letter case counts only where it does in the names of variables.
+bool entry_starts_with(std::string_view entry, std::string_view prefix);
+
 /// The names of all variables that start with `prefix`.
 std::vector<std::string> variables_named_like(std::string_view prefix);
 
 std::string user_name();
-/// The home folder that the system has for this user, whatever HOME says.
-std::optional<std::string> account_home();
-/// HOME, or else the account's home folder. Cron, systemd and some containers set no HOME.
+/// What HOME names, or on Windows USERPROFILE, or else the account's home folder. Cron, systemd and some
+/// containers set no HOME.
 std::optional<std::string> home_folder();
+/// Where a program keeps this user's settings, such as ~/.postgresql.
+std::string settings_folder_of(std::string_view program);
 std::string host_name();
 
 /// Throws if this process may open too few more files to keep a lock over that many connections, and to

@@ -2,27 +2,14 @@
 
 #include <fmt/core.h>
 
-#include <filesystem>
-
 #include "base/text.h"
+#include "os/shells.h"
 #include "run/acquisition.h"
 #include "run/exit_code.h"
 #include "run/own_holds.h"
 
 namespace holdfast {
 namespace {
-
-std::string advice_for(const std::string& program, std::error_code reason) {
-  if (reason == std::errc::permission_denied) return "Check that it is a file, and executable (chmod +x).";
-  if (reason != std::errc::no_such_file_or_directory)
-    return "Check that it runs on this machine without Holdfast.";
-  std::error_code unknown;
-  if (program.find('/') != std::string::npos && std::filesystem::exists(program, unknown)) {
-    return "The file exists, so check the interpreter on its #! line, and that its lines do not end in CRLF.";
-  }
-  if (program.find(' ') != std::string::npos) return "To run a line of shell, use -c 'COMMAND'.";
-  return "Check its spelling and PATH.";
-}
 
 int report_start_failure(const Command& command, const StartFailure& failure, Log& log) {
   const std::string& program = command.arguments.front();
@@ -33,7 +20,7 @@ int report_start_failure(const Command& command, const StartFailure& failure, Lo
     return exit_code::cannot_execute;
   }
   log.error(fmt::format("Could not run {}: {}.\n  {}", quote(program), reason,
-                        advice_for(program, failure.reason)));
+                        advice_on_starting(program, failure.reason)));
   return failure.reason == std::errc::no_such_file_or_directory ? exit_code::not_found
                                                                 : exit_code::cannot_execute;
 }
@@ -46,9 +33,8 @@ void report_exit(Exit& exit, const Command& command, Log& log) {
     log.error(unstoppable_message(exit.still_running));
   } else if (!exit.leftovers.empty()) {
     log.warning(fmt::format(
-        "Stopped what the command had left running, since no work may outlive its lock: {}.\n  To leave a "
-        "service running, start it with `setsid`.",
-        list_of(exit.leftovers)));
+        "Stopped what the command had left running, since no work may outlive its lock: {}.\n  {}",
+        list_of(exit.leftovers), advice_on_services));
   }
 }
 

@@ -42,6 +42,8 @@ std::string how_to_make_a_url(std::string_view text) {
   const auto shown = printable(shorten(redact_url(text), 200));
   if (text.starts_with('"') || text.starts_with('\'')) return "Leave out the quote marks.";
   if (text.starts_with('/')) return fmt::format("For that folder, write file://{}.", shown);
+  if (text.size() > 2 && text[1] == ':' && (text[2] == '\\' || text[2] == '/'))
+    return fmt::format("For that folder, write file:///{}.", shown);
   if (text.starts_with('.') || text.starts_with('~'))
     return "For a folder, write file:// and its full path, as in file:///var/lib/locks.";
   if (to_lower(text).find("host=") != text.npos)

@@ -13,6 +13,7 @@
 #include "base/duration.h"
 #include "base/error.h"
 #include "base/limits.h"
+#include "base/quoted_words.h"
 #include "base/text.h"
 #include "fuzz/expect.h"
 #include "github/actions_log.h"

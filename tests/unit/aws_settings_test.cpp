@@ -2,10 +2,10 @@
 #include <boost/test/unit_test.hpp>
 
 #include "aws/container_credentials.h"
-#include "aws/credential_process.h"
 #include "aws/instance_credentials.h"
 #include "aws/settings.h"
 #include "net/proxy.h"
+#include "os/shells.h"
 #include "os/system.h"
 #include "refusal.h"
 #include "stores/s3/location.h"

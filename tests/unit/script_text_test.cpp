@@ -1,4 +1,5 @@
 // What a script tells the runner, as run-once reads it.
+#include "base/quoted_words.h"
 #include "github/masks.h"
 #include "github/output_file.h"
 #include "github/script.h"

@@ -1,7 +1,6 @@
 #include "once/files/archive_reader.h"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "base/limits.h"
 
@@ -18,6 +17,20 @@ FileKind kind_of_entry(archive_entry* entry) {
   if (type == AE_IFREG || archive_entry_hardlink(entry) != nullptr) return FileKind::file;
   if (type == AE_IFDIR) return FileKind::folder;
   return type == AE_IFLNK && archive_entry_symlink(entry) != nullptr ? FileKind::link : FileKind::other;
+}
+
+/// An archive's names mean the same on every system, which a `std::filesystem::path` does not.
+std::string without_dots(const std::string& name) {
+  if (name.starts_with('/')) return name;
+  std::vector<std::string> parts;
+  for (std::string& part : split(name, "/")) {
+    if (part == ".." && !parts.empty() && parts.back() != "..") {
+      parts.pop_back();
+    } else if (!part.empty() && part != ".") {
+      parts.push_back(std::move(part));
+    }
+  }
+  return parts.empty() ? "." : join(parts, "/");
 }
 
 }  // namespace
@@ -68,7 +81,7 @@ std::string ArchiveReader::plain_name(const char* stored) const {
   std::string name = stored != nullptr ? stored : "";
   if (name.size() > longest_entry_name) refuse(fmt::format("the name {} is too long", quote(name)));
   if (name.find("./") != name.npos || name.find("//") != name.npos || name.ends_with('.'))
-    name = std::filesystem::path(name).lexically_normal();
+    name = without_dots(name);
   if (name.size() > 1 && name.ends_with('/')) name.pop_back();
   if (name.empty() || name.starts_with('/') || name == ".." || name.starts_with("../"))
     refuse(fmt::format("{} is outside the working directory", quote(name)));

@@ -130,14 +130,13 @@ private:
   /// The pattern lib/* matches both libz.so and the libz.so.1 that it leads to, so that link can stay one. So
   /// does a link to an excluded file, whose content must not be shared.
   [[nodiscard]] bool leads_to_a_matched_file(const SharedEntry& link) const {
-    std::error_code failure;
-    const fs::path target =
-        (fs::path(link.name).parent_path() / fs::read_symlink(link.source, failure)).lexically_normal();
-    if (failure || target.is_absolute() || *target.begin() == "..") return false;
+    const auto written = link_target(link.source);
+    const fs::path target = (fs::path(link.name).parent_path() / written.value_or("")).lexically_normal();
+    if (!written || target.has_root_path() || *target.begin() == "..") return false;
     Position position = selection_.top();
     std::string path = top_;
     bool is_in_folder = true;
-    for (const std::string& name : split_list(target.native(), "/")) {
+    for (const std::string& name : split_list(target.generic_string(), "/")) {
       const auto facts = facts_of(path.append(name));
       if (!facts || !is_in_folder) return false;
       is_in_folder = facts->kind == FileKind::folder;
@@ -150,7 +149,7 @@ private:
   /// In another job the link would lead nowhere, so what it leads to is shared under the link's name.
   void follow_link(SharedEntry& entry, bool is_named) const {
     std::error_code failure;
-    entry.source = fs::canonical(entry.source, failure);
+    entry.source = fs::canonical(entry.source, failure).generic_string();
     const auto facts = facts_of(entry.source);
     if (failure || !facts) {
       throw Error(Fault::usage, fmt::format("The path {} is a link that leads nowhere.", quote(entry.name)),

@@ -80,9 +80,8 @@ private:
     archive_entry* entry = archive_entry_clear(entry_.get());
     archive_entry_copy_pathname(entry, shared.name.c_str());
     const FileFacts& facts = shared.facts;
-    if (facts.kind == FileKind::link ||
-        (size > 0 && facts.may_have_holes && shared.name.size() <= longest_name_with_holes))
-      read_target_or_holes(shared);
+    if (facts.kind == FileKind::link) read_target(shared);
+    if (size > 0 && facts.may_have_holes && shared.name.size() <= longest_name_with_holes) read_holes(shared);
     archive_entry_set_filetype(entry, facts.kind == FileKind::file     ? AE_IFREG
                                       : facts.kind == FileKind::folder ? AE_IFDIR
                                                                        : AE_IFLNK);
@@ -91,7 +90,13 @@ private:
     archive_entry_set_size(entry, static_cast<la_int64_t>(size));
   }
 
-  void read_target_or_holes(const SharedEntry& shared) {
+  void read_target(const SharedEntry& shared) {
+    const auto target = link_target(shared.source);
+    if (!target) throw unreadable_shared_file(shared.name);
+    archive_entry_copy_symlink(entry_.get(), target->c_str());
+  }
+
+  void read_holes(const SharedEntry& shared) {
     archive_entry* entry = entry_.get();
     archive_entry_copy_sourcepath(entry, shared.source.c_str());
     if (archive_read_disk_entry_from_file(disk_.get(), entry, -1, nullptr) != ARCHIVE_OK) {

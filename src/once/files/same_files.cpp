@@ -27,7 +27,7 @@ bool goes_on_with_zeros(FileReader& file, std::uint64_t count) {
 
 bool is_the_same_as(const ArchiveEntry& entry, ArchiveReader& archive, const std::string& path) {
   std::error_code failure;
-  if (entry.kind == FileKind::link) return std::filesystem::read_symlink(path, failure) == entry.target;
+  if (entry.kind == FileKind::link) return link_target(path) == entry.target;
   if (entry.kind == FileKind::folder) return std::filesystem::is_directory(path, failure);
   const auto file = is_file_of_size(path, entry.size) ? FileReader::open(path) : nullptr;
   if (!file) return false;

@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "base/text.h"
+#include "os/paths.h"
 #include "os/system.h"
 #include "run/working_directory.h"
 
@@ -16,7 +17,8 @@ namespace {
 namespace fs = std::filesystem;
 
 std::string without_final_slash(const fs::path& path) {
-  return path.has_filename() || !path.has_relative_path() ? path.string() : path.parent_path().string();
+  return path.has_filename() || !path.has_relative_path() ? path.generic_string()
+                                                          : path.parent_path().generic_string();
 }
 
 bool is_unescaped(std::string_view text, std::size_t at) { return at == 0 || text[at - 1] != '\\'; }
@@ -67,7 +69,8 @@ fs::path with_home(std::string_view path) {
 }
 
 std::string relative_pattern(const std::string& line, const fs::path& directory) {
-  std::string_view path = line;
+  const std::string with_slashes = with_forward_slashes(line);
+  std::string_view path = with_slashes;
   bool excludes = false;
   for (; path.starts_with('!'); excludes = !excludes) path = trim(path.substr(1));
   refuse_foreign_syntax(line, path);
@@ -110,7 +113,7 @@ void SharedPaths::leave_out_store(const std::string& folder) {
   for (const PathPattern& pattern : selection_.patterns()) {
     std::error_code failure;
     if (!pattern.excludes() &&
-        store_.holds(fs::weakly_canonical(fs::path(directory_) / pattern.text(), failure).native()))
+        store_.holds(fs::weakly_canonical(fs::path(directory_) / pattern.text(), failure).generic_string()))
       throw path_in_store(pattern.text());
   }
 }
@@ -118,7 +121,7 @@ void SharedPaths::leave_out_store(const std::string& folder) {
 std::string SharedPaths::real_directory() const {
   std::error_code failure;
   const fs::path real = fs::canonical(directory_, failure);
-  return (failure ? fs::path(directory_) : real) / "";
+  return ((failure ? fs::path(directory_) : real) / "").generic_string();
 }
 
 }  // namespace holdfast

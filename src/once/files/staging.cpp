@@ -137,8 +137,12 @@ void Staging::move_into_place(const std::string& staged, const std::string& name
 Error Staging::failure(const std::string& name) const {
   if (const auto full = failure_for_lack_of_space("unpack", directory_ + name))
     return {Fault::unusable, full->what()};
-  return system_failure(Fault::unusable, "unpack " + quote(name),
-                        "Check that this user may write there and in the working directory.");
+  // Files wait in a new folder, so only another of the archive's names can be in the way there.
+  const char* fix = errno == EEXIST
+                        ? "This disk takes it for another of the shared names, as when they differ only in "
+                          "letter case. Rename one, or leave it out with a ! line in the paths."
+                        : "Check that this user may write there and in the working directory.";
+  return system_failure(Fault::unusable, "unpack " + quote(name), fix);
 }
 
 }  // namespace holdfast

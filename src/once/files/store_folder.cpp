@@ -27,8 +27,8 @@ bool lies_in(std::string_view path, std::string_view folder) {
 StoreFolder::StoreFolder(const fs::path& folder, const fs::path& working_directory) {
   note_links(folder);
   // Leaving out a folder that the work is done in would leave nothing. Its records are known by their names.
-  if (!lies_in(resolved(working_directory).native(), resolved(folder).native()))
-    real_folder_ = resolved(folder);
+  if (!lies_in(resolved(working_directory).generic_string(), resolved(folder).generic_string()))
+    real_folder_ = resolved(folder).generic_string();
 }
 
 void StoreFolder::note_links(const fs::path& path) {
@@ -36,17 +36,17 @@ void StoreFolder::note_links(const fs::path& path) {
     std::error_code not_a_link;
     const fs::path target = fs::read_symlink(part, not_a_link);
     if (not_a_link) continue;
-    const auto [link, is_new] = links_.insert(with_real_parent(part));
-    if (is_new) note_links(link->parent_path() / target);
+    const fs::path link = with_real_parent(part);
+    if (links_.insert(link.generic_string()).second) note_links(link.parent_path() / target);
   }
 }
 
 bool StoreFolder::holds(std::string_view real_path) const {
-  return real_folder_ && lies_in(real_path, real_folder_->native());
+  return real_folder_ && lies_in(real_path, *real_folder_);
 }
 
 bool StoreFolder::is_changed_by_writing(std::string_view real_path) const {
-  const auto leads_there = [&](const fs::path& link) { return lies_in(real_path, link.native()); };
+  const auto leads_there = [&](const std::string& link) { return lies_in(real_path, link); };
   return holds(real_path) || std::ranges::any_of(links_, leads_there);
 }
 

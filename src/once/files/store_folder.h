@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <optional>
 #include <set>
+#include <string>
 #include <string_view>
 
 namespace holdfast {
@@ -26,8 +27,8 @@ public:
 private:
   void note_links(const std::filesystem::path& path);
 
-  std::optional<std::filesystem::path> real_folder_;
-  std::set<std::filesystem::path> links_;
+  std::optional<std::string> real_folder_;
+  std::set<std::string> links_;
 };
 
 }  // namespace holdfast

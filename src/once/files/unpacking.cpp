@@ -7,6 +7,7 @@
 
 #include "once/files/file_writers.h"
 #include "once/files/same_files.h"
+#include "os/paths.h"
 #include "stores/file/store.h"
 
 namespace holdfast {
@@ -35,6 +36,9 @@ public:
     const auto is_folder = [&](std::size_t pattern) { return finds_[pattern].has_folder; };
     if (const auto path = selection_.first_beyond(how_.shared, is_folder)) return {0, path};
     staging_.commit();
+    for (const std::string& link : links_) {
+      if (!fit_link_to_target(top_ + link)) throw staging_.failure(link);
+    }
     return {count_, first_missing_path()};
   }
 
@@ -76,6 +80,7 @@ private:
     Place place = place_of(entry.name, entry.kind);
     if (!place.position.is_selected) return;
     note_matches(place.position, entry);
+    require_possible_name(entry.name);
     if (is_out_of_bounds(entry)) return;
     ++count_;
     if (entry.earlier_name) {
@@ -87,9 +92,18 @@ private:
       staging_.add_folder(entry.name, entry.stamp);
     } else if (std::string path = staging_.path_for(entry.name); entry.kind == FileKind::file) {
       writers_.write(reader, std::move(entry), std::move(path));
-    } else if (!create_link(path, entry.target, entry.stamp)) {
+    } else if (create_link(path, entry.target, entry.stamp)) {
+      links_.push_back(entry.name);
+    } else {
       throw staging_.failure(entry.name);
     }
+  }
+
+  static void require_possible_name(const std::string& name) {
+    const auto reason = why_path_cannot_be_held(name);
+    if (!reason) return;
+    throw Error(Fault::unusable, fmt::format("Could not unpack {}: {}.", quote(name), *reason),
+                "Have the script give it another name, or leave it out with a ! line in the paths.");
   }
 
   [[nodiscard]] bool is_out_of_bounds(const ArchiveEntry& entry) const {
@@ -146,6 +160,7 @@ private:
   std::unordered_map<std::string, Place> places_;
   std::vector<Finds> finds_;
   std::vector<HardLink> hard_links_;
+  std::vector<std::string> links_;
   std::size_t count_ = 0;
   Staging staging_;
   FileWriters writers_;

@@ -5,8 +5,7 @@
 
 #include <cstddef>
 
-#include "os/connection.h"
-#include "os/posix/descriptor.h"
+#include "os/posix/socket_channel.h"
 #include "os/system.h"
 
 namespace holdfast {
@@ -36,36 +35,36 @@ bool peer_is_this_user(const Descriptor& socket) {
   return getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid();
 }
 
+class AbstractAddress final : public Address {
+public:
+  explicit AbstractAddress(std::string_view name) {
+    if (!at_abstract_address(bind, socket_, name) || listen(socket_.get(), SOMAXCONN) != 0)
+      throw system_failure(Fault::unusable, "listen on a local socket");
+  }
+
+  std::unique_ptr<Channel> accept() override {
+    while (Descriptor peer{accept4(socket_.get(), nullptr, nullptr, local_socket_flags)}) {
+      if (peer_is_this_user(peer)) return channel_over(std::move(peer));
+    }
+    return nullptr;
+  }
+
+  [[nodiscard]] std::vector<WaitHandle> handles() const override { return {socket_.handle()}; }
+
+private:
+  Descriptor socket_ = new_local_socket();
+};
+
 }  // namespace
 
-std::optional<Connection> Connection::to(std::string_view name) {
+std::unique_ptr<Address> open_address(std::string_view name) {
+  return std::make_unique<AbstractAddress>(name);
+}
+
+std::unique_ptr<Channel> call_address(std::string_view name) {
   Descriptor socket = new_local_socket();
-  if (!at_abstract_address(connect, socket, name) || !peer_is_this_user(socket)) return std::nullopt;
-  return Connection(std::move(socket));
+  if (!at_abstract_address(connect, socket, name) || !peer_is_this_user(socket)) return nullptr;
+  return channel_over(std::move(socket));
 }
-
-Listener::Listener(std::string_view name) : socket_(std::make_unique<Descriptor>(new_local_socket())) {
-  if (!at_abstract_address(bind, *socket_, name) || listen(socket_->get(), SOMAXCONN) != 0) {
-    throw system_failure(Fault::unusable, "listen on a local socket");
-  }
-}
-
-Listener::~Listener() = default;
-
-bool Listener::is_set() {
-  while (!next_) {
-    Descriptor peer(accept4(socket_->get(), nullptr, nullptr, local_socket_flags));
-    if (!peer) return false;
-    if (peer_is_this_user(peer)) next_.emplace(std::move(peer));
-  }
-  return true;
-}
-
-std::optional<Connection> Listener::accept() {
-  is_set();
-  return std::exchange(next_, std::nullopt);
-}
-
-std::vector<WaitHandle> Listener::handles() const { return {socket_->handle()}; }
 
 }  // namespace holdfast

@@ -1,6 +1,5 @@
 #include "os/process_table.h"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -53,11 +52,6 @@ std::optional<ProcessEntry> read_process(pid_t id) {
                       .start_time = stat->start_time};
 }
 
-std::string describe(const ProcessEntry& process) {
-  if (process.program.empty()) return fmt::format("process {}", process.id);
-  return fmt::format("{} ({})", printable(process.program), process.id);
-}
-
 bool is_shell(const ProcessEntry& process) {
   constexpr std::array<std::string_view, 5> shells{"sh", "bash", "dash", "ash", "zsh"};
   const auto arguments = process_arguments(process.id);
@@ -79,17 +73,6 @@ std::vector<std::string> process_arguments(pid_t id) {
 
 std::vector<std::string> starting_environment(pid_t id) {
   return split(read_process_file(id, "environ"), std::string_view("\0", 1));
-}
-
-std::string entry_starting_with(std::string_view prefix, const std::vector<std::string>& environment) {
-  const auto entry =
-      std::ranges::find_if(environment, [&](const auto& text) { return text.starts_with(prefix); });
-  return entry == environment.end() ? "" : *entry;
-}
-
-bool was_started_with_our(const std::string& variable, pid_t id) {
-  const auto value = environment(variable);
-  return value && std::ranges::count(starting_environment(id), variable + "=" + *value) > 0;
 }
 
 std::vector<ProcessEntry> list_processes() {

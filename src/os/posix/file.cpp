@@ -66,6 +66,8 @@ std::unique_ptr<FileWriter> FileWriter::open_to_append(const std::string& path) 
   return open_file_with(path, O_WRONLY | O_APPEND | O_CREAT, 0600);
 }
 
+bool remove_file(const std::string& path) { return unlink(path.c_str()) == 0; }
+
 bool is_readable_file(const std::string& path) { return access(path.c_str(), R_OK) == 0; }
 
 bool is_program_on_path(const std::string& program) {

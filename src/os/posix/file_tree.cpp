@@ -9,6 +9,7 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
+#include <filesystem>
 
 #include "os/posix/descriptor.h"
 
@@ -77,6 +78,14 @@ std::optional<std::vector<std::string>> names_in(const std::string& folder) {
   return names;
 }
 
+std::optional<std::string> link_target(const std::string& path) {
+  std::error_code failure;
+  std::string target = std::filesystem::read_symlink(path, failure);
+  errno = failure.value();
+  if (failure) return std::nullopt;
+  return target;
+}
+
 std::unique_ptr<NewFile> NewFile::create(const std::string& path) {
   Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
   return file ? std::make_unique<CreatedFile>(std::move(file)) : nullptr;
@@ -93,6 +102,8 @@ bool stamp_folder(const std::string& path, const FileStamp& stamp) {
   const Descriptor folder(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
   return folder && stamp_open_file(folder, stamp);
 }
+
+bool fit_link_to_target(const std::string& /*path*/) { return true; }
 
 bool move_file(const std::string& from, const std::string& to) {
   return std::rename(from.c_str(), to.c_str()) == 0;

@@ -13,6 +13,7 @@
 #include "os/posix/kernel.h"
 #include "os/posix/signal_mask.h"
 #include "os/posix/signal_queue.h"
+#include "os/posix/socket_channel.h"
 #include "os/streams.h"
 #include "os/system.h"
 
@@ -104,7 +105,7 @@ Helper Helper::start(const HelperPlan& plan) {
   Message descriptors;
   for (const int descriptor : kept) descriptors.push_back(field(descriptor));
   for (const int descriptor : inheritance().descriptors) descriptors.push_back(field(descriptor));
-  Helper helper(id, Connection(std::move(ours)));
+  Helper helper(id, Connection(channel_over(std::move(ours))));
   helper.connection_.send({field(descriptors), field(plan.details)}, real_clock().now() + plan_timeout);
   return helper;
 }
@@ -122,7 +123,7 @@ std::optional<Assignment> take_assignment(const std::vector<std::string>& argume
   if (socket <= STDERR_FILENO || fstat(socket, &status) != 0 || !S_ISSOCK(status.st_mode))
     return std::nullopt;
   name_this_process(arguments[0]);
-  Connection starter{Descriptor(socket)};
+  Connection starter(channel_over(Descriptor(socket)));
   auto message = starter.receive_by(never);
   if (!message) _exit(EXIT_FAILURE);
 

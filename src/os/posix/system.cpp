@@ -7,7 +7,6 @@
 
 #include <array>
 #include <cerrno>
-#include <cstdlib>
 #include <ctime>
 #include <system_error>
 
@@ -75,32 +74,23 @@ Runtime real_runtime(Log& log) {
   return {real_clock(), *random, log, real_tasks()};
 }
 
-std::optional<std::string> environment(const std::string& name) {
-  const char* value = std::getenv(name.c_str());
-  if (value == nullptr || *value == '\0') return std::nullopt;
-  return value;
+std::vector<std::string> environment_entries() {
+  std::vector<std::string> entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) entries.emplace_back(*entry);
+  return entries;
 }
 
-bool is_set_but_empty(const std::string& variable) {
-  return std::getenv(variable.c_str()) != nullptr && !environment(variable);
-}
-
-std::vector<std::string> variables_named_like(std::string_view prefix) {
-  std::vector<std::string> names;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view text(*entry);
-    if (text.starts_with(prefix)) names.emplace_back(text.substr(0, text.find('=')));
-  }
-  return names;
-}
+bool entry_starts_with(std::string_view entry, std::string_view prefix) { return entry.starts_with(prefix); }
 
 std::string user_name() { return of_account(&passwd::pw_name).value_or(fmt::format("uid {}", geteuid())); }
 
-std::optional<std::string> account_home() { return of_account(&passwd::pw_dir); }
-
 std::optional<std::string> home_folder() {
   if (auto given = environment("HOME")) return given;
-  return account_home();
+  return of_account(&passwd::pw_dir);
+}
+
+std::string settings_folder_of(std::string_view program) {
+  return fmt::format("{}/.{}", home_folder().value_or(""), program);
 }
 
 std::string host_name() {

@@ -7,6 +7,7 @@
 #include "os/posix/kernel.h"
 #include "os/posix/signal_mask.h"
 #include "os/posix/signal_queue.h"
+#include "os/posix/socket_channel.h"
 #include "os/system.h"
 
 namespace holdfast {
@@ -36,7 +37,7 @@ bool take_pending(int signal) {
 
 [[noreturn]] void live_as_witness(Descriptor socket) {
   close_descriptors_except({socket.get()});
-  Connection guard(std::move(socket));
+  Connection guard(channel_over(std::move(socket)));
   while (const auto question = guard.receive_by(never)) {
     MessageReader fields(*question);
     const std::string number = fields.text();
@@ -53,7 +54,7 @@ Witness::Witness() {
   const pid_t id = fork();
   if (id == 0) live_as_witness(std::move(theirs));
   id_ = std::max(id, 0);
-  connection_.emplace(std::move(ours));
+  connection_.emplace(channel_over(std::move(ours)));
 }
 
 Witness::~Witness() {

@@ -3,12 +3,11 @@
 #include <fmt/core.h>
 
 #include <cerrno>
-#include <cstdio>
-#include <filesystem>
 
 #include "base/text.h"
 #include "os/file.h"
 #include "os/full_disk.h"
+#include "os/paths.h"
 #include "os/system.h"
 #include "stores/record_name.h"
 
@@ -38,13 +37,13 @@ public:
   // The file is written under its final name, since no reader learns the id until the file is complete.
   void put(const BlobId& id, const Source& source, const Pulse& pulse) override {
     const std::string path = path_of(id);
-    const auto file = FileWriter::create_shared(path);
+    auto file = FileWriter::create_shared(path);
     if (!file) throw blob_failure("create", path);
     try {
       fill_blob(*file, path, source, pulse);
     } catch (...) {
-      std::error_code ignored;
-      std::filesystem::remove(path, ignored);
+      file.reset();
+      remove_file(path);
       throw;
     }
   }
@@ -67,7 +66,7 @@ public:
 
   void remove(const BlobId& id) override {
     const std::string path = path_of(id);
-    if (std::remove(path.c_str()) != 0 && errno != ENOENT) throw blob_failure("remove", path);
+    if (!remove_file(path) && errno != ENOENT) throw blob_failure("remove", path);
   }
 
   [[nodiscard]] std::unique_ptr<BlobStore> another_connection() const override {
@@ -77,7 +76,9 @@ public:
   [[nodiscard]] std::optional<std::string> folder() const override { return folder_; }
 
 private:
-  [[nodiscard]] std::string path_of(const BlobId& id) const { return folder_ + "/" + blob_file_name(id); }
+  [[nodiscard]] std::string path_of(const BlobId& id) const {
+    return folder_ + "/" + name_on_disk(blob_file_name(id));
+  }
 
   std::string folder_;
 };

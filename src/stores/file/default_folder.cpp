@@ -1,10 +1,10 @@
 #include "stores/file/default_folder.h"
 
-#include <fmt/core.h>
+#include <filesystem>
 
 #include "base/error.h"
-#include "net/url.h"
 #include "os/system.h"
+#include "stores/file/store.h"
 
 namespace holdfast {
 
@@ -12,7 +12,7 @@ namespace holdfast {
 std::string default_local_url() {
   const std::string home = home_folder().value_or("");
   // A relative path would give each directory locks of its own.
-  if (home.starts_with('/')) return fmt::format("file://{}/.local/state/holdfast", url_escape_path(home));
+  if (std::filesystem::path(home).is_absolute()) return file_url_of(home + "/.local/state/holdfast");
   throw Error(Fault::usage, "There is no default store, since this user has no home folder with a full path.",
               "Set HOME, or name a store, as in --store file:///var/lib/locks.");
 }

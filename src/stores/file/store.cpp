@@ -2,12 +2,11 @@
 
 #include <algorithm>
 
-#include "base/error.h"
-#include "base/text.h"
 #include "lock/listing.h"
 #include "net/url.h"
 #include "os/folder.h"
 #include "os/folder_watch.h"
+#include "os/paths.h"
 #include "stores/file/blobs.h"
 #include "stores/record_name.h"
 
@@ -85,14 +84,16 @@ private:
 }  // namespace
 
 StoreParts open_file_store(const StoreUrl& url, const StoreSettings& /*settings*/, const Runtime& runtime) {
-  if (url.path.empty() || !(url.authority.empty() || to_lower(url.authority) == "localhost")) {
-    throw Error(Fault::usage, "A file store needs the full path of a folder on this machine.",
-                "Write three slashes, as in file:///var/lib/locks. In a shell, \"file://$PWD/locks\" works.");
-  }
-  const auto path = "/" + url.path;
-  return {.label = "file://" + url_escape_path(path),
+  const auto path = path_of_file_url(url.authority, url.path);
+  return {.label = file_url_of(path),
           .records = std::make_unique<FileStore>(path, runtime),
           .blobs = open_file_blobs(path)};
+}
+
+std::string file_url_of(const std::string& path) {
+  // A Windows path starts with its drive, whose colon stays legible.
+  const auto root = std::min(path.find('/'), path.size());
+  return (root == 0 ? "file://" : "file:///") + path.substr(0, root) + url_escape_path(path.substr(root));
 }
 
 bool is_store_file_name(std::string_view name) {

@@ -12,4 +12,7 @@ StoreParts open_file_store(const StoreUrl& url, const StoreSettings& settings, c
 /// written.
 bool is_store_file_name(std::string_view name);
 
+/// For a full path.
+std::string file_url_of(const std::string& path);
+
 }  // namespace holdfast

@@ -51,7 +51,7 @@ void complete_tls_settings(PostgresSettings& settings) {
   const auto roots = setting_or_variable(settings, "sslrootcert", "PGSSLROOTCERT");
   // The mode may then be in a service file. With `prefer`, the caller has said that plain text will do.
   if (asked ? *asked < TlsMode::required : roots.empty()) return;
-  const auto usual_roots = home_folder().value_or("") + "/.postgresql/root.crt";
+  const auto usual_roots = settings_folder_of("postgresql") + "/root.crt";
   std::error_code failure;
   const bool public_roots =
       roots == "system" || (roots.empty() && !std::filesystem::exists(usual_roots, failure));
@@ -72,7 +72,10 @@ void find_distributions_socket(PostgresSettings& settings) {
   const std::string socket = "/.s.PGSQL." + (port.empty() ? "5432" : port);
   const std::string folder = "/var/run/postgresql";
   std::error_code failure;
-  const auto is_there = [&](const std::string& path) { return std::filesystem::exists(path, failure); };
+  // On Windows such a path is relative to a drive, where any user may create it.
+  const auto is_there = [&](const std::filesystem::path& path) {
+    return path.is_absolute() && exists(path, failure);
+  };
   // A server that is restarting has its folder, but no socket.
   if (is_there(folder + socket) || (is_there(folder) && !is_there("/tmp" + socket)))
     settings["host"] = Secret(folder);

@@ -1,19 +1,18 @@
 #include "os/small_file.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 
 #include "base/limits.h"
 #include "base/text.h"
-#include "os/posix/descriptor.h"
+#include "os/file.h"
 #include "os/system.h"
 
 namespace holdfast {
 
 std::string read_small_file(const std::string& path, Fault fault, const std::string& fix) {
   const auto action = "read " + quote(path);
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  auto bytes = file ? read_all(file.get(), limits::reply_bytes) : std::nullopt;
+  const auto file = FileReader::open(path);
+  auto bytes = file ? file->read(limits::reply_bytes + 1) : std::nullopt;
   if (!bytes) throw system_failure(fault, action, fix);
   if (bytes->size() <= limits::reply_bytes) return std::move(*bytes);
   throw Error(fault, fmt::format("{} is over the limit of {} MiB.", quote(path), limits::reply_bytes >> 20),
