@@ -1,4 +1,6 @@
 // Nothing here sends a request: the addresses are only built.
+#include <pwd.h>
+#include <unistd.h>
 #include <boost/test/unit_test.hpp>
 
 #include "aws/container_credentials.h"
@@ -95,7 +97,8 @@ BOOST_AUTO_TEST_CASE(a_partitions_global_region_is_its_home_region) {
 
 BOOST_AUTO_TEST_CASE(without_home_the_accounts_own_folder_is_used) {
   const ChangedEnvironment no_home(EnvChanges{{"HOME", std::nullopt}});
-  BOOST_TEST(expand_home("~/.aws/config") == account_home().value_or("~") + "/.aws/config");
+  const passwd* account = getpwuid(geteuid());
+  BOOST_TEST(expand_home("~/.aws/config") == std::string(account ? account->pw_dir : "~") + "/.aws/config");
 }
 
 BOOST_AUTO_TEST_CASE(exceptions_to_a_proxy_are_put_in_libcurls_form) {
