@@ -28,7 +28,12 @@ set(HOLDFAST_SYSTEM ${target_system} CACHE STRING "Whose code in src/os/ to buil
 if(HOLDFAST_SYSTEM STREQUAL "windows")
   holdfast_sources(system_sources os/windows)
 else()
-  holdfast_sources(system_sources os/posix os/${HOLDFAST_SYSTEM})
+  # The files directly in os/macos/ are plain POSIX, so they can be tested on Linux's kernel.
+  set(kernel_folder os/linux/kernel)
+  if(APPLE)
+    set(kernel_folder os/macos/darwin)
+  endif()
+  file(GLOB system_sources CONFIGURE_DEPENDS os/posix/*.cpp os/${HOLDFAST_SYSTEM}/*.cpp ${kernel_folder}/*.cpp)
 endif()
 file(GLOB shared_system_sources CONFIGURE_DEPENDS os/*.cpp)
 list(APPEND system_sources ${shared_system_sources})

@@ -1,15 +1,11 @@
-// Keeping hold of a process tree.
-#include <fmt/core.h>
-#include <sys/prctl.h>
+#include "os/linux/children.h"
+
 #include <sys/signalfd.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <cerrno>
-#include <filesystem>
-
-#include "os/linux/proc_files.h"
+#include "os/linux/kernel/proc_files.h"
 #include "os/posix/kernel.h"
 #include "os/posix/signal_mask.h"
 #include "os/system.h"
@@ -64,10 +60,6 @@ private:
 
 }  // namespace
 
-void adopt_orphans(bool adopt) { prctl(PR_SET_CHILD_SUBREAPER, adopt ? 1 : 0); }
-
-void die_with_parent() { prctl(PR_SET_PDEATHSIG, SIGKILL); }
-
 std::vector<ProcessEntry> list_children() {
   std::vector<ProcessEntry> children;
   siginfo_t any{};
@@ -78,16 +70,6 @@ std::vector<ProcessEntry> list_children() {
   if (children.empty()) add_children_between(children, getpid(), newest_process_id());
   if (children.empty()) add_children_between(children, 1, highest_process_id);
   return children;
-}
-
-bool ignores_signal(pid_t id, int signal) {
-  const auto stat = read_stat(id);
-  return stat && has_signal(stat->ignored_signals, signal);
-}
-
-bool reads_null_device(pid_t id) {
-  std::error_code unreadable;
-  return std::filesystem::read_symlink(fmt::format("/proc/{}/fd/0", id), unreadable) == "/dev/null";
 }
 
 std::unique_ptr<Event> watch_children() { return std::make_unique<ChildChanges>(); }

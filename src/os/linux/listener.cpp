@@ -1,10 +1,10 @@
 // Connections by name, on Linux's abstract socket addresses.
 #include <sys/socket.h>
 #include <sys/un.h>
-#include <unistd.h>
 
 #include <cstddef>
 
+#include "os/posix/kernel.h"
 #include "os/posix/socket_channel.h"
 #include "os/system.h"
 
@@ -29,12 +29,6 @@ bool at_abstract_address(Call call, const Descriptor& socket, std::string_view n
 }
 
 // An abstract address has no permissions, so each end checks the other.
-bool peer_is_this_user(const Descriptor& socket) {
-  ucred peer{};
-  socklen_t size = sizeof peer;
-  return getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid();
-}
-
 class AbstractAddress final : public Address {
 public:
   explicit AbstractAddress(std::string_view name) {

@@ -9,7 +9,7 @@
 #include <cerrno>
 #include <csignal>
 
-#include "os/posix/descriptor.h"
+#include "os/posix/kernel.h"
 #include "os/system.h"
 
 namespace holdfast {
@@ -58,10 +58,12 @@ std::optional<pid_t> spawn_in_own_session(const std::vector<std::string>& argume
   posix_spawnattr_init(&attributes);
   // The mask that `init` sets is empty. In a mere group of its own, a program that prompts would be
   // suspended.
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK);
+  posix_spawnattr_setflags(
+      &attributes, static_cast<short>(POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | flags_against_leaks()));
 
   pid_t child = 0;
-  const int error = posix_spawnp(&child, arguments.at(0).c_str(), &files, &attributes, words.data(), environ);
+  const int error =
+      posix_spawnp(&child, arguments.at(0).c_str(), &files, &attributes, words.data(), own_environment());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
   errno = error;

@@ -7,7 +7,7 @@
 #include <csignal>
 #include <cstdlib>
 
-#include "os/posix/kernel.h"
+#include "os/posix/family.h"
 
 namespace holdfast {
 namespace {

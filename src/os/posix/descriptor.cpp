@@ -1,6 +1,5 @@
 #include "os/posix/descriptor.h"
 
-#include <fcntl.h>
 #include <poll.h>
 #include <unistd.h>
 
@@ -8,9 +7,15 @@
 #include <array>
 #include <cerrno>
 
+#include "os/posix/kernel.h"
 #include "os/system.h"
 
 namespace holdfast {
+namespace {
+
+constexpr Duration device_poll = 5ms;
+
+}  // namespace
 
 Descriptor::~Descriptor() {
   if (number_ >= 0) close(number_);
@@ -18,7 +23,7 @@ Descriptor::~Descriptor() {
 
 Pipe::Pipe() {
   std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0)
+  if (!open_pipe(ends.data()))
     throw system_failure(Fault::unusable, "make a pipe", "Check the limit on open files (ulimit -n).");
   read_end = Descriptor(ends[0]);
   write_end = Descriptor(ends[1]);
@@ -33,6 +38,8 @@ bool write_all(int descriptor, std::string_view bytes) {
       // Node leaves the standard streams that it shares with us non-blocking.
       pollfd writable{descriptor, POLLOUT, 0};
       poll(&writable, 1, -1);
+      // macOS cannot poll some devices, such as /dev/tty.
+      if ((writable.revents & POLLNVAL) != 0) real_clock().sleep_until(real_clock().now() + device_poll, {});
     } else if (errno != EINTR) {
       return false;
     }

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "os/posix/descriptor.h"
 #include "os/posix/folder_writers.h"
+#include "os/posix/kernel.h"
 #include "os/system.h"
 
 namespace holdfast {
@@ -31,7 +32,7 @@ public:
     return std::string_view(room.data(), count);
   }
   bool write(std::string_view bytes) override { return write_all(file_.get(), bytes); }
-  bool flush() override { return fdatasync(file_.get()) == 0; }
+  bool flush() override { return flush_file(file_); }
 
 private:
   Descriptor file_;

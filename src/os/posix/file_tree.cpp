@@ -12,6 +12,7 @@
 #include <filesystem>
 
 #include "os/posix/descriptor.h"
+#include "os/posix/kernel.h"
 
 namespace holdfast {
 namespace {
@@ -27,7 +28,8 @@ std::array<timespec, 2> times_of(const FileStamp& stamp) {
 }
 
 bool stamp_open_file(const Descriptor& file, const FileStamp& stamp) {
-  return fchmod(file.get(), stamp.mode) == 0 && futimens(file.get(), times_of(stamp).data()) == 0;
+  return fchmod(file.get(), static_cast<mode_t>(stamp.mode)) == 0 &&
+         futimens(file.get(), times_of(stamp).data()) == 0;
 }
 
 class CreatedFile final : public NewFile {
@@ -56,8 +58,9 @@ std::optional<FileFacts> facts_of(const std::string& path) {
   constexpr off_t counted_block_bytes = 512;
   struct stat status{};
   if (lstat(path.c_str(), &status) != 0) return std::nullopt;
+  const timespec changed = time_of_last_change(status);
   FileFacts facts{.kind = kind_of(status.st_mode),
-                  .stamp = {status.st_mode & 07777, status.st_mtim.tv_sec, status.st_mtim.tv_nsec},
+                  .stamp = {status.st_mode & 07777U, changed.tv_sec, changed.tv_nsec},
                   .size = static_cast<std::uint64_t>(status.st_size),
                   .may_have_holes = status.st_blocks < status.st_size / counted_block_bytes};
   if (status.st_nlink > 1) facts.identity = {status.st_dev, status.st_ino};
@@ -91,7 +94,9 @@ std::unique_ptr<NewFile> NewFile::create(const std::string& path) {
   return file ? std::make_unique<CreatedFile>(std::move(file)) : nullptr;
 }
 
-bool create_folder(const std::string& path, unsigned mode) { return mkdir(path.c_str(), mode) == 0; }
+bool create_folder(const std::string& path, unsigned mode) {
+  return mkdir(path.c_str(), static_cast<mode_t>(mode)) == 0;
+}
 
 bool create_link(const std::string& path, const std::string& target, const FileStamp& stamp) {
   return symlink(target.c_str(), path.c_str()) == 0 &&
@@ -113,10 +118,7 @@ bool can_stand_in_for(const std::string& folder, const std::string& other) {
   struct stat first{};
   struct stat second{};
   if (stat(folder.c_str(), &first) != 0 || stat(other.c_str(), &second) != 0) return false;
-  const auto inherited_group = [](const struct stat& status) {
-    return (status.st_mode & S_ISGID) != 0 ? status.st_gid : getegid();
-  };
-  if (inherited_group(first) != inherited_group(second)) return false;
+  if (group_of_new_files(first) != group_of_new_files(second)) return false;
   // Two mounts of one disk have the same device. A dot cannot be moved, and the refusal tells them apart.
   return first.st_dev == second.st_dev && !move_file(folder + "/.", other + "/.") && errno != EXDEV;
 }

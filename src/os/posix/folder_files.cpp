@@ -13,6 +13,7 @@
 
 #include "os/posix/descriptor.h"
 #include "os/posix/folder_writers.h"
+#include "os/posix/kernel.h"
 
 namespace holdfast {
 namespace {
@@ -28,7 +29,8 @@ Descriptor create_new(const std::string& path) {
 std::string origin_of(const Descriptor& file, const std::string& path) {
   struct stat status{};
   if (fstat(file.get(), &status) != 0) throw folder_failure("examine", path);
-  return fmt::format("{}-{}.{}", status.st_ino, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+  const timespec changed = time_of_last_change(status);
+  return fmt::format("{}-{}.{}", status.st_ino, changed.tv_sec, changed.tv_nsec);
 }
 
 /// Returns false on failure, with `errno` set. A folder that root creates inside another user's folder is
@@ -70,7 +72,7 @@ public:
 
   std::string fill(std::string_view bytes) override {
     if (!share_with_writers_of(folder_, file_)) throw folder_failure("examine", folder_);
-    if (!write_all(file_.get(), bytes) || fdatasync(file_.get()) != 0) throw folder_failure("write", path_);
+    if (!write_all(file_.get(), bytes) || !flush_file(file_)) throw folder_failure("write", path_);
     return origin_of(file_, path_);
   }
 
@@ -99,7 +101,7 @@ public:
     return std::make_unique<OpenStagedFile>(path_, path);
   }
 
-  bool flush() override { return fsync(folder_.get()) == 0 || errno == EINVAL; }
+  bool flush() override { return flush_folder(folder_) || errno == EINVAL; }
 
 private:
   std::string path_;

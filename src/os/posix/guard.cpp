@@ -1,9 +1,10 @@
-// The guard is the command's parent, and adopts whatever the command's descendants leave behind. So it knows
-// when all of the work is gone, and it stops that work on time whether Holdfast is busy, frozen or dead.
+// The guard is the command's parent, and keeps hold of whatever the command's descendants leave behind. So it
+// knows when all of the work is gone, and stops that work on time whether Holdfast is busy, frozen or dead.
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "os/posix/command_start.h"
+#include "os/posix/family.h"
 #include "os/posix/kernel.h"
 #include "os/posix/process_tree.h"
 #include "os/posix/sent_signals.h"
@@ -20,7 +21,7 @@ constexpr Duration grace_without_holdfast = 1s;
 /// After the command's exit, this is for a `tee` to write its last lines or a daemon to reach `setsid`.
 constexpr Duration leftover_timeout = 250ms;
 
-/// Nothing announces that a process has been adopted, so the guard looks this often.
+/// Nothing announces that a process has lost its parent, so the guard looks this often.
 constexpr Duration orphan_poll = 20ms;
 
 /// A person who has pressed Ctrl-C is told after this long why Holdfast has not ended.
@@ -38,19 +39,20 @@ constexpr int most_orders_in_a_round = 1000;
 class CommandGuard {
 public:
   CommandGuard(const GuardPlan& plan, Connection& holdfast)
-      : plan_(plan), holdfast_(holdfast), times_(plan.times), start_(plan) {}
+      : plan_(plan), holdfast_(holdfast), times_(plan.times), family_(Family::found(plan)), start_(plan) {}
 
   GuardedExit run() {
-    witness_.emplace();
+    family_->note_command(start_.id());
+    witness_.emplace(family_->descriptors(), [this] { family_->outlive_guard(); });
     // In a session of its own, the guard survives what kills the caller's group. It also leaves that group
     // as orphaned or not as it would be without Holdfast, which decides what Ctrl-Z does.
     setsid();
     close_standard_streams();
     start_.let_go();
-    while (start_.id() > 0 && reap_children() && look_after_work()) {
+    while (start_.id() > 0 && look_after_work()) {
       Events wakeups{child_changes_.get()};
       if (!holdfast_is_gone_) wakeups.push_back(&holdfast_);
-      clock_.sleep_until(next_look(), wakeups);
+      clock_.sleep_until(std::min(next_look(), family_->keep_track()), wakeups);
     }
     ended_.exit.at = clock_.now();
     ended_.exit.start_failure = start_.failure();
@@ -58,12 +60,11 @@ public:
   }
 
 private:
-  /// False once there are none. Orphans become the guard's children, so then no descendant is left either.
-  bool reap_children() {
+  void reap_children() {
     for (;;) {
       int status = 0;
       const pid_t child = waitpid(-1, &status, WNOHANG | WUNTRACED | WCONTINUED);
-      if (child <= 0) return child == 0;
+      if (child <= 0) return;
       const bool has_ended = WIFEXITED(status) || WIFSIGNALED(status);
       if (witness_ && child == witness_->id() && has_ended) witness_->note_end();
       if (child != start_.id()) continue;
@@ -89,26 +90,38 @@ private:
 
   /// False once nothing is left to wait for.
   bool look_after_work() {
+    reap_children();
     take_orders();
     if (clock_.now() >= times_.ask && !is_out_of_time_) run_out_of_time();
     if (!command_has_ended() && !is_stopping_ && clock_.now() < kill_at()) return true;
 
     std::vector<ProcessEntry> work = list_work();
     if (work.empty() && command_has_ended()) {
-      // With the witness gone, any child that is left is a daemon.
+      // With the witness gone, any descendant that is left is a daemon.
       witness_.reset();
-      return reap_children() && !list_work().empty();
+      reap_children();
+      return !list_work().empty() || waits_for_unseen_member();
     }
+    unseen_since_ = never;
     if (clock_.now() >= kill_at()) return kill_work(work);
     std::erase_if(work, [](const ProcessEntry& process) { return process.ended; });
     is_stopping_ ? ask_to_stop(work, SIGTERM) : look_after_leftovers(work);
     return true;
   }
 
-  /// The guard's children that the lock is kept for. One that has just ended counts, since it may have
+  /// One that stays out of sight cannot be stopped, so the lock is then left to its lease.
+  bool waits_for_unseen_member() {
+    if (!family_->has_unseen_member()) return false;
+    unseen_since_ = std::min(unseen_since_, clock_.now());
+    if (clock_.now() < unseen_since_ + unseen_member_timeout) return true;
+    ended_.exit.still_running = {unseen_process};
+    return false;
+  }
+
+  /// The heads of the family that the lock is kept for. One that has just ended counts, since it may have
   /// started another.
   std::vector<ProcessEntry> list_work() {
-    std::vector<ProcessEntry> work = list_children();
+    std::vector<ProcessEntry> work = family_->heads();
     std::erase_if(work, [&](const ProcessEntry& process) {
       return (witness_ && process.id == witness_->id()) || (!process.ended && is_spared(process));
     });
@@ -218,7 +231,7 @@ private:
     ask_to_stop(leftovers, SIGTERM);
   }
 
-  /// Only the guard's own children are asked. A parent knows best when its children should stop.
+  /// Only the heads of the family are asked. A parent knows best when its children should stop.
   void ask_to_stop(const std::vector<ProcessEntry>& work, int signal) {
     for (const ProcessEntry& process : work) {
       if (!requests_.ask_once(process, signal)) ended_.exit.was_out_of_reach = true;
@@ -227,7 +240,7 @@ private:
 
   /// False if only leftovers that may not be killed remain.
   bool kill_work(const std::vector<ProcessEntry>& work) {
-    kill_trees(work, [this](const ProcessEntry& process) { return is_spared(process); });
+    family_->kill(work, [this](const ProcessEntry& process) { return is_spared(process); });
     const auto is_out_of_reach = [](const ProcessEntry& process) {
       return !process.ended && !process.stoppable;
     };
@@ -266,6 +279,7 @@ private:
   pid_t group_ = getpgrp();
   pid_t session_ = getsid(0);
   std::unique_ptr<Event> child_changes_ = watch_children();
+  std::unique_ptr<Family> family_;
   CommandStart start_;
   std::optional<Witness> witness_;
   SentSignals signals_;
@@ -273,6 +287,7 @@ private:
 
   GuardedExit ended_;
   Instant command_ended_ = never;
+  Instant unseen_since_ = never;
   /// The latest signal that Holdfast was sent, unless a request to stop came shortly before.
   std::optional<int> last_signal_;
   Instant last_signal_at_;
@@ -292,7 +307,6 @@ int guard_command(Assignment assignment) {
   const GuardPlan plan = decode_guard_plan(assignment.details);
   // If the caller left SIGCHLD ignored, the command's status would be thrown away.
   std::signal(SIGCHLD, SIG_DFL);
-  adopt_orphans(true);
   // Holdfast may have been frozen since it last looked, and by now another may hold the lock.
   const Instant now = real_clock().now();
   const GuardedExit ended = now >= plan.times.ask ? GuardedExit{{.at = now, .stopped_by_times = true}}

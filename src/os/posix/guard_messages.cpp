@@ -28,7 +28,8 @@ Message encode_guard_plan(const GuardPlan& plan) {
           numbers_field(plan.inheritance.descriptors),
           numbers_field(plan.inheritance.blocked_signals),
           field(plan.output),
-          field(plan.errors)};
+          field(plan.errors),
+          field(plan.family)};
 }
 
 GuardPlan decode_guard_plan(MessageReader& fields) {
@@ -37,6 +38,7 @@ GuardPlan decode_guard_plan(MessageReader& fields) {
   plan.inheritance = {read_numbers(fields), read_numbers(fields)};
   plan.output = static_cast<int>(fields.number());
   plan.errors = static_cast<int>(fields.number());
+  plan.family = fields.list();
   return plan;
 }
 

@@ -16,6 +16,8 @@ struct GuardPlan {
   /// The descriptors that become its stdout and stderr, or -1 to leave those as they are.
   int output = -1;
   int errors = -1;
+  /// What the `Understudy` tells the `Family`.
+  Message family;
 };
 
 Message encode_guard_plan(const GuardPlan& plan);

@@ -1,12 +1,13 @@
 #include "os/posix/inheritance.h"
 
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
+
+#include "os/posix/kernel.h"
 
 namespace holdfast {
 namespace {
@@ -19,14 +20,7 @@ Inheritance noted_inheritance;
 std::vector<int> open_descriptors() {
   rlimit limit{};
   getrlimit(RLIMIT_NOFILE, &limit);
-  std::vector<pollfd> all(std::min(limit.rlim_cur, descriptors_looked_at));
-  for (int number = 0; pollfd & entry : all) entry.fd = number++;
-  poll(all.data(), all.size(), 0);
-  std::vector<int> open;
-  for (const pollfd& entry : all) {
-    if ((entry.revents & POLLNVAL) == 0) open.push_back(entry.fd);
-  }
-  return open;
+  return open_descriptors_below(static_cast<int>(std::min(limit.rlim_cur, descriptors_looked_at)));
 }
 
 }  // namespace

@@ -1,7 +1,6 @@
 #include "os/posix/process_tree.h"
 
 #include <cerrno>
-#include <set>
 
 #include "os/posix/kernel.h"
 #include "os/posix/signal_queue.h"
@@ -31,18 +30,6 @@ bool stands_for(int earlier, int wanted) {
 bool is_recent(Instant sent) { return sent > real_clock().now() - longest_effect_of_a_signal; }
 
 }  // namespace
-
-void kill_trees(const std::vector<ProcessEntry>& roots,
-                const std::function<bool(const ProcessEntry&)>& is_spared) {
-  std::set<pid_t> ids;
-  for (const ProcessEntry& root : roots) ids.insert(root.id);
-  // Any that this misses become this process's children as their parents die, for the caller's next round.
-  const std::vector<ProcessEntry> descendants = list_descendants(ids);
-  for (const ProcessEntry& root : roots) kill(root.id, SIGKILL);
-  for (const ProcessEntry& process : descendants) {
-    if (!is_spared(process)) force_to_stop(process);
-  }
-}
 
 void StopRequests::note_group_signal(int signal) {
   group_signal_ = {{signal, real_clock().now()}, start_time_now()};

@@ -2,7 +2,6 @@
 
 #include <sys/types.h>
 
-#include <functional>
 #include <map>
 #include <optional>
 
@@ -10,10 +9,6 @@
 #include "os/process_table.h"
 
 namespace holdfast {
-
-/// Kills `roots`, which are children of this process, and all their descendants but those that `is_spared`.
-void kill_trees(const std::vector<ProcessEntry>& roots,
-                const std::function<bool(const ProcessEntry&)>& is_spared);
 
 /// Asks processes to stop, each of them once. Many tools take a second request as "exit now", and skip their
 /// tidying.

@@ -9,6 +9,7 @@
 #include <atomic>
 #include <cerrno>
 
+#include "os/posix/kernel.h"
 #include "os/posix/signal_mask.h"
 
 namespace holdfast {
@@ -22,20 +23,14 @@ struct SignalRoute {
 
 std::array<SignalRoute, NSIG> signal_routes;
 
-bool is_fault(int signal) {
-  return signal == SIGSEGV || signal == SIGBUS || signal == SIGFPE || signal == SIGILL || signal == SIGTRAP ||
-         signal == SIGSYS;
-}
-
 void queue_signal(int signal, siginfo_t* origin, void* /*context*/) {
   const int interrupted_errno = errno;
   SignalRoute& route = signal_routes[signal];
-  const bool from_kernel = origin->si_code > 0;
-  if (from_kernel && is_fault(signal)) {
-    // It is this process's own crash.
+  const SignalSource source = source_of(*origin);
+  if (source == SignalSource::crash) {
     sigaction(signal, &route.before, nullptr);
     raise(signal);
-  } else if (from_kernel ? signal != SIGCHLD : origin->si_pid != getpid()) {
+  } else if (source == SignalSource::outside) {
     const auto byte = static_cast<unsigned char>(signal);
     route.was_queued = route.before.sa_handler != SIG_IGN;
     // A full pipe holds enough signals already.
@@ -85,7 +80,9 @@ std::optional<int> SignalQueue::take() {
 }
 
 std::vector<int> harmless_signals() {
-  return {SIGCHLD, SIGCONT, SIGTSTP, SIGTTIN, SIGTTOU, SIGURG, SIGWINCH};
+  std::vector<int> harmless = own_harmless_signals();
+  harmless.insert(harmless.end(), {SIGCHLD, SIGCONT, SIGTSTP, SIGTTIN, SIGTTOU, SIGURG, SIGWINCH});
+  return harmless;
 }
 
 std::vector<int> fatal_signals() {

@@ -42,6 +42,12 @@ inline bool asks_to_stop(int signal) {
 
 inline bool suspends(int signal) { return signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU; }
 
+/// Whether it is how the kernel reports an error in a process's own code.
+inline bool is_fault(int signal) {
+  return signal == SIGSEGV || signal == SIGBUS || signal == SIGFPE || signal == SIGILL || signal == SIGTRAP ||
+         signal == SIGSYS;
+}
+
 bool is_ignored(int signal);
 
 /// Blocks those of `signals` that are ignored, so that they wait for a queue and are not thrown away.

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "os/posix/descriptor.h"
@@ -17,7 +18,10 @@ bool write_directly(Stream stream, std::string_view bytes) { return write_all(de
 
 bool has_unread_bytes(Stream stream) {
   int unread = 0;
-  return ioctl(descriptor_of(stream), FIONREAD, &unread) == 0 && unread > 0;
+  if (ioctl(descriptor_of(stream), FIONREAD, &unread) == 0 && unread > 0) return true;
+  // At a pipe's write end, macOS gives that count only as the size.
+  struct stat status{};
+  return fstat(descriptor_of(stream), &status) == 0 && S_ISFIFO(status.st_mode) && status.st_size > 0;
 }
 
 bool is_terminal(Stream stream) { return isatty(descriptor_of(stream)) != 0; }

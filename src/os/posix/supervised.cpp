@@ -3,65 +3,29 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <set>
-
 #include "base/text.h"
+#include "os/posix/family.h"
 #include "os/posix/guard_messages.h"
-#include "os/posix/kernel.h"
 #include "os/posix/output_tap.h"
-#include "os/posix/process_tree.h"
 #include "os/posix/signal_queue.h"
 #include "os/system.h"
 
 namespace holdfast {
 namespace {
 
-constexpr Duration killed_tree_poll = 5ms;
-
 bool is_in_foreground() {
   const Descriptor terminal(open("/dev/tty", O_RDONLY | O_CLOEXEC));
   return tcgetpgrp(terminal.get()) == getpgrp();
 }
 
-/// While it lives, this process is the guard's stand-in: if the guard dies, its children come here.
-class Understudy {
-public:
-  Understudy() {
-    // A shell that became Holdfast by `exec` may have left it children, which are none of its business.
-    for (const ProcessEntry& child : list_children()) earlier_children_.insert(child.id);
-    adopt_orphans(true);
-  }
-  Understudy(const Understudy&) = delete;
-  Understudy& operator=(const Understudy&) = delete;
-  ~Understudy() { adopt_orphans(false); }
-
-  /// Kills all that the guard has left, and gives what may not be killed.
-  [[nodiscard]] std::vector<std::string> kill_orphans() const {
-    for (;;) {
-      std::vector<ProcessEntry> orphans = list_children();
-      std::erase_if(orphans, [&](const ProcessEntry& child) { return earlier_children_.contains(child.id); });
-      kill_trees(orphans, [](const ProcessEntry&) { return false; });
-      std::vector<std::string> out_of_reach;
-      for (const ProcessEntry& orphan : orphans) {
-        if (orphan.ended) waitpid(orphan.id, nullptr, WNOHANG);
-        if (!orphan.ended && !orphan.stoppable) out_of_reach.push_back(describe(orphan));
-      }
-      if (out_of_reach.size() == orphans.size()) return out_of_reach;
-      real_clock().sleep_until(real_clock().now() + killed_tree_poll, {});
-    }
-  }
-
-private:
-  std::set<pid_t> earlier_children_;
-};
-
 class GuardedCommand final : public Supervised {
 public:
   GuardedCommand(const Command& command, const Supervision& supervision, Interrupts& interrupts, Log& log)
-      : interrupts_(interrupts), log_(log), guard_(start_guard(command, supervision)) {}
+      : interrupts_(interrupts), log_(log), guard_(start_guard(command, supervision)) {
+    understudy_->note_guard(guard_.process_id());
+  }
   GuardedCommand(const GuardedCommand&) = delete;
   GuardedCommand& operator=(const GuardedCommand&) = delete;
 
@@ -114,6 +78,7 @@ private:
     };
     plan.output = tap(output_, Stream::output, supervision.output);
     plan.errors = tap(errors_, Stream::errors, supervision.errors);
+    understudy_->prepare(plan, kept_open);
     // The command may start, and be sent one of these, before their queue exists.
     keep_pending_if_ignored(fatal_signals());
     return Helper::start(
@@ -160,7 +125,7 @@ private:
     if (ended_) return;
     Exit exit{.code = exit_code_of(Interrupt{SIGKILL}),
               .lost_guard = true,
-              .still_running = understudy_.kill_orphans()};
+              .still_running = understudy_->kill_orphans()};
     exit.at = real_clock().now();
     ended_ = {std::move(exit), true};
   }
@@ -169,7 +134,7 @@ private:
   Log& log_;
   /// It comes before the guard, or an early Ctrl-Z would suspend Holdfast alone.
   SignalQueue harmless_signals_{harmless_signals()};
-  Understudy understudy_;
+  std::unique_ptr<Understudy> understudy_ = Understudy::create();
   std::optional<OutputTap> output_;
   std::optional<OutputTap> errors_;
   Helper guard_;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <poll.h>
 #include <pwd.h>
+#include <sys/random.h>
 #include <unistd.h>
 
 #include <array>
@@ -11,12 +12,11 @@
 #include <system_error>
 
 #include "os/posix/descriptor.h"
+#include "os/posix/kernel.h"
 
 namespace holdfast {
 namespace {
 
-/// A guarded command on a store with one connection takes about two thirds of these.
-constexpr std::size_t spare_files = 16;
 /// Both halves have a socket, and libcurl opens a few more files for each.
 constexpr std::size_t files_for_another_connection = 10;
 
@@ -28,7 +28,7 @@ Duration read_clock(clockid_t clock) {
 
 class RealClock final : public Clock {
 public:
-  Instant now() override { return Instant(read_clock(CLOCK_BOOTTIME)); }
+  Instant now() override { return Instant(read_clock(clock_that_counts_sleep())); }
   WallTime wall() override { return WallTime(read_clock(CLOCK_REALTIME)); }
 
   void sleep_until(Instant until, const Events& events) override {
@@ -38,7 +38,7 @@ public:
         watched.push_back({descriptor_of(handle), POLLIN, 0});
       // It sleeps in short stretches, because poll's own timer stands still while the machine is suspended.
       const Duration stretch = std::clamp<Duration>(until - now(), 0s, 2s);
-      poll(watched.data(), watched.size(), static_cast<int>(to_milliseconds(stretch)));
+      poll(watched.data(), static_cast<nfds_t>(watched.size()), static_cast<int>(to_milliseconds(stretch)));
     }
   }
 };
@@ -76,7 +76,7 @@ Runtime real_runtime(Log& log) {
 
 std::vector<std::string> environment_entries() {
   std::vector<std::string> entries;
-  for (char** entry = environ; *entry != nullptr; ++entry) entries.emplace_back(*entry);
+  for (char** entry = own_environment(); *entry != nullptr; ++entry) entries.emplace_back(*entry);
   return entries;
 }
 
@@ -100,7 +100,8 @@ std::string host_name() {
 }
 
 void require_spare_files(std::size_t connections) {
-  const std::vector<Pipe> opened((spare_files + (connections - 1) * files_for_another_connection) / 2);
+  const std::vector<Pipe> opened(
+      (spare_files_for_a_lock() + (connections - 1) * files_for_another_connection) / 2);
 }
 
 Error system_failure(Fault fault, std::string_view action, const std::string& fix) {

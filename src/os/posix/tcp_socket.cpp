@@ -6,7 +6,7 @@
 #include <poll.h>
 #include <sys/socket.h>
 
-#include "os/posix/descriptor.h"
+#include "os/posix/kernel.h"
 #include "os/system.h"
 
 namespace holdfast {
@@ -34,7 +34,7 @@ void make_socket_non_blocking(SocketHandle socket) {
 
 void hasten_keepalives(SocketHandle socket) {
   const int seconds = 10;
-  for (const int option : {TCP_KEEPIDLE, TCP_KEEPINTVL})
+  for (const int option : {keepalive_idle_option(), TCP_KEEPINTVL})
     setsockopt(static_cast<int>(socket), IPPROTO_TCP, option, &seconds, sizeof seconds);
 }
 

@@ -35,24 +35,37 @@ bool take_pending(int signal) {
   return sigwait(&wanted, &taken) == 0;
 }
 
-[[noreturn]] void live_as_witness(Descriptor socket) {
-  close_descriptors_except({socket.get()});
+/// macOS throws an ignored signal away even while it is blocked, also one that is ignored only by default.
+void ignore_no_signal() {
+  struct sigaction caught{};
+  caught.sa_handler = [](int) {};
+  for (int signal = 1; signal < NSIG; ++signal) sigaction(signal, &caught, nullptr);
+}
+
+void answer_guard(Descriptor socket) {
   Connection guard(channel_over(std::move(socket)));
   while (const auto question = guard.receive_by(never)) {
     MessageReader fields(*question);
     const std::string number = fields.text();
     guard.send({number, take_pending(static_cast<int>(fields.number())) ? "yes" : "no"});
   }
-  _exit(EXIT_SUCCESS);
 }
 
 }  // namespace
 
 // If it cannot be started, every signal is passed on.
-Witness::Witness() {
+Witness::Witness(std::vector<int> kept, const std::function<void()>& last_act) {
   auto [ours, theirs] = new_socket_pair();
+  const BlockedSignals for_the_witness(every_signal());
   const pid_t id = fork();
-  if (id == 0) live_as_witness(std::move(theirs));
+  if (id == 0) {
+    ignore_no_signal();
+    kept.push_back(theirs.get());
+    close_descriptors_except(kept);
+    answer_guard(std::move(theirs));
+    last_act();
+    _exit(EXIT_SUCCESS);
+  }
   id_ = std::max(id, 0);
   connection_.emplace(channel_over(std::move(ours)));
 }

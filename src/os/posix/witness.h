@@ -2,6 +2,9 @@
 
 #include <sys/types.h>
 
+#include <functional>
+#include <vector>
+
 #include "os/connection.h"
 
 namespace holdfast {
@@ -13,8 +16,9 @@ namespace holdfast {
 /// sends one to the witness alone, so what it has had too, the command has had.
 class Witness {
 public:
-  /// Forks, so the caller must have no other thread, and every signal blocked.
-  Witness();
+  /// Forks, so the caller must have no other thread. The witness keeps only the descriptors `kept` open, and
+  /// calls `last_act` if its parent dies.
+  explicit Witness(std::vector<int> kept = {}, const std::function<void()>& last_act = [] {});
   Witness(const Witness&) = delete;
   Witness& operator=(const Witness&) = delete;
   ~Witness();

@@ -1,10 +1,5 @@
-#include <sys/auxv.h>
 #include <sys/eventfd.h>
-#include <sys/prctl.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
-#include <array>
 #include <mutex>
 
 #include "os/posix/kernel.h"
@@ -48,21 +43,5 @@ private:
 }  // namespace
 
 std::unique_ptr<Flag> new_system_flag() { return std::make_unique<EventFlag>(); }
-
-std::pair<Descriptor, Descriptor> new_socket_pair() {
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
-    throw system_failure(Fault::unusable, "make a pair of local sockets");
-  return {Descriptor(ends[0]), Descriptor(ends[1])};
-}
-
-std::string own_executable() {
-  constexpr const char* own_link = "/proc/self/exe";
-  // Holdfast never changes its folder, so the path that it was started by is still good where /proc is not.
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives that path's address as a number.
-  return access(own_link, X_OK) == 0 ? own_link : reinterpret_cast<const char*>(getauxval(AT_EXECFN));
-}
-
-void name_this_process(const std::string& name) { prctl(PR_SET_NAME, name.c_str()); }
 
 }  // namespace holdfast

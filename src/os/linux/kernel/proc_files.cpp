@@ -1,13 +1,15 @@
-#include "os/linux/proc_files.h"
+#include "os/linux/kernel/proc_files.h"
 
 #include <dirent.h>
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <filesystem>
+
 #include "base/limits.h"
 #include "base/text.h"
-#include "os/posix/descriptor.h"
+#include "os/posix/kernel.h"
 
 namespace holdfast {
 namespace {
@@ -60,6 +62,12 @@ std::vector<int> listed_child_ids(int parent) {
 
 std::string read_process_file(int id, std::string_view name) {
   return proc_is_ours() ? read_proc_path(fmt::format("/proc/{}/{}", id, name)) : "";
+}
+
+std::string target_of_descriptor(int id, int descriptor) {
+  if (!proc_is_ours()) return "";
+  std::error_code unreadable;
+  return std::filesystem::read_symlink(fmt::format("/proc/{}/fd/{}", id, descriptor), unreadable);
 }
 
 std::optional<ProcessStat> read_stat(int id) {

@@ -9,8 +9,6 @@
 
 namespace holdfast {
 
-std::vector<int> listed_process_ids();
-
 /// Most kernels list each process's children. That is quick however many processes there are, and it has the
 /// children that `hidepid` hides.
 bool has_lists_of_children();
@@ -18,6 +16,9 @@ std::vector<int> listed_child_ids(int parent);
 
 /// Empty if it cannot be read.
 std::string read_process_file(int id, std::string_view name);
+
+/// The path that a descriptor is open on, or a text such as `pipe:[123]`. Empty if it cannot be read.
+std::string target_of_descriptor(int id, int descriptor);
 
 struct ProcessStat {
   std::string program;
