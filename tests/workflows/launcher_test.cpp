@@ -67,9 +67,10 @@ BOOST_AUTO_TEST_CASE(a_binary_that_is_not_executable_is_explained) {
 
 BOOST_AUTO_TEST_CASE(where_there_is_no_binary_only_a_step_that_runs_fails) {
   job.env["HOLDFAST_CHECK_EARLY"] = "true";
-  for (const auto& [property, value, message] : {std::tuple{"platform", "darwin", "has no binary for darwin"},
-                                                 {"arch", "s390x", "has no binary for linux-s390x"},
-                                                 {"title", "at-main", "Use a release tag"}}) {
+  for (const auto& [property, value, message] :
+       {std::tuple{"platform", "freebsd", "has no binary for freebsd"},
+        {"arch", "s390x", "has no binary for linux-s390x"},
+        {"title", "at-main", "Use a release tag"}}) {
     change_node(fmt::format("Object.defineProperty(process, '{}', {{value: '{}'}});", property, value));
     const Step& skipped = job.uses(root_action, deploy.with());
     BOOST_TEST(skipped.pre.value().exited(0));
@@ -77,6 +78,22 @@ BOOST_AUTO_TEST_CASE(where_there_is_no_binary_only_a_step_that_runs_fails) {
     BOOST_TEST(main.exited(1));
     BOOST_TEST(mentions(main.out, message));
     BOOST_TEST(job.finish().exited(0));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(each_system_is_given_its_own_binary) {
+  for (const auto& [system, cpu, file] : {std::tuple{"darwin", "arm64", "dist/darwin-arm64/holdfast"},
+                                          {"darwin", "x64", "dist/darwin-x64/holdfast"},
+                                          {"win32", "x64", "dist/win32-x64/holdfast.exe"},
+                                          {"win32", "arm64", "dist/win32-x64/holdfast.exe"}}) {
+    change_node(
+        fmt::format("Object.defineProperties(process, {{platform: {{value: '{}'}}, arch: {{value: '{}'}}}});",
+                    system, cpu));
+    checkout.write(file, "#!/bin/sh\necho \"ran $0\"");
+    permissions(checkout / file, std::filesystem::perms::owner_all);
+    const Finished main = job.uses("release", {}).run();
+    BOOST_TEST(main.exited(0));
+    BOOST_TEST(mentions(main.out, "ran " + (checkout / file).string()));
   }
 }
 

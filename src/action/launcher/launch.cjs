@@ -5,8 +5,13 @@ const fs = require('node:fs');
 const path = require('node:path');
 
 const root = path.join(__dirname, '..', '..', '..');
-const platform = `${process.platform}-${process.arch}`;
-const packaged = path.join('dist', platform, 'holdfast');
+const isWindows = process.platform === 'win32';
+// Windows on Arm runs programs for x64.
+const platform = isWindows && process.arch === 'arm64' ? 'win32-x64' : `${process.platform}-${process.arch}`;
+const packagedPlatforms = ['linux-x64', 'linux-arm64', 'win32-x64', 'darwin-arm64', 'darwin-x64'];
+const program = isWindows ? 'holdfast.exe' : 'holdfast';
+const packaged = `dist/${platform}/${program}`;
+const built = `build/${program}`;
 
 /**
  * @param {'error' | 'warning'} level An error fails the step.
@@ -21,10 +26,15 @@ function report(level, message) {
  * @param {string} binary
  * @param {string[]} args
  */
-function spawnAndForwardSignals(binary, args) {
+function spawnAndWait(binary, args) {
   const child = require('node:child_process').spawn(binary, args, { stdio: 'inherit' });
-  for (const signal of /** @type {const} */ (['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'])) {
-    process.on(signal, () => child.kill(signal));
+  if (isWindows) {
+    // The child has these from the console. To pass one on would kill it, and so would this process's end.
+    for (const signal of /** @type {const} */ (['SIGINT', 'SIGBREAK', 'SIGHUP'])) process.on(signal, () => {});
+  } else {
+    for (const signal of /** @type {const} */ (['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'])) {
+      process.on(signal, () => child.kill(signal));
+    }
   }
   child.on('error', (error) => {
     report('error', `Could not start ${binary}: ${error.message}.\n  Check that it is executable.`);
@@ -65,12 +75,12 @@ function copyForThisStage(binary) {
  * @param {'pre' | 'main' | 'post'} stage
  */
 module.exports = function launch(action, stage) {
-  const found = [packaged, 'build/holdfast'].map((file) => path.join(root, file)).find(fs.existsSync);
-  if (!found || process.platform !== 'linux') {
-    const message = /^linux-(x64|arm64)$/.test(platform)
-      ? `This copy of Holdfast has neither ${packaged} nor build/holdfast.\n` +
-        '  Use a release tag, such as @v2, in `uses:`. In a source checkout, run scripts/build first.'
-      : `Holdfast has no binary for ${platform} yet.\n  Run this step on a Linux runner, on x64 or arm64.`;
+  const found = [packaged, built].map((file) => path.join(root, file)).find(fs.existsSync);
+  if (!found) {
+    const message = packagedPlatforms.includes(platform)
+      ? `This copy of Holdfast has neither ${packaged} nor ${built}.\n` +
+        '  Use a release tag, such as @v2, in `uses:`. In a source checkout on Linux, run scripts/build first.'
+      : `Holdfast has no binary for ${platform}.\n  Run this step on Linux, Windows or macOS, on x64 or arm64.`;
     // Pre, and with it post, also runs for a step that its `if` skips, so those fail only if main has run.
     if (stage === 'main' || process.env.STATE_step) report('error', message);
     else if (stage === 'pre') report('warning', message);
@@ -83,7 +93,7 @@ module.exports = function launch(action, stage) {
   const args = ['action', action, stage];
   // In a container with no root certificates, the binary asks this Node for its own.
   process.env.HOLDFAST_NODE = process.execPath;
-  // A failed execve aborts Node, whereas a failed spawn can be explained.
-  if (process.execve && isExecutable(binary)) process.execve(binary, [binary, ...args], process.env);
-  spawnAndForwardSignals(binary, args);
+  // A failed execve aborts Node, whereas a failed spawn can be explained. On Windows it exists, but throws.
+  if (!isWindows && process.execve && isExecutable(binary)) process.execve(binary, [binary, ...args], process.env);
+  spawnAndWait(binary, args);
 };

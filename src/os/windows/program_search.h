@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "os/command.h"
+
+namespace holdfast {
+
+/// The full path of the command's program. It is looked for on PATH with each extension in PATHEXT that can
+/// be started. As on Unix and in PowerShell, a file in the working directory has to be named by a path.
+std::optional<std::string> find_program(const Command& command);
+
+bool is_batch_file(const std::string& path);
+
+/// The full path of the system's cmd.
+std::string cmd_path();
+
+}  // namespace holdfast
