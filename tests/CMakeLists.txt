@@ -22,7 +22,7 @@ target_precompile_headers(test_support PRIVATE support/precompiled.h)
 batch_by_folder(test_support)
 set_source_files_properties(support/project_paths.cpp PROPERTIES
   SKIP_PRECOMPILE_HEADERS ON
-  COMPILE_DEFINITIONS "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";BUILD_DIR=\"${PROJECT_BINARY_DIR}\"")
+  COMPILE_DEFINITIONS "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";BUILD_DIR=\"${PROJECT_BINARY_DIR}\";SYSTEM=\"${HOLDFAST_SYSTEM}\"")
 # A crowd's every byte passes through the relay, which must leave the processors to that crowd.
 set_source_files_properties(support/tcp_relay.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -O2)
 
@@ -49,6 +49,11 @@ file(MAKE_DIRECTORY ${reports})
 # The suites in which Holdfast stops a job's processes run behind these.
 set(own_namespaces ${CMAKE_CURRENT_SOURCE_DIR}/workflows/loopback-only
                    ${CMAKE_CURRENT_SOURCE_DIR}/workflows/own-processes)
+
+# macOS's code searches the process table for a command's processes too, so there every suite has its own.
+if(HOLDFAST_SYSTEM STREQUAL "macos")
+  set(for_every_suite ${CMAKE_CURRENT_SOURCE_DIR}/workflows/own-processes)
+endif()
 
 # The ctest entry FOLDER/NAME. The rest of the arguments are its command.
 function(add_entry folder name)
@@ -121,8 +126,17 @@ if(HOLDFAST_FUZZER)
 endif()
 
 # The slowest come first, so that a parallel run ends evenly.
-add_suites(stores *_fixture.cpp)
+add_suites(stores *_fixture.cpp ${for_every_suite})
 add_suites(workflows *_test.cpp ${own_namespaces})
 foreach(folder chaos end-to-end simulation stores unit fuzz)
-  add_suites(${folder} *_test.cpp)
+  add_suites(${folder} *_test.cpp ${for_every_suite})
 endforeach()
+
+# It links only with macOS's code, but scripts/lint needs its flags in any build.
+add_test_executable(macos holdfast_core)
+target_sources(macos-tests PRIVATE end-to-end/signal_tools.cpp)
+if(HOLDFAST_SYSTEM STREQUAL "macos")
+  add_suites(macos *_test.cpp ${for_every_suite})
+else()
+  set_target_properties(macos-tests PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()

@@ -3,6 +3,7 @@
 
 #include <csignal>
 
+#include "end-to-end/descriptor_list.h"
 #include "end-to-end/proxied_bucket.h"
 #include "support/folder_store.h"
 #include "support/needs.h"
@@ -70,7 +71,7 @@ BOOST_AUTO_TEST_CASE(the_exit_code_survives_a_caller_that_ignores_sigchld) {
 
 BOOST_FIXTURE_TEST_CASE(the_command_gets_the_callers_descriptors_and_no_others, ProxiedBucket,
                         *needs("minio")) {
-  expect_same_as_alone(direct, "exec 7</dev/null", {"ls", "/proc/self/fd"});
+  expect_same_as_alone(direct, "exec 7</dev/null", {"sh", "-c", list_descriptors()});
 }
 
 BOOST_AUTO_TEST_CASE(a_closed_stderr_does_not_strand_the_lock) {

@@ -1,6 +1,7 @@
 // Reaching a SQL server, and its table of records.
 #include <fmt/core.h>
 
+#include "end-to-end/descriptor_list.h"
 #include "end-to-end/sql_engines.h"
 #include "lock/listing.h"
 #include "os/system.h"
@@ -51,7 +52,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_server_that_says_nothing_is_given_up_on, Engine,
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(the_command_inherits_no_socket_and_no_ignored_signal, Engine, SqlEngines) {
-  const Words report{"sh", "-c", "grep SigIgn /proc/$$/status; ls /proc/$$/fd"};
+  const Words report{"sh", "-c", "grep SigIgn /proc/$$/status; " + list_descriptors()};
   BOOST_TEST(SqlLocks<Engine>().client.call(concat({"run", "deploy", "--"}, report)).out ==
              run_process(report).out);
 }

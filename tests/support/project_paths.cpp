@@ -1,6 +1,7 @@
 #include "support/project_paths.h"
 
 #include <cstdlib>
+#include <string_view>
 
 namespace holdfast::testing {
 
@@ -15,5 +16,7 @@ std::filesystem::path holdfast_binary() {
   if (chosen != nullptr && *chosen != '\0') return std::filesystem::absolute(chosen);
   return build_dir() / "holdfast";
 }
+
+bool has_macos_code() { return std::string_view(SYSTEM) == "macos"; }
 
 }  // namespace holdfast::testing

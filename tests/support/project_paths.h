@@ -13,4 +13,7 @@ std::filesystem::path shared_dir();
 /// The executable under test: HOLDFAST_TEST_BINARY, else the one in this build.
 std::filesystem::path holdfast_binary();
 
+/// Whether this build has macOS's code in place of Linux's, as under scripts/test-macos-code.
+bool has_macos_code();
+
 }  // namespace holdfast::testing

@@ -14,6 +14,10 @@ const Words empty_proc{"unshare", "--pid", "--fork", "--kill-child",
 
 Need needs_no_sanitizer() { return {!under_sanitizer, "a sanitizer cannot work without /proc"}; }
 
+Need needs_a_subreaper() {
+  return {!has_macos_code(), "macOS's code can find a command's descendants only in the process table"};
+}
+
 /// Runs `holdfast run` with `arguments` in a new PID namespace, whose first process stays afterwards. If it
 /// ended, the kernel would stop the work.
 Process start_in(const Words& sandbox, const WorkingJob& scene, const Words& arguments) {
@@ -50,19 +54,21 @@ void expect_a_killed_guard_to_stop_the_tree(const Words& sandbox, const WorkingJ
   BOOST_TEST(holder.prints("exit 137.", 10s));
 }
 
-BOOST_AUTO_TEST_CASE(a_fixed_end_stops_the_tree_where_proc_is_missing, *needs_no_sanitizer()) {
+BOOST_AUTO_TEST_CASE(a_fixed_end_stops_the_tree_where_proc_is_missing,
+                     *needs_no_sanitizer() * needs_a_subreaper()) {
   expect_a_fixed_end_to_stop_the_tree(empty_proc, *this);
 }
 
-BOOST_AUTO_TEST_CASE(a_fixed_end_stops_the_tree_where_proc_is_another_namespaces) {
+BOOST_AUTO_TEST_CASE(a_fixed_end_stops_the_tree_where_proc_is_another_namespaces, *needs_a_subreaper()) {
   expect_a_fixed_end_to_stop_the_tree(proc_of_another_namespace, *this);
 }
 
-BOOST_AUTO_TEST_CASE(a_killed_guard_leaves_nothing_where_proc_is_missing, *needs_no_sanitizer()) {
+BOOST_AUTO_TEST_CASE(a_killed_guard_leaves_nothing_where_proc_is_missing,
+                     *needs_no_sanitizer() * needs_a_subreaper()) {
   expect_a_killed_guard_to_stop_the_tree(empty_proc, *this);
 }
 
-BOOST_AUTO_TEST_CASE(a_killed_guard_leaves_nothing_where_proc_is_another_namespaces) {
+BOOST_AUTO_TEST_CASE(a_killed_guard_leaves_nothing_where_proc_is_another_namespaces, *needs_a_subreaper()) {
   expect_a_killed_guard_to_stop_the_tree(proc_of_another_namespace, *this);
 }
 
