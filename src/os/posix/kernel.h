@@ -87,6 +87,9 @@ void name_this_process(const std::string& name);
 /// The ids of all processes. This is much quicker than `list_processes`.
 std::vector<int> listed_process_ids();
 
+/// All processes, if the kernel has a quicker way to give them than one by one. Otherwise none.
+std::vector<ProcessEntry> read_processes_at_once();
+
 /// These are false where the process table cannot be read.
 bool ignores_signal(pid_t id, int signal);
 bool reads_null_device(pid_t id);

@@ -32,8 +32,9 @@ int parent_process_id() { return getppid(); }
 int own_process_id() { return getpid(); }
 
 std::vector<ProcessEntry> list_processes() {
-  std::vector<ProcessEntry> processes;
+  std::vector<ProcessEntry> processes = read_processes_at_once();
   std::set<pid_t> seen;
+  for (const ProcessEntry& process : processes) seen.insert(process.id);
   // Later passes are short, and find the child of a process that forked and ended during an earlier one.
   for (int pass = 0; pass < 3; ++pass) {
     for (const pid_t id : listed_process_ids()) {

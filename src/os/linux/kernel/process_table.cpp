@@ -47,6 +47,8 @@ std::optional<ProcessEntry> read_process(pid_t id) {
                       .start_time = stat->start_time};
 }
 
+std::vector<ProcessEntry> read_processes_at_once() { return {}; }
+
 std::int64_t start_time_now() {
   return real_clock().now().time_since_epoch() / (Duration(1s) / sysconf(_SC_CLK_TCK));
 }

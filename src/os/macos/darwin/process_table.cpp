@@ -49,27 +49,17 @@ std::string program_of(const extern_proc& process) {
   return arguments.size() > 1 && arguments[1] == helper_mark ? arguments[0] : file;
 }
 
-}  // namespace
-
-std::vector<int> listed_process_ids() {
-  // This leaves room for processes that start between the two calls.
-  std::vector<int> ids(2 * std::max(proc_listallpids(nullptr, 0), 0));
-  ids.resize(std::max(proc_listallpids(ids.data(), static_cast<int>(ids.size() * sizeof(int))), 0));
-  std::erase(ids, 0);
-  return ids;
-}
-
-std::optional<ProcessEntry> read_process(pid_t id) {
-  const auto entry = kernel_entry_of(id);
-  const auto start_time = entry ? start_time_of(*entry) : std::nullopt;
+std::optional<ProcessEntry> as_process_entry(const kinfo_proc& entry) {
+  const auto start_time = start_time_of(entry);
   if (!start_time) return std::nullopt;
-  const extern_proc& process = entry->kp_proc;
+  const extern_proc& process = entry.kp_proc;
+  const pid_t id = process.p_pid;
   const sigset_t handled = process.p_sigignore | process.p_sigcatch;
   const pid_t session = getsid(id);
   const bool ended = process.p_stat == SZOMB || (session < 0 && errno == ESRCH);
   return ProcessEntry{.id = id,
-                      .parent = entry->kp_eproc.e_ppid,
-                      .group = entry->kp_eproc.e_pgid,
+                      .parent = entry.kp_eproc.e_ppid,
+                      .group = entry.kp_eproc.e_pgid,
                       .session = session,
                       .stoppable = !ended && (kill(id, 0) == 0 || errno != EPERM),
                       .ended = ended,
@@ -77,6 +67,38 @@ std::optional<ProcessEntry> read_process(pid_t id) {
                       .handles_stop = sigismember(&handled, SIGTERM) == 1,
                       .program = program_of(process),
                       .start_time = *start_time};
+}
+
+/// It allows for processes that start before the list is made.
+std::size_t room_for_processes() { return 2 * std::max(proc_listallpids(nullptr, 0), 0); }
+
+}  // namespace
+
+std::vector<int> listed_process_ids() {
+  std::vector<int> ids(room_for_processes());
+  ids.resize(std::max(proc_listallpids(ids.data(), static_cast<int>(ids.size() * sizeof(int))), 0));
+  std::erase(ids, 0);
+  return ids;
+}
+
+std::optional<ProcessEntry> read_process(pid_t id) {
+  const auto entry = kernel_entry_of(id);
+  return entry ? as_process_entry(*entry) : std::nullopt;
+}
+
+// The kernel walks its whole list to find even one process.
+std::vector<ProcessEntry> read_processes_at_once() {
+  std::vector<kinfo_proc> entries(room_for_processes());
+  std::array name{CTL_KERN, KERN_PROC, KERN_PROC_ALL};
+  std::size_t size = entries.size() * sizeof(kinfo_proc);
+  if (sysctl(name.data(), name.size(), entries.data(), &size, nullptr, 0) != 0) return {};
+  entries.resize(std::min(entries.size(), size / sizeof(kinfo_proc)));
+  std::vector<ProcessEntry> processes;
+  for (const kinfo_proc& entry : entries) {
+    if (entry.kp_proc.p_pid == 0) continue;
+    if (auto process = as_process_entry(entry)) processes.push_back(std::move(*process));
+  }
+  return processes;
 }
 
 std::vector<std::string> process_arguments(pid_t id) {
