@@ -1,5 +1,5 @@
-# shellcheck shell=bash
-./configure --host="$HOLDFAST_CPU-linux-musl" --prefix="$HOLDFAST_SYSROOT" --sysconfdir=/etc/postgresql-common \
+# shellcheck shell=bash disable=SC2154
+./configure "${options[@]}" --prefix="$HOLDFAST_SYSROOT" \
   --with-ssl=openssl --without-{readline,zlib} --with-system-tzdata=/usr/share/zoneinfo \
   --with-includes="$HOLDFAST_SYSROOT/include" --with-libraries="$HOLDFAST_SYSROOT/lib" CFLAGS=-Os
 make -C src/backend generated-headers

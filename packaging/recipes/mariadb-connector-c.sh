@@ -5,7 +5,7 @@ sed -i 's/EVP_ripemd160()/NULL/' libmariadb/secure/openssl_crypt.c
 # A static binary cannot load plugins, so those that servers ask for are built in.
 cmake_configure -DWITH_SSL=OPENSSL -DWITH_EXTERNAL_ZLIB=ON -DWITH_{CURL,DYNCOL,UNIT_TESTS}=OFF \
   -DCLIENT_PLUGIN_{CACHING_SHA2_PASSWORD,SHA256_PASSWORD,CLIENT_ED25519,MYSQL_CLEAR_PASSWORD}=STATIC \
-  -DCMAKE_COMPILE_WARNING_AS_ERROR=OFF -DMARIADB_UNIX_ADDR=/run/mysqld/mysqld.sock
+  -DCMAKE_COMPILE_WARNING_AS_ERROR=OFF
 cmake --build _build --target mariadbclient
 
 # Its own rules would build the shared library and every plugin too.

@@ -65,23 +65,36 @@ unpack_library() {
   done < <(pins_of "$1")
 }
 
-# OpenSSL counts for all, since the others compile against its headers.
+# recipes_of NAME TARGET
+recipes_of() {
+  local file
+  for file in packaging/recipes/{"$(system_of "$2")/",}"$1".sh; do
+    [[ ! -f $file ]] || echo "$file"
+  done
+}
+
+# fingerprint_of NAME TARGET: leaves out what cannot affect the library, since a build takes minutes.
 fingerprint_of() {
-  local own
+  local own files
+  mapfile -t files < <(recipes_of "$1" "$2")
   {
     zig version
-    pins_of openssl
+    echo "${triple_of[$2]}"
     pins_of "$1"
     if own=$(own_source_of "$1"); then tar --create --sort=name --directory "$own" .; fi
-    grep -hv '^#' packaging/build-library packaging/toolchain/* packaging/recipes/{openssl,"$1"}.sh
+    # These compile against OpenSSL's headers, which depend on how it was configured.
+    if [[ $1 == @(curl|libpq|mariadb-connector-c) ]]; then fingerprint_of openssl "$2"; fi
+    if grep -q '^cmake_' "${files[@]}"; then files+=(packaging/toolchain/{cross,"$(system_of "$2")"}.cmake); fi
+    grep -hv '^ *#' packaging/build-library packaging/toolchain/{cc,c++,ar,ranlib} "${files[@]}"
   } | sha256sum
 }
 
+# build_library NAME TARGET
 build_library() {
   local stamp=$HOLDFAST_SYSROOT/built/$1 source=$HOLDFAST_SYSROOT/source fingerprint
-  fingerprint=$(fingerprint_of "$1")
+  fingerprint=$(fingerprint_of "$1" "$2")
   [[ -f $stamp && $(<"$stamp") == "$fingerprint" ]] && return
-  say "building $1 for $HOLDFAST_CPU"
+  say "building $1 for $2"
   mkdir -p "${stamp%/*}"
   rm -f "$stamp"
   unpack_library "$1" "$source"

@@ -34,10 +34,16 @@ struct PackagedRepository {
   void package(const std::string& version) const {
     folder.write("dist/THIRD-PARTY-NOTICES");
     folder.write("dist/archives/SHA256SUMS");
-    for (const std::string target : {"dist/linux-x64", "dist/linux-arm64"}) {
-      folder.write(target + "/holdfast", fmt::format("#!/bin/sh\necho holdfast {}\n", version));
-      shell(fmt::format("chmod +x {0}/holdfast && git rev-parse HEAD >{0}/built-from", target));
+    for (const std::string binary : {"dist/linux-x64/holdfast", "dist/linux-arm64/holdfast"}) {
+      folder.write(binary, fmt::format("#!/bin/sh\necho holdfast {}\n", version));
+      shell("chmod +x " + binary);
     }
+    // These cannot run on Linux, so the script must not try.
+    for (const std::string binary :
+         {"dist/win32-x64/holdfast.exe", "dist/darwin-arm64/holdfast", "dist/darwin-x64/holdfast"}) {
+      folder.write(binary, "for another system");
+    }
+    shell("for target in dist/*-*64; do git rev-parse HEAD >$target/built-from; done");
   }
 
   Finished release(const std::string& version) const { return run({folder / "scripts/release", version}); }
@@ -67,8 +73,11 @@ BOOST_AUTO_TEST_CASE(the_tag_adds_executable_binaries_and_main_stays_as_it_was) 
   BOOST_TEST(shell("git diff --summary main v1.2.3") ==
              "delete mode 100644 .github/workflows/release.yml\n"
              " create mode 100644 dist/THIRD-PARTY-NOTICES\n"
+             " create mode 100755 dist/darwin-arm64/holdfast\n"
+             " create mode 100755 dist/darwin-x64/holdfast\n"
              " create mode 100755 dist/linux-arm64/holdfast\n"
-             " create mode 100755 dist/linux-x64/holdfast");
+             " create mode 100755 dist/linux-x64/holdfast\n"
+             " create mode 100755 dist/win32-x64/holdfast.exe");
   BOOST_TEST(commit_of("v1.2.3~") == main);
   BOOST_TEST(commit_of("v1") == commit_of("v1.2.3"));
   BOOST_TEST(commit_of("main") == main);
@@ -106,6 +115,11 @@ BOOST_AUTO_TEST_CASE(binaries_of_another_commit_are_refused) {
 BOOST_AUTO_TEST_CASE(a_missing_binary_is_refused) {
   remove(folder / "dist/linux-arm64/holdfast");
   expect_refusal("1.2.3", "linux-arm64/holdfast is missing");
+}
+
+BOOST_AUTO_TEST_CASE(a_missing_binary_for_another_system_is_refused) {
+  remove(folder / "dist/win32-x64/holdfast.exe");
+  expect_refusal("1.2.3", "win32-x64/holdfast.exe is missing");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -1,6 +1,10 @@
-# Cross-compiles for $HOLDFAST_CPU (x86_64 or aarch64), and finds libraries in $HOLDFAST_SYSROOT alone.
-set(CMAKE_SYSTEM_NAME Linux)
-set(CMAKE_SYSTEM_PROCESSOR $ENV{HOLDFAST_CPU})
+# Cross-compiles for zig's target $HOLDFAST_TRIPLE, and finds libraries in $HOLDFAST_SYSROOT alone.
+if(NOT "$ENV{HOLDFAST_TRIPLE}" MATCHES "^([a-z0-9_]+)-(linux|windows|macos)")
+  message(FATAL_ERROR "Set HOLDFAST_TRIPLE to one of the triples in scripts/lib/targets.sh.")
+endif()
+set(CMAKE_SYSTEM_PROCESSOR ${CMAKE_MATCH_1})
+include(${CMAKE_CURRENT_LIST_DIR}/${CMAKE_MATCH_2}.cmake)
+
 set(CMAKE_C_COMPILER ${CMAKE_CURRENT_LIST_DIR}/cc)
 set(CMAKE_CXX_COMPILER ${CMAKE_CURRENT_LIST_DIR}/c++)
 set(CMAKE_AR ${CMAKE_CURRENT_LIST_DIR}/ar CACHE FILEPATH "")
