@@ -7,5 +7,10 @@ runs:
     - uses: actions/download-artifact@v5
       with:
         name: dist
-    - run: tar -xf dist.tar && rm dist.tar
+    # Alpine has no bash, and on Windows the runner offers bash but not sh.
+    - if: runner.os != 'Windows'
+      run: tar -xf dist.tar && rm dist.tar
       shell: sh
+    - if: runner.os == 'Windows'
+      run: tar -xf dist.tar && rm dist.tar
+      shell: bash
