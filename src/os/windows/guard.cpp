@@ -34,11 +34,11 @@ constexpr Duration report_timeout = 5s;
 
 class CommandGuard {
 public:
-  CommandGuard(const GuardPlan& plan, Connection& holdfast, Interrupts& interrupts)
+  CommandGuard(const GuardPlan& plan, Handle job, Connection& holdfast, Interrupts& interrupts)
       : plan_(plan),
         holdfast_(holdfast),
         own_interrupts_(interrupts),
-        job_(system_handle_of(plan.job)),
+        job_(std::move(job)),
         times_(plan.times) {}
 
   Exit run() {
@@ -243,12 +243,16 @@ private:
 
 int guard_command(Assignment assignment) {
   const GuardPlan plan = decode_guard_plan(assignment.details);
+  const auto job_number = assignment.starter.receive_by(never);
+  if (!job_number) return 1;
+  Handle job(system_handle_of(WaitHandle{MessageReader(*job_number).number()}));
   // The guard is on the command's console, and has to survive what is sent there until it has reported.
   Interrupts interrupts;
   // Holdfast may have been frozen since it last looked, and by now another may hold the lock.
   const Instant now = real_clock().now();
-  const Exit exit = now >= plan.times.ask ? Exit{.at = now, .stopped_by_times = true}
-                                          : CommandGuard(plan, assignment.starter, interrupts).run();
+  const Exit exit = now >= plan.times.ask
+                        ? Exit{.at = now, .stopped_by_times = true}
+                        : CommandGuard(plan, std::move(job), assignment.starter, interrupts).run();
   assignment.starter.send({exit_field(exit)}, real_clock().now() + report_timeout);
   return 0;
 }

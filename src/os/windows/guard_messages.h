@@ -10,8 +10,7 @@ struct GuardPlan {
   Command command;
   StopTimes times;
   std::optional<Duration> grace;
-  /// The guard inherits these. The last two become the command's stdout and stderr.
-  WaitHandle job;
+  /// The guard inherits these, and they become the command's stdout and stderr.
   std::optional<WaitHandle> output;
   std::optional<WaitHandle> errors;
   /// Whether the guard is on the caller's console. Otherwise it has a hidden one, to be given this code page.
@@ -19,6 +18,7 @@ struct GuardPlan {
   unsigned code_page;
 };
 
+/// The message after this one has the guard's handle to the command's job.
 Message encode_guard_plan(const GuardPlan& plan);
 GuardPlan decode_guard_plan(MessageReader& fields);
 

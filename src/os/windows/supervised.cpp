@@ -66,14 +66,23 @@ private:
 class GuardedCommand final : public Supervised {
 public:
   GuardedCommand(const Command& command, const Supervision& supervision, Interrupts& interrupts)
-      : interrupts_(interrupts), guard_(start_guard(command, supervision)) {}
+      : interrupts_(interrupts), guard_(start_guard(command, supervision)) {
+    // It is not inherited, or the host of the guard's console might have it too and keep the work alive.
+    HANDLE job_in_guard = nullptr;
+    if (DuplicateHandle(GetCurrentProcess(), job_.get(), guard_process_.get(), &job_in_guard, 0, FALSE,
+                        DUPLICATE_SAME_ACCESS) == 0) {
+      note_failure();
+      throw system_failure(Fault::unusable, "give lock-guard the command's job object");
+    }
+    guard_.connection().send({field(static_cast<std::int64_t>(handle_of(job_in_guard)))});
+  }
   GuardedCommand(const GuardedCommand&) = delete;
   GuardedCommand& operator=(const GuardedCommand&) = delete;
 
   ~GuardedCommand() override {
     if (ended_) return;
     guard_.connection().send({guard_order::stop});
-    real_clock().sleep_until(never, {&guard_.connection()});
+    real_clock().sleep_until(never, {&guard_.connection(), &guard_end_});
     take_report();
   }
 
@@ -84,7 +93,7 @@ public:
   void stop() override { guard_.connection().send({guard_order::stop}); }
 
   std::optional<Exit> exit() override {
-    if (!ended_ && guard_.connection().is_set()) take_report();
+    if (!ended_ && any_set({&guard_.connection(), &guard_end_})) take_report();
     while (const auto interrupt = interrupts_.take()) {
       was_interrupted_ = true;
       guard_.connection().send({guard_order::interrupt, field(static_cast<int>(*interrupt))});
@@ -106,11 +115,9 @@ private:
     GuardPlan plan{.command = command,
                    .times = supervision.times,
                    .grace = supervision.grace,
-                   .job = handle_of(job_.get()),
                    .shares_console = has_terminal(),
                    .code_page = callers_code_page != 0 ? callers_code_page : CP_UTF8};
     std::vector<WaitHandle> kept_open = supervision.kept_open;
-    kept_open.push_back(plan.job);
     if (supervision.output)
       plan.output = kept_open.emplace_back(output_.emplace(Stream::output, supervision.output).input());
     if (supervision.errors)
@@ -121,10 +128,9 @@ private:
 
   /// For when the guard has reported or has gone.
   void take_report() {
-    auto report = guard_.connection().receive();
     // A guard that has reported still has copies of the connections that the lock rests on.
     guard_.wait_for_exit();
-    if (report) {
+    if (auto report = guard_.connection().receive()) {
       MessageReader fields(std::move(*report));
       ended_ = read_exit(fields);
       return;
@@ -140,7 +146,9 @@ private:
   std::optional<OutputTap> output_;
   std::optional<OutputTap> errors_;
   Helper guard_;
-  Events events_{&guard_.connection(), &interrupts_};
+  Handle guard_process_{OpenProcess(SYNCHRONIZE | PROCESS_DUP_HANDLE, FALSE, guard_.process_id())};
+  Signalled guard_end_{guard_process_};
+  Events events_{&guard_.connection(), &guard_end_, &interrupts_};
   std::optional<Exit> ended_;
   bool was_interrupted_ = false;
 };

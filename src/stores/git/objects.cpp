@@ -43,10 +43,10 @@ std::string encode_object_header(const Object& object) {
 }
 
 std::string deflated(std::string_view bytes) {
-  uLongf size = compressBound(bytes.size());
+  uLongf size = compressBound(static_cast<uLong>(bytes.size()));
   std::string stream(size, '\0');
   if (compress(reinterpret_cast<Bytef*>(stream.data()), &size, reinterpret_cast<const Bytef*>(bytes.data()),
-               bytes.size()) != Z_OK)
+               static_cast<uLong>(bytes.size())) != Z_OK)
     throw std::bad_alloc();
   stream.resize(size);
   return stream;
@@ -62,8 +62,8 @@ unsigned take_byte(std::string_view& bytes) {
 /// It stops at the size that was announced, however far the stream would inflate.
 std::string take_inflated(std::string_view& bytes, std::size_t size) {
   std::string body(size + 1, '\0');
-  uLongf written = body.size();
-  uLong consumed = bytes.size();
+  auto written = static_cast<uLongf>(body.size());
+  auto consumed = static_cast<uLong>(bytes.size());
   if (uncompress2(reinterpret_cast<Bytef*>(body.data()), &written,
                   reinterpret_cast<const Bytef*>(bytes.data()), &consumed) != Z_OK ||
       written != size)

@@ -31,8 +31,9 @@ const unsigned char* as_octets(std::string_view bytes) {
 template <typename Conversion>
 std::optional<std::string> through_zlib(Conversion convert, std::string_view bytes, std::size_t most_bytes) {
   std::string result(most_bytes, '\0');
-  uLongf length = result.size();
-  if (convert(reinterpret_cast<Bytef*>(result.data()), &length, as_octets(bytes), bytes.size()) != Z_OK)
+  auto length = static_cast<uLongf>(result.size());
+  if (convert(reinterpret_cast<Bytef*>(result.data()), &length, as_octets(bytes),
+              static_cast<uLong>(bytes.size())) != Z_OK)
     return std::nullopt;
   result.resize(length);
   return result;

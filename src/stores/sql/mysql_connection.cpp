@@ -140,7 +140,8 @@ private:
 
   [[nodiscard]] std::string literal(std::string_view text) const override {
     std::string escaped(2 * text.size() + 1, '\0');
-    escaped.resize(mysql_real_escape_string(handle(), escaped.data(), text.data(), text.size()));
+    escaped.resize(mysql_real_escape_string(handle(), escaped.data(), text.data(),
+                                            static_cast<unsigned long>(text.size())));
     return fmt::format("'{}'", escaped);
   }
 
@@ -148,7 +149,8 @@ private:
     sql_ = std::move(sql);
     fetching_ = false;
     forget_tls_errors();
-    awaited_ = mysql_real_query_start(&query_failed_, handle(), sql_.data(), sql_.size());
+    awaited_ = mysql_real_query_start(&query_failed_, handle(), sql_.data(),
+                                      static_cast<unsigned long>(sql_.size()));
   }
 
   bool advance() override {
