@@ -11,13 +11,16 @@ test_packages=(libboost-test-dev faketime git groff-base iproute2 openssl perl u
 test_packages+=(postgresql pgbouncer mariadb-server-core mariadb-client-core lighttpd lighttpd-mod-openssl)
 # Installing these starts a service. The tests start servers of their own, so it is turned off again.
 service_packages=(postgresql pgbouncer lighttpd)
+wine_packages=(wine wine64)
 bench_packages=(curl time util-linux)
 lint_packages=(libboost-test-dev clang-format-19 git shellcheck)
 sanitizer_packages=(libboost-test-dev clang-19 libclang-rt-19-dev llvm-19)
-package_packages=(bzip2 cmake file git make ninja-build patch perl pkg-config qemu-user-static xz-utils)
+package_packages=(bzip2 cmake file git llvm-19 make ninja-build patch perl pkg-config qemu-user-static xz-utils zip)
 
 # From conda-forge. It compiles the static binaries, and brings musl and libc++.
 zig_version=0.15.2
+# Also from conda-forge: the Node for Windows that the tests run under wine.
+windows_node_version=22
 
 # PROGRAM:PACKAGES. When PROGRAM is not on PATH, PACKAGES come from conda-forge.
 test_programs=("moto_server:moto flask flask-cors" minio:minio-server garage:garage)

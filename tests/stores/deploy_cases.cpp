@@ -1,9 +1,9 @@
 // Who goes next, reservations and freezes.
-#include <csignal>
 #include <nlohmann/json.hpp>
 
 #include "stores/conformance.h"
 #include "support/text.h"
+#include "support/work.h"
 
 namespace holdfast::testing {
 namespace {
@@ -62,7 +62,7 @@ CONFORMANCE_CASE(only_a_higher_number_that_was_granted_supersedes, can::queue) {
   BOOST_TEST_REQUIRE(holder.holds());
   Contender cancelled(client, of_build(9));
   BOOST_TEST_REQUIRE(cancelled.queues_at(1));
-  cancelled.signal(SIGTERM);
+  cancelled.signal(cancelling_signal());
   cancelled.wait();
   BOOST_TEST(holder.finish().exited(0));
   BOOST_TEST(deploy_build(client, 5).exited(0));

@@ -4,6 +4,7 @@
 
 #include "stores/conformance.h"
 #include "support/turns.h"
+#include "support/work.h"
 
 namespace holdfast::testing {
 namespace {
@@ -79,8 +80,8 @@ CONFORMANCE_CASE(a_cancelled_wait_leaves_nothing_behind, can::lock) {
   BOOST_TEST_REQUIRE(holder.holds());
   Contender waiter(client, {"deploy"});
   BOOST_TEST_REQUIRE(waiter.logs("Waiting for"));
-  waiter.signal(SIGTERM);
-  BOOST_TEST(waiter.wait().exited(128 + SIGTERM));
+  waiter.signal(cancelling_signal());
+  BOOST_TEST(waiter.wait().exited(128 + cancelling_signal()));
   BOOST_TEST(client.finds_busy("deploy"));
   BOOST_TEST(holder.finish().exited(0));
   BOOST_TEST(client.finds_free("deploy"));

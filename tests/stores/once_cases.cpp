@@ -3,12 +3,14 @@
 
 #include "stores/conformance.h"
 #include "support/text.h"
+#include "support/work.h"
 
 namespace holdfast::testing {
 
 CONFORMANCE_CASE(racers_run_the_command_once_and_all_get_its_bytes, can::once) {
   const ScratchDir scratch;
-  const Words once{"once", "build", "--", "sh", "-c", R"(echo >> "$0"; printf 'a\0\377')", scratch / "runs"};
+  const Words once = concat({"once", "build", "--"},
+                            work_of("count-run", R"(echo >> "$0"; printf 'a\0\377')", {scratch / "runs"}));
   std::list<Process> racers;
   for (int racer = 0; racer < 3; ++racer)
     racers.emplace_back(client.command(once), ProcessOptions{.env = client.env()});
@@ -23,11 +25,11 @@ CONFORMANCE_CASE(racers_run_the_command_once_and_all_get_its_bytes, can::once) {
 CONFORMANCE_CASE(once_shares_files_or_refuses_before_it_runs, can::once) {
   const ScratchDir winner;
   const ScratchDir other;
-  const auto once_in = [&](const ScratchDir& folder, const char* script) {
-    return run_process(client.command({"once", "--path=out", "build", "--", "sh", "-c", script}),
+  const auto once_in = [&](const ScratchDir& folder, const Words& work) {
+    return run_process(client.command(concat({"once", "--path=out", "build", "--"}, work)),
                        {.env = client.env(), .cwd = folder.path()});
   };
-  const Finished first = once_in(winner, "seq 100000 > out");
+  const Finished first = once_in(winner, work_of("numbers", "seq 100000 > out"));
   if (!client.store_url().starts_with("s3:") && !client.store_url().starts_with("file:")) {
     BOOST_TEST(first.exited(exit_usage));
     BOOST_TEST(mentions(first.err, "s3://"));
@@ -35,7 +37,7 @@ CONFORMANCE_CASE(once_shares_files_or_refuses_before_it_runs, can::once) {
     return;
   }
   BOOST_TEST(first.exited(0));
-  BOOST_TEST(once_in(other, "false").exited(0));
+  BOOST_TEST(once_in(other, work_of("fail", "exit 3")).exited(0));
   BOOST_TEST((other.has("out") && other.read("out") == winner.read("out")));
 }
 

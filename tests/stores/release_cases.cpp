@@ -1,6 +1,7 @@
 // Only its owner releases a lock.
 #include "stores/conformance.h"
 #include "support/text.h"
+#include "support/work.h"
 
 namespace holdfast::testing {
 
@@ -43,7 +44,8 @@ CONFORMANCE_CASE(a_release_from_elsewhere_stops_the_holder_first, can::queue | c
 }
 
 CONFORMANCE_CASE(a_command_that_releases_its_own_key_has_lost_nothing, can::queue | can::acquire) {
-  const Words release_then_work{"sh", "-c", R"("$@" "$HOLDFAST_KEY" && echo released && cat)", "sh"};
+  const Words release_then_work =
+      work_of("release", R"("$@" "$HOLDFAST_KEY" && echo released && cat)", {"sh"});
   Process holder(
       client.command(concat({"run", "deploy", "--"}, concat(release_then_work, client.command({"release"})))),
       {.env = client.env(), .keep_input_open = true});
@@ -61,7 +63,7 @@ CONFORMANCE_CASE(an_unlock_is_a_loss_even_if_the_command_ends_before_the_next_lo
 }
 
 CONFORMANCE_CASE(a_failed_command_releases_the_lock, can::lock) {
-  BOOST_TEST(client.call({"run", "deploy", "--", "sh", "-c", "exit 3"}).exited(3));
+  BOOST_TEST(client.call(concat({"run", "deploy", "--"}, work_of("fail", "exit 3"))).exited(3));
   BOOST_TEST(client.finds_free("deploy"));
 }
 

@@ -6,6 +6,7 @@
 
 #include "support/project_paths.h"
 #include "support/text.h"
+#include "support/work.h"
 
 namespace holdfast::testing {
 namespace {
@@ -56,7 +57,8 @@ boost::test_tools::assertion_result LockClient::gets_soon(const std::string& nam
 }
 
 Contender::Contender(const LockClient& client, const Words& arguments)
-    : Process(client.command(concat(concat({"run"}, arguments), {"--", "sh", "-c", report_and_stay})),
+    : Process(client.command(
+                  concat(concat({"run"}, arguments), concat({"--"}, work_of("stay", report_and_stay)))),
               {.env = client.env(), .keep_input_open = true}) {}
 
 boost::test_tools::assertion_result Contender::holds() { return prints("\nholding\n"); }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/text.h"
+#include "support/work.h"
 
 namespace holdfast::testing {
 namespace {
@@ -19,8 +20,8 @@ bool rises_strictly(const std::vector<std::int64_t>& values) {
 }  // namespace
 
 Process& Turns::add(const LockClient& client, const Words& arguments, const std::string& seconds) {
-  const Words work{"--",   "sh", "-c", traced_turn, folder_ / "trace", std::to_string(processes_.size()),
-                   seconds};
+  const Words work = concat(
+      {"--"}, work_of("turn", traced_turn, {folder_ / "trace", std::to_string(processes_.size()), seconds}));
   return processes_.emplace_back(client.command(concat(concat({"run"}, arguments), work)),
                                  ProcessOptions{.env = client.env()});
 }
