@@ -1,5 +1,5 @@
-# Runs the packaged Actions on GitHub itself, for what no test can reach: its runner, its cache service and its
-# git server.
+# Runs the packaged Actions on GitHub itself, for what no test can reach: its runner, its cache service, its git
+# server, Windows and macOS.
 name: Actions
 
 on:
@@ -14,7 +14,7 @@ permissions:
 jobs:
   package:
     runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    timeout-minutes: 120
     steps:
       - uses: actions/checkout@v5
         with:
@@ -30,8 +30,9 @@ jobs:
           DEBIAN_MIRRORS=$(docker run --rm debian:12 apt-get indextargets --no-release-info --format '$(REPO_URI)' | sort -u)
           export DEBIAN_MIRRORS
           scripts/package
+          scripts/test-windows --programs
           # An artifact keeps no file modes.
-          tar --create --file dist.tar dist
+          tar --create --file dist.tar dist build/windows
       - uses: actions/upload-artifact@v4
         with:
           name: dist
@@ -96,6 +97,58 @@ jobs:
           test "$RIVAL_ACQUIRED" = false
           test "$RELEASED" = true
           holdfast run --nonblock split -- true
+
+  windows:
+    needs: package
+    runs-on: windows-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: ./.github/actions/unpack-dist
+      - name: What wine cannot test
+        run: node tests/windows/beyond_wine.test.cjs
+      - name: What has passed under wine
+        if: ${{ !cancelled() }}
+        run: node --test --test-concurrency=1 tests/windows/commands.test.cjs tests/windows/process_trees.test.cjs tests/windows/actions.test.cjs
+      - uses: ./setup
+      - uses: ./
+        with:
+          store: file://${{ runner.temp }}/locks
+          name: whole-job
+          lease: 6s
+      - name: The lock outlives its step and its lease
+        run: |
+          Start-Sleep 15
+          $status = holdfast status --store "file://$env:RUNNER_TEMP/locks" whole-job --json | ConvertFrom-Json
+          exit [int]($status.holders.Count -ne 1)
+
+  macos:
+    needs: package
+    runs-on: macos-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: ./.github/actions/unpack-dist
+      - name: What Linux cannot test
+        run: |
+          codesign --verify dist/darwin-arm64/holdfast
+          tests/macos/beyond-linux dist/darwin-arm64/holdfast
+      - name: The same for Intel, under Rosetta
+        run: tests/macos/beyond-linux dist/darwin-x64/holdfast
+      - uses: ./setup
+      - uses: ./
+        with:
+          store: file://${{ runner.temp }}/locks
+          name: whole-job
+          lease: 6s
+      - name: The lock outlives its step and its lease
+        run: |
+          sleep 15
+          holdfast status --store "file://$RUNNER_TEMP/locks" whole-job --json | jq --exit-status '.holders | length == 1'
 
   git-check:
     needs: package
@@ -176,9 +229,15 @@ jobs:
           - { leg: arm64, runner: ubuntu-24.04-arm, image: "" }
           - { leg: alpine, runner: ubuntu-24.04, image: "alpine:3" }
           - { leg: no-certificates, runner: ubuntu-24.04, image: "debian:12-slim" }
+          - { leg: windows, runner: windows-latest, image: "" }
+          - { leg: macos, runner: macos-latest, image: "" }
     runs-on: ${{ matrix.runner }}
     container: ${{ matrix.image }}
     timeout-minutes: 10
+    defaults:
+      run:
+        # Alpine has no bash, and on Windows this is Git's.
+        shell: sh -e {0}
     steps:
       - uses: actions/checkout@v5
         with:
@@ -197,7 +256,7 @@ jobs:
           key: try-${{ github.run_id }}-${{ github.run_attempt }}
           shell: sh
           path: shared.txt
-          run: sleep 20 && cat /proc/sys/kernel/random/uuid | tee shared.txt
+          run: sleep 20 && od -An -N16 -tx1 /dev/urandom | tr -d ' ' | tee shared.txt
       - name: The shared file agrees with the output
         env:
           OUTPUT: ${{ steps.once.outputs.output }}
