@@ -39,11 +39,13 @@ project_flags() {
     "$(sed -n '/^add_compile_options(-Wall/,/)$/p' src/CMakeLists.txt | grep -oE -- '-W[a-z-]+' | xargs)"
 }
 
-# system_flags SYSTEM: prints what clang-tidy needs to see the headers as zig does. It keeps its own built-in ones.
+# system_flags SYSTEM: prints what clang-tidy needs to see the headers as zig does. It keeps its own built-in ones,
+# which have to come before macOS's.
 system_flags() {
   echo "--target=${checked_triple_of[$1]/-macos/-apple-macos13}" -nostdlibinc "$(
     zig c++ -target "${checked_triple_of[$1]}" -E -x c++ /dev/null '-###' 2>&1 |
-      grep -oE '"-(D|isystem)" "[^"]+"' | grep -v '/zig/include"' | xargs
+      grep -oE '"-(D|isystem)" "[^"]+"' | grep -v '/zig/include"' |
+      sed '/-macos-/s/-isystem/-idirafter/' | xargs
   )"
 }
 
