@@ -100,13 +100,13 @@ endforeach()
 target_link_libraries(stores-tests PRIVATE holdfast::holdfast)
 target_sources(chaos-tests PRIVATE workflows/action_files.cpp workflows/runner.cpp)
 
-# Windows's rules for text call nothing of the system, so they are tested here.
+# These parsers for other systems call nothing of those systems, so they are tested here.
 file(GLOB windows_text_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/os/windows/text/*.cpp)
-add_library(windows_text STATIC ${windows_text_sources})
-target_link_libraries(windows_text PUBLIC holdfast_core)
-batch_by_folder(windows_text)
-target_link_libraries(unit-tests PRIVATE windows_text)
-target_link_libraries(fuzz-tests PRIVATE windows_text)
+add_library(system_parsers STATIC ${windows_text_sources} ${PROJECT_SOURCE_DIR}/src/os/macos/start_block.cpp)
+target_link_libraries(system_parsers PUBLIC holdfast_core)
+batch_by_folder(system_parsers)
+target_link_libraries(unit-tests PRIVATE system_parsers)
+target_link_libraries(fuzz-tests PRIVATE system_parsers)
 
 # Run by scripts/test-windows, not by ctest.
 add_test_executable(beside-windows)
@@ -119,10 +119,10 @@ set_target_properties(bench-tests PROPERTIES EXCLUDE_FROM_ALL ON)
 
 if(HOLDFAST_FUZZER)
   add_executable(fuzzer fuzz/fuzzer.cpp fuzz/parsers.cpp fuzz/record_parsers.cpp fuzz/sharing_parsers.cpp
-                 fuzz/setting_parsers.cpp fuzz/git_parsers.cpp fuzz/windows_parsers.cpp
+                 fuzz/setting_parsers.cpp fuzz/git_parsers.cpp fuzz/system_parsers.cpp
                  support/scratch_dir.cpp support/text.cpp)
   target_include_directories(fuzzer PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-  target_link_libraries(fuzzer PRIVATE holdfast_program windows_text Boost::unit_test_framework -fsanitize=fuzzer)
+  target_link_libraries(fuzzer PRIVATE holdfast_program system_parsers Boost::unit_test_framework -fsanitize=fuzzer)
 endif()
 
 # The slowest come first, so that a parallel run ends evenly.

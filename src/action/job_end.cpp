@@ -1,5 +1,6 @@
 #include "action/job_end.h"
 
+#include "action/job_processes.h"
 #include "github/runtime_token.h"
 #include "os/process_table.h"
 #include "os/system.h"
@@ -10,11 +11,10 @@ namespace {
 /// GitHub's limit for a job on a self-hosted runner.
 constexpr Duration longest_job = 5 * 24h;
 
-/// The nearest ancestor that is neither a shell nor part of this step. Each stage gets a state file, so a
-/// process that was started with this one is part of the step.
+/// The nearest ancestor that is neither a shell nor part of this step.
 std::optional<ProcessEntry> find_runner() {
   auto process = read_process(parent_process_id());
-  while (process && (is_shell(*process) || was_started_with_our("GITHUB_STATE", process->id)))
+  while (process && (is_shell(*process) || is_part_of_this_step(process->id)))
     process = read_process(process->parent);
   return process;
 }

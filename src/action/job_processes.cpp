@@ -44,11 +44,15 @@ std::optional<ProcessEntry> locker_of(const ProcessEntry& guard, const std::map<
 
 bool can_find_job_processes() { return was_started_with_our("GITHUB_ENV", own_process_id()); }
 
+// Each stage gets a state file of its own. macOS may hide a launcher's environment, but not its arguments.
+bool is_part_of_this_step(int id) {
+  return was_started_with_our("GITHUB_STATE", id) ||
+         std::ranges::any_of(process_arguments(id), is_launcher_entry);
+}
+
 int find_parent_of_steps() {
   int id = own_process_id();
-  // Each stage gets a state file, so a process that was started with this one is part of the step.
-  for (auto process = read_process(id); process && was_started_with_our("GITHUB_STATE", id);
-       process = read_process(id))
+  for (auto process = read_process(id); process && is_part_of_this_step(id); process = read_process(id))
     id = process->parent;
   return id;
 }

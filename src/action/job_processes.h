@@ -29,6 +29,9 @@ struct JobProcess : ProcessEntry {
 /// False where /proc is missing or is another namespace's, or where later steps cannot be marked.
 bool can_find_job_processes();
 
+/// For this process or one of its ancestors.
+bool is_part_of_this_step(int id);
+
 /// For a process that is part of a step. In a job's container the parent is out of sight, and this gives 0.
 int find_parent_of_steps();
 

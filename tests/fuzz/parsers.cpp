@@ -283,7 +283,7 @@ const std::vector<Parser>& parsers() {
     std::ranges::copy(sharing_parsers(), std::back_inserter(joined));
     std::ranges::copy(setting_parsers(), std::back_inserter(joined));
     std::ranges::copy(git_parsers(), std::back_inserter(joined));
-    std::ranges::copy(windows_parsers(), std::back_inserter(joined));
+    std::ranges::copy(system_parsers(), std::back_inserter(joined));
     return joined;
   }();
   return all;

@@ -23,7 +23,7 @@ std::vector<Parser> record_parsers();
 std::vector<Parser> sharing_parsers();
 std::vector<Parser> setting_parsers();
 std::vector<Parser> git_parsers();
-std::vector<Parser> windows_parsers();
+std::vector<Parser> system_parsers();
 
 /// All of those lists.
 const std::vector<Parser>& parsers();

@@ -114,6 +114,13 @@ BOOST_AUTO_TEST_CASE(without_execve_the_launcher_is_not_taken_for_the_runner) {
   BOOST_TEST(is_renewed(deploy, 2));
 }
 
+BOOST_AUTO_TEST_CASE(nor_is_a_launcher_whose_environment_does_not_show_the_step) {
+  build();
+  change_node("delete process.execve; process.env.GITHUB_STATE = '/.' + process.env.GITHUB_STATE;");
+  BOOST_TEST_REQUIRE(job.uses(root_action, deploy.with({{"lease", "4s"}})).run().exited(0));
+  BOOST_TEST(is_renewed(deploy, 3));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace holdfast::testing

@@ -1,4 +1,4 @@
-// Windows's rules for command lines, names and wildcards.
+// Windows's rules for command lines, names and wildcards, and what macOS tells of a process's start.
 #include <fnmatch.h>
 
 #include <algorithm>
@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "fuzz/expect.h"
 #include "fuzz/parsers.h"
+#include "os/macos/start_block.h"
 #include "os/windows/text/command_lines.h"
 #include "os/windows/text/file_names.h"
 #include "os/windows/text/wildcards.h"
@@ -56,10 +57,20 @@ bool check_wildcards(std::string_view input) {
   return matches;
 }
 
+bool check_start_block(std::string_view input) {
+  const StartBlock block = parse_start_block(input);
+  expect(join(block.arguments, "").size() + join(block.environment, "").size() <= input.size(),
+         "nothing is made up");
+  expect(std::ranges::count(block.environment, "") == 0, "no variable is empty");
+  return !block.arguments.empty();
+}
+
 }  // namespace
 
-std::vector<Parser> windows_parsers() {
-  return {{"windows_command_line", check_command_line, {R"(C:\a b\x.cmd/a&b//(c)\/^!|/é)"}},
+std::vector<Parser> system_parsers() {
+  using namespace std::string_literals;
+  return {{"start_block", check_start_block, {"\2\0\0\0/bin/sh\0\0\0sh\0-c\0A=1\0\0B=2\0"s}},
+          {"windows_command_line", check_command_line, {R"(C:\a b\x.cmd/a&b//(c)\/^!|/é)"}},
           {"windows_name", check_windows_name, {"dist/größe/console.log", "a b/com10/.git/x"}},
           {"windows_wildcards",
            check_wildcards,
