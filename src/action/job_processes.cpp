@@ -35,6 +35,10 @@ bool is_holdfast_stage(const std::vector<std::string>& arguments) {
   return arguments.size() > 1 && program_at(arguments[0]) == keeper_name && arguments[1] == "action";
 }
 
+bool tells_its_children(const JobProcess& parent) {
+  return parent.is_left_to_parent || parent.is_guarded || can_be_asked_to_stop(parent);
+}
+
 std::optional<ProcessEntry> locker_of(const ProcessEntry& guard, const std::map<int, JobProcess>& known) {
   const auto parent = known.find(guard.parent);
   return parent == known.end() ? std::nullopt : std::optional<ProcessEntry>(parent->second);
@@ -64,7 +68,9 @@ JobProcesses::JobProcesses(const std::string& keeper, int parent_of_steps,
       granted_(granted),
       runner_(parent_of_steps),
       runner_arguments_(process_arguments(runner_)),
-      runner_is_this_jobs_(read_process(runner_).value_or(ProcessEntry{}).program == github_worker) {}
+      runner_is_this_jobs_(read_process(runner_).value_or(ProcessEntry{}).program == github_worker) {
+  if (granted_ && runner_is_this_jobs_) watch_for_orphans_of(runner_);
+}
 
 std::vector<JobProcess> JobProcesses::find() {
   // Windows dates processes by the calendar clock. Once that is set back, new ones seem older than the grant.
@@ -96,7 +102,8 @@ std::vector<JobProcess> JobProcesses::find() {
 
     const bool is_step = under_holdfast || (process.parent == runner_ && runner_ != first_process);
     const int inherited_step = under_job ? parent->second.step : 0;
-    found.push_back({process, is_step ? process.id : inherited_step, under_job, is_guarded,
+    found.push_back({process, is_step ? process.id : inherited_step,
+                     under_job && tells_its_children(parent->second), is_guarded,
                      is_guarded ? locker_of(parent->second, known) : std::nullopt,
                      outlives || (under_job && parent->second.is_to_outlive_job)});
     known.emplace(process.id, found.back());
@@ -135,7 +142,7 @@ bool JobProcesses::asks_to_outlive_job(const std::vector<std::string>& environme
 
 // Git's bash on Windows starts its own programs with neither a parent nor the environment.
 bool JobProcesses::is_started_by_runner(const ProcessEntry& process) const {
-  return granted_ && runner_is_this_jobs_ && (process.parent == runner_ || is_orphan_under(process, runner_));
+  return granted_ && runner_is_this_jobs_ && (process.parent == runner_ || is_watched_orphan(process));
 }
 
 }  // namespace holdfast

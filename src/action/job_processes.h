@@ -14,8 +14,8 @@ namespace holdfast {
 struct JobProcess : ProcessEntry {
   /// The id of its step's main process, whose exit code is the step's. 0 for an orphan.
   int step = 0;
-  /// Its parent is one of the job's processes too, and so is the one to tell it to stop.
-  bool has_parent_in_job = false;
+  /// Its parent is one of the job's processes too, and will be told to stop, and so is the one to tell it.
+  bool is_left_to_parent = false;
   /// Its parent is a command's guard, which does the asking.
   bool is_guarded = false;
   /// The Holdfast of that guard, which passes signals on, if it is still there.

@@ -30,7 +30,7 @@ bool have_runner_fail(const ProcessEntry& step) {
 
 JobStop::JobStop(JobProcesses& processes, Clock& clock) : processes_(processes), clock_(clock) {
   for (const JobProcess& process : processes_.find()) {
-    if (!process.has_parent_in_job) stop(process, false);
+    if (!process.is_left_to_parent) stop(process, false);
     if (process.step != 0) first_steps_.insert(process.step);
   }
 }
@@ -62,7 +62,7 @@ void JobStop::enforce_on(const std::vector<JobProcess>& processes, Instant force
     const bool has_a_lock = lockers_.contains(process.id) || process.program == guard_name;
     if (in_new_step || clock_.now() - (has_a_lock ? time_to_release : 0s) >= force) {
       stop(process, true);
-    } else if (!process.has_parent_in_job) {
+    } else if (!process.is_left_to_parent) {
       stop(process, false);
     }
   }

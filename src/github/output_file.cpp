@@ -85,7 +85,7 @@ std::string OutputFile::read() const {
   auto text = file ? file->read(limits::output_bytes + 1) : std::nullopt;
   if (!text)
     throw system_failure(Fault::unusable, "read the script's $GITHUB_OUTPUT", "Only append to that file.");
-  if (text->size() <= limits::output_bytes) return std::move(*text);
+  if (text->size() <= limits::output_bytes) return as_runner_reads(std::move(*text));
   throw Error(Fault::usage,
               fmt::format("The script wrote more than the limit of {} MiB to $GITHUB_OUTPUT.",
                           limits::output_bytes >> 20),

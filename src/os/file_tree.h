@@ -40,8 +40,9 @@ std::optional<FileFacts> facts_of(const std::string& path);
 /// In any order, and without `.` and `..`.
 std::optional<std::vector<std::string>> names_in(const std::string& folder);
 
-/// What a link says that it leads to.
-std::optional<std::string> link_target(const std::string& path);
+/// What a link says that it leads to. A junction, which Windows has, can only have a full path. If that lies
+/// in the folder `top`, it is given as a relative one, which means the same in another copy of the folder.
+std::optional<std::string> link_target(const std::string& path, const std::string& top = {});
 
 class NewFile {
 public:
@@ -62,9 +63,10 @@ public:
 [[nodiscard]] bool create_link(const std::string& path, const std::string& target, const FileStamp& stamp);
 bool stamp_folder(const std::string& path, const FileStamp& stamp);
 
-/// For a link from `create_link`, once it and its target are in place. Windows has one kind of link for files
-/// and another for folders, and only then is it known which is needed.
-[[nodiscard]] bool fit_link_to_target(const std::string& path);
+/// For links from `create_link`, once they and their targets are in place. Windows has one kind of link for
+/// files and another for folders, and only then is it known which is needed. Gives the path at which it
+/// failed, if any.
+[[nodiscard]] std::optional<std::string> fit_links_to_targets(const std::vector<std::string>& paths);
 
 /// In one step, and in place of a file or a link that is there.
 [[nodiscard]] bool move_file(const std::string& from, const std::string& to);

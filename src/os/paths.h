@@ -22,6 +22,10 @@ std::string path_of_file_url(const std::string& authority, const std::string& pa
 std::string name_on_disk(const std::string& name);
 std::string name_from_disk(const std::string& name);
 
+/// The form in which a name is compared with an exclusion. On Windows that ignores letter case, as the
+/// Actions of GitHub do.
+std::string comparable_name(std::string name);
+
 /// Why a file with that relative path cannot be made here, as a clause. Nothing if it can.
 std::optional<std::string> why_path_cannot_be_held(std::string_view path);
 

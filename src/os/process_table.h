@@ -58,12 +58,16 @@ std::vector<ProcessEntry> list_processes();
 
 std::vector<ProcessEntry> list_descendants(std::set<int> ancestors);
 
-/// Whether a process has lost its parent, and the system still shows that it was started under `ancestor`.
-/// Only Windows does, by the console that the two share.
-bool is_orphan_under(const ProcessEntry& process, int ancestor);
+/// For a helper. From then on it can tell whether a process that has lost its parent was started under
+/// `ancestor`. Only Windows shows that, by the console that the two share.
+void watch_for_orphans_of(int ancestor);
+bool is_watched_orphan(const ProcessEntry& process);
 
-/// These send TERM and KILL. They say whether this very process was still running to receive it. Windows has
-/// no TERM, so there only a Holdfast can be asked, and any other process is killed.
+/// Windows has no TERM, so there only a Holdfast can be asked.
+bool can_be_asked_to_stop(const ProcessEntry& process);
+
+/// These send TERM and KILL. They say whether this very process was still running to receive it. The first
+/// kills one that cannot be asked.
 bool ask_to_stop(const ProcessEntry& process);
 bool force_to_stop(const ProcessEntry& process);
 

@@ -20,6 +20,9 @@ std::string default_step_shell();
 /// What ends a line in the files that GitHub's runner writes and reads.
 extern const std::string_view runners_line_end;
 
+/// What the runner makes of the bytes that a step has written to one of those files.
+std::string as_runner_reads(std::string bytes);
+
 /// Takes a line without its line feed, and removes what is left of the runner's line end.
 inline std::string_view without_runners_return(std::string_view line) {
   const std::string_view rest = runners_line_end.substr(0, runners_line_end.size() - 1);

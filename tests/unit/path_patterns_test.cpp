@@ -105,7 +105,8 @@ BOOST_AUTO_TEST_CASE(names_that_look_like_patterns_can_be_shared) {
     source.write(std::string("odd/") + name);
   source.write("!bang");
   const std::string list =
-      "odd/[id].js\nodd/$id.tsx\nodd/A$Inner.class\nodd/\\$HOME\nodd/\\{a,b}\nodd/#1\n~/home\n./!bang";
+      "odd/[id].js\nodd/$id.tsx\nodd/A$Inner.class\nodd/\\$HOME\nodd/\\{a,b}\nodd/[{]a,b}\nodd/#1\n~/home\n./"
+      "!bang";
   BOOST_TEST(packed_names(list) ==
              "!bang odd/#1 odd/$HOME odd/$id.tsx odd/A$Inner.class odd/[id].js odd/home odd/{a,b}");
   const std::string archive = pack(list);

@@ -14,6 +14,11 @@ BOOST_AUTO_TEST_CASE(only_arguments_that_need_quotes_get_them) {
              R"(x /c a\b "" "a b\\" "a\\\"b" "*")");
 }
 
+BOOST_AUTO_TEST_CASE(for_gits_bash_every_backslash_is_escaped) {
+  BOOST_TEST(windows::cygwin_line_of({R"(C:\a b\bash.exe)", "-c", R"(s/\\/"/)", "{a,b}", ""}) ==
+             R"("C:\a b\bash.exe" -c "s/\\\\/\"/" "{a,b}" "")");
+}
+
 BOOST_AUTO_TEST_CASE(an_argument_to_a_batch_file_is_quoted_or_refused) {
   BOOST_TEST(windows::batch_line_of({"x.cmd", "-v", "a&b", "k=v", ""}).value() ==
              R"(/D /E:ON /V:OFF /S /C ""x.cmd" -v "a&b" "k=v" """)");

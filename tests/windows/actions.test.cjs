@@ -79,9 +79,10 @@ test("a cancel spares the keeper, and post stops the step's leftovers before it 
   const lock = await job.uses('', { store: store.url, name: 'deploy' }).exits(0);
   const step = job.runs(node, '-e', tree);
   const ids = await treeOf(step);
-  const next = store.run(['--timeout=40s', 'deploy'], ifGone(ids));
   job.cancel();
   await eventually(() => step.code !== undefined, 'the step ended');
+  ids.push(await (await job.runs(work, 'orphan').exits(0)).says(/orphan (\d+)/));
+  const next = store.run(['--timeout=40s', 'deploy'], ifGone(ids));
   assert.ok(isAlive(lock.state['keeper-pid']) && isAlive(ids[1]));
   await lock.post().exits(0);
   await next.exits(0);
@@ -104,6 +105,24 @@ test("a job that loses its lock has its step's tree stopped, and no other job's"
   for (const spared of [earlier, others]) assert.ok(process.kill(Number(spared)));
 });
 
+test('a script does not go on when the program that it waits for is stopped', async () => {
+  const [store, job] = [new Store(), new Job()];
+  const lock = await job.uses('', { store: store.url, name: 'deploy' }).exits(0);
+  // As under Git's bash, the script is the step's child, and its program is an orphan.
+  const script = path.join(job.workspace, 'script.cjs');
+  fs.writeFileSync(script, `
+    const orphan = /\\d+/.exec(require('child_process').spawnSync(${JSON.stringify(work)}, ['orphan']).stdout)[0];
+    console.log('waiting');
+    while ((${isAlive})(orphan));
+    require('fs').writeFileSync('went-on', '');`);
+  const step = job.runs('cmd', '/c', 'cmd', '/c', 'cmd', '/c', node, 'script.cjs');
+  await step.says(/waiting/);
+  await store.start(['unlock', 'deploy', '--force']).exits(0);
+  await step.exits(143);
+  await lock.post().exits(76);
+  assert.ok(!fs.existsSync(path.join(job.workspace, 'went-on')));
+});
+
 test("a step's own Holdfast is asked to stop, and releases", async () => {
   const [store, job] = [new Store(), new Job()];
   const lock = await job.uses('', { store: store.url, name: 'deploy' }).exits(0);
@@ -118,7 +137,7 @@ test("a step's own Holdfast is asked to stop, and releases", async () => {
 test('run-once runs a cmd script once, and shares its outputs and files', async () => {
   const store = new Store();
   const run = 'mkdir out\\sub\necho text>out\\sub\\a.txt\necho x>out\\a.log\necho tag=v1>>"%GITHUB_OUTPUT%"\necho built';
-  const inputs = { store: store.url, key: 'build', shell: 'cmd', path: 'out\\\n!out\\*.log', run };
+  const inputs = { store: store.url, key: 'build', shell: 'cmd', path: 'out\\\n!OUT\\*.Log', run };
   const jobs = [new Job(), new Job()];
   for (const job of jobs) fs.mkdirSync(path.join(job.workspace, '.holdfast-unpacking-killed', 'files'), { recursive: true });
   const steps = await Promise.all(jobs.map((job) => job.uses('run-once', inputs).exits(0)));
@@ -129,6 +148,14 @@ test('run-once runs a cmd script once, and shares its outputs and files', async 
     assert.strictEqual(fs.existsSync(path.join(step.job.workspace, 'out', 'a.log')), step.outputs.winner === 'true');
     if (step.outputs.winner === 'false') assert.deepStrictEqual(fs.readdirSync(step.job.workspace), ['out']);
     await step.post().exits(0);
+  }
+});
+
+test('outputs are read as Windows PowerShell writes them', async () => {
+  for (const encoding of ['utf8', 'utf16le']) {
+    const run = `require('fs').appendFileSync(process.env.GITHUB_OUTPUT, '\\ufefftag=größe\\r\\nnotes<<END\\r\\na\\r\\nEND\\r\\n', '${encoding}')`;
+    const step = await new Job().uses('run-once', { store: new Store().url, key: 'build', shell: nodeShell, run }).exits(0);
+    assert.deepStrictEqual(JSON.parse(step.outputs.outputs), { tag: 'größe', notes: 'a' });
   }
 });
 

@@ -54,10 +54,13 @@ test('links to files and to folders, junctions and long paths are shared', async
   fs.mkdirSync(path.dirname(path.join(winner, 'out', deep)), { recursive: true });
   for (const file of [path.join(winner, 'out', deep), path.join(elsewhere, 'far')]) fs.writeFileSync(file, 'text');
   fs.symlinkSync('z', path.join(winner, 'out', 'folder'), 'dir');
+  fs.symlinkSync('folder', path.join(winner, 'out', 'chain'), 'dir');
+  fs.symlinkSync(path.join(winner, 'out', 'z'), path.join(winner, 'out', 'inner'), 'junction');
   fs.symlinkSync(deep, path.join(winner, 'out', 'file'), 'file');
   fs.symlinkSync(elsewhere, path.join(winner, 'out', 'junction'), 'junction');
   for (const cwd of [winner, other, other]) await store.start(['once', '--path=out', 'build', '-c', 'rem'], { cwd }).exits(0);
-  for (const name of ['file', deep.replace('z', 'folder'), 'junction/far']) assert.strictEqual(read(path.join(other, 'out', name)), 'text');
+  for (const name of ['file', deep.replace('z', 'chain'), 'junction/far']) assert.strictEqual(read(path.join(other, 'out', name)), 'text');
+  assert.strictEqual(fs.realpathSync.native(path.join(other, 'out', 'inner')), fs.realpathSync.native(path.join(other, 'out', 'z')));
 });
 
 for (const shell of ['pwsh', 'powershell', 'cmd', 'bash']) {
@@ -69,6 +72,12 @@ for (const shell of ['pwsh', 'powershell', 'cmd', 'bash']) {
     assert.match(step.log, shell === 'powershell' ? /^gr.+e\r?$/m : /^größe\r?$/m);
   });
 }
+
+test("Git's bash gets its arguments as they were given", async () => {
+  const words = ['a\\\\b', 'a "b" \\', '{a,b}', '*', "it's", ''];
+  const holder = await new Store().run(['deploy'], ['bash', '-c', 'printf "%s\\n" "$@"', 'bash', ...words]).exits(0);
+  assert.deepStrictEqual(holder.out.split('\n'), [...words, '']);
+});
 
 test("a script that Git's bash has started is stopped when the job loses its lock", async () => {
   const [store, job] = [new Store(), new Job()];

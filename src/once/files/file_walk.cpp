@@ -130,7 +130,7 @@ private:
   /// The pattern lib/* matches both libz.so and the libz.so.1 that it leads to, so that link can stay one. So
   /// does a link to an excluded file, whose content must not be shared.
   [[nodiscard]] bool leads_to_a_matched_file(const SharedEntry& link) const {
-    const auto written = link_target(link.source);
+    const auto written = link_target(link.source, top_);
     const fs::path target = (fs::path(link.name).parent_path() / written.value_or("")).lexically_normal();
     if (!written || target.has_root_path() || *target.begin() == "..") return false;
     Position position = selection_.top();

@@ -47,7 +47,8 @@ std::uint64_t content_bytes_of(const SharedEntry& entry, const std::string* earl
 
 class Packer {
 public:
-  Packer(Sink sink, const PackingListener& listener) : listener_(listener), tar_(std::move(sink)) {
+  Packer(std::string top, Sink sink, const PackingListener& listener)
+      : top_(std::move(top)), listener_(listener), tar_(std::move(sink)) {
     archive_read_disk_set_symlink_physical(disk_.get());
     archive_read_disk_set_behavior(
         disk_.get(), ARCHIVE_READDISK_NO_XATTR | ARCHIVE_READDISK_NO_ACL | ARCHIVE_READDISK_NO_FFLAGS);
@@ -91,7 +92,7 @@ private:
   }
 
   void read_target(const SharedEntry& shared) {
-    const auto target = link_target(shared.source);
+    const auto target = link_target(shared.source, top_);
     if (!target) throw unreadable_shared_file(shared.name);
     archive_entry_copy_symlink(entry_.get(), target->c_str());
   }
@@ -139,6 +140,7 @@ private:
     }
   }
 
+  std::string top_;
   const PackingListener& listener_;
   FirstNames first_names_;
   std::uint64_t counted_ = 0;
@@ -155,7 +157,7 @@ void pack_files(const SharedPaths& paths, const Sink& archive, const PackingList
   const bool is_small = measure_files(paths, largest_small_share) <= largest_small_share;
   Compressor compressor(
       is_small ? level_for_small_share : usual_level, archive, [&] { listener.on_advance(0); }, runtime);
-  Packer packer([&](std::string_view bytes) { compressor.add(bytes); }, listener);
+  Packer packer(paths.real_directory(), [&](std::string_view bytes) { compressor.add(bytes); }, listener);
   walk_shared_files(paths, {[&](const SharedEntry& entry) { packer.add(entry); }, listener.on_skipped});
   packer.finish();
   compressor.finish();

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "os/paths.h"
 #include "os/shell_pattern.h"
 
 namespace holdfast {
@@ -19,7 +20,7 @@ bool has_wildcard(std::string_view text) { return text.find_first_of("*?[\\") !=
 
 PathPattern::PathPattern(std::string text)
     : text_(std::move(text)),
-      parts_(split(std::string_view(text_).substr(excludes() ? 1 : 0), "/")),
+      parts_(split(excludes() ? comparable_name(text_.substr(1)) : text_, "/")),
       is_literal_(!has_wildcard(text_)),
       is_for_folders_(text_.ends_with('/')) {
   std::erase_if(parts_, [](const std::string& part) { return part.empty() || part == "."; });
@@ -37,8 +38,9 @@ PathPattern::Stage PathPattern::with_empty_matches(Stage stage) const {
   return stage;
 }
 
-PathPattern::Stage PathPattern::after(Stage stage, const std::string& name, bool is_link) const {
+PathPattern::Stage PathPattern::after(Stage stage, const std::string& given_name, bool is_link) const {
   if (!may_match_below(stage)) return 0;
+  const std::string name = excludes() ? comparable_name(given_name) : given_name;
   const bool must_be_spelt_out = is_literal_ || (name == ".git" && !excludes());
   Stage next = 0;
   for (std::size_t part = 0; part < parts_.size(); ++part) {

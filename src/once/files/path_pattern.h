@@ -31,7 +31,7 @@ public:
   [[nodiscard]] Stage start() const { return with_empty_matches(1); }
 
   /// A search by `**` does not go through a link, since it might never end.
-  [[nodiscard]] Stage after(Stage stage, const std::string& name, bool is_link) const;
+  [[nodiscard]] Stage after(Stage stage, const std::string& given_name, bool is_link) const;
 
   [[nodiscard]] bool is_match(Stage stage, bool is_folder) const;
   [[nodiscard]] bool may_match_below(Stage stage) const;

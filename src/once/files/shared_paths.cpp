@@ -21,7 +21,10 @@ std::string without_final_slash(const fs::path& path) {
                                                           : path.parent_path().generic_string();
 }
 
-bool is_unescaped(std::string_view text, std::size_t at) { return at == 0 || text[at - 1] != '\\'; }
+/// Brackets are the only escape on Windows, where a backslash separates folders.
+bool is_unescaped(std::string_view text, std::size_t at) {
+  return at == 0 || (text[at - 1] != '\\' && !(text[at - 1] == '[' && text.substr(at + 1).starts_with(']')));
+}
 
 /// Files such as $id.tsx and Outer$Inner.class are real, so only what is plainly a variable counts.
 bool names_a_variable(std::string_view text) {
@@ -57,10 +60,10 @@ void refuse_foreign_syntax(const std::string& line, std::string_view path) {
     refuse("is in quote marks", "Leave them out. Each line is taken as it stands.");
   if (names_a_variable(path)) {
     refuse("has a variable, which is not expanded here",
-           "Write its value, or in a workflow ${{ env.NAME }}. For a $ that is part of a name, write \\$.");
+           "Write its value, or in a workflow ${{ env.NAME }}. For a $ that is part of a name, write [$].");
   }
   if (lists_choices(path))
-    refuse("has a list in braces", "Write one path a line. For a { that is part of a name, write \\{.");
+    refuse("has a list in braces", "Write one path a line. For a { that is part of a name, write [{].");
 }
 
 fs::path with_home(std::string_view path) {

@@ -36,9 +36,7 @@ public:
     const auto is_folder = [&](std::size_t pattern) { return finds_[pattern].has_folder; };
     if (const auto path = selection_.first_beyond(how_.shared, is_folder)) return {0, path};
     staging_.commit();
-    for (const std::string& link : links_) {
-      if (!fit_link_to_target(top_ + link)) throw staging_.failure(link);
-    }
+    if (const auto failed = fit_links_to_targets(links_)) throw staging_.failure(failed->substr(top_.size()));
     return {count_, first_missing_path()};
   }
 
@@ -93,9 +91,9 @@ private:
     } else if (std::string path = staging_.path_for(entry.name); entry.kind == FileKind::file) {
       writers_.write(reader, std::move(entry), std::move(path));
     } else if (create_link(path, entry.target, entry.stamp)) {
-      links_.push_back(entry.name);
+      links_.push_back(top_ + entry.name);
     } else {
-      throw staging_.failure(entry.name);
+      throw errno == EPERM ? link_not_allowed(entry.name) : staging_.failure(entry.name);
     }
   }
 
@@ -143,6 +141,14 @@ private:
   }
 
   void make_hard_links();
+
+  static Error link_not_allowed(const std::string& name) {
+    return {
+        Fault::unusable,
+        fmt::format("Could not unpack {}: this user or this disk cannot have symbolic links.", quote(name)),
+        "On Windows, turn on Developer Mode or run as an administrator. Or leave it out with a ! line in the "
+        "paths."};
+  }
 
   static Error link_to_other_files(const std::string& link, const std::string& name) {
     return {Fault::unusable,

@@ -81,7 +81,7 @@ std::optional<std::vector<std::string>> names_in(const std::string& folder) {
   return names;
 }
 
-std::optional<std::string> link_target(const std::string& path) {
+std::optional<std::string> link_target(const std::string& path, const std::string& /*top*/) {
   std::error_code failure;
   std::string target = std::filesystem::read_symlink(path, failure);
   errno = failure.value();
@@ -108,7 +108,9 @@ bool stamp_folder(const std::string& path, const FileStamp& stamp) {
   return folder && stamp_open_file(folder, stamp);
 }
 
-bool fit_link_to_target(const std::string& /*path*/) { return true; }
+std::optional<std::string> fit_links_to_targets(const std::vector<std::string>& /*paths*/) {
+  return std::nullopt;
+}
 
 bool move_file(const std::string& from, const std::string& to) {
   return std::rename(from.c_str(), to.c_str()) == 0;

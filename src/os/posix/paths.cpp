@@ -19,6 +19,8 @@ std::string name_on_disk(const std::string& name) { return name; }
 
 std::string name_from_disk(const std::string& name) { return name; }
 
+std::string comparable_name(std::string name) { return name; }
+
 std::optional<std::string> why_path_cannot_be_held(std::string_view /*path*/) { return std::nullopt; }
 
 }  // namespace holdfast

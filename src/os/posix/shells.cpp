@@ -18,6 +18,8 @@ const std::string_view runners_line_end = "\n";
 
 const char* const advice_on_services = "To leave a service running, start it with `setsid`.";
 
+std::string as_runner_reads(std::string bytes) { return bytes; }
+
 Command in_system_shell(const std::string& line) { return {{"/bin/sh", "-c", line}}; }
 
 std::string default_step_shell() { return is_program_on_path("bash") ? "bash -e {0}" : "sh -e {0}"; }

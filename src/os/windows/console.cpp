@@ -23,14 +23,10 @@ std::set<int> processes_on_console() {
   }
 }
 
-std::set<int> processes_on_console_of(int process) {
-  if (auto own = processes_on_console(); !own.empty()) return own.contains(process) ? own : std::set<int>();
-  // Only a helper has no console. It must not die of a Ctrl-C that comes during its visit.
+void join_console_of(int process) {
   SetConsoleCtrlHandler(nullptr, TRUE);
-  if (AttachConsole(process) == 0) return {};
-  auto theirs = processes_on_console();
-  FreeConsole();
-  return theirs;
+  // Attaching drops every handler, so this one comes afterwards.
+  if (AttachConsole(process) != 0) SetConsoleCtrlHandler([](DWORD /*event*/) { return TRUE; }, TRUE);
 }
 
 }  // namespace holdfast

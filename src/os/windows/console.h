@@ -11,7 +11,7 @@ bool has_terminal();
 /// The ids of the processes on this process's console.
 std::set<int> processes_on_console();
 
-/// The same for another process's console. Empty if this process is on a different one.
-std::set<int> processes_on_console_of(int process);
+/// For a helper, which has no console. It then stays on that process's, and is deaf to what is sent there.
+void join_console_of(int process);
 
 }  // namespace holdfast

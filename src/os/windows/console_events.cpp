@@ -61,6 +61,11 @@ std::wstring interrupt_event_name(int process, Interrupt interrupt) {
   return widen(fmt::format("holdfast-{}-interrupt-{}", process, static_cast<int>(interrupt)));
 }
 
+bool listens_for_interrupts(int process) {
+  return static_cast<bool>(
+      Handle(OpenEventW(SYNCHRONIZE, FALSE, interrupt_event_name(process, request_to_stop).c_str())));
+}
+
 bool send_interrupt(int process, Interrupt interrupt) {
   const Handle event(OpenEventW(EVENT_MODIFY_STATE, FALSE, interrupt_event_name(process, interrupt).c_str()));
   return event && SetEvent(event.get()) != 0;

@@ -22,6 +22,8 @@ inline constexpr std::array all_interrupts{console_closed, ctrl_c, ctrl_break, r
 /// The name of the event by which one Holdfast sends an interrupt to another.
 std::wstring interrupt_event_name(int process, Interrupt interrupt);
 
+bool listens_for_interrupts(int process);
+
 /// False unless that process listens for it.
 bool send_interrupt(int process, Interrupt interrupt);
 

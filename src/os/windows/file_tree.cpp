@@ -7,11 +7,7 @@
 #include <filesystem>
 
 #include "base/text.h"
-#include "os/paths.h"
 #include "os/windows/open_file.h"
-
-// It needs the types of <windows.h>.
-#include <winioctl.h>
 
 namespace holdfast {
 namespace {
@@ -49,18 +45,6 @@ bool stamp_open_file(const Handle& file, const FileStamp& stamp) {
   times.LastWriteTime.QuadPart =
       (seconds + seconds_before_1970) * ticks_in_a_second + stamp.nanoseconds / nanoseconds_in_a_tick;
   return SetFileInformationByHandle(file.get(), FileBasicInfo, &times, sizeof times) != 0 || note_failure();
-}
-
-bool stamp_path(const std::string& path, const FileStamp& stamp) {
-  const Handle file = open_file(path, {.access = FILE_WRITE_ATTRIBUTES, .flags = the_thing_itself});
-  return file && stamp_open_file(file, stamp);
-}
-
-bool make_link(const std::string& path, const std::string& target, DWORD kind) {
-  const std::wstring written = std::filesystem::path(widen(target)).make_preferred();
-  return CreateSymbolicLinkW(wide_path(path).c_str(), written.c_str(),
-                             kind | SYMBOLIC_LINK_FLAG_ALLOW_UNPRIVILEGED_CREATE) != 0 ||
-         note_failure();
 }
 
 std::string volume_of(const std::string& folder) {
@@ -138,30 +122,6 @@ std::optional<std::vector<std::string>> names_in(const std::string& folder) {
   return std::nullopt;
 }
 
-// The standard library reads no junction, and pnpm and others make those.
-std::optional<std::string> link_target(const std::string& path) {
-  struct ReparseData {
-    DWORD tag;
-    WORD length, reserved, target_start, target_bytes, shown_start, shown_bytes;
-    /// A symbolic link has its flags in the first two.
-    std::array<wchar_t, MAXIMUM_REPARSE_DATA_BUFFER_SIZE / sizeof(wchar_t)> text;
-  } data{};
-  const Handle file = open_file(path, {.access = FILE_READ_ATTRIBUTES, .flags = the_thing_itself});
-  if (!file) return std::nullopt;
-  DWORD size = 0;
-  if (!is_link(file) || DeviceIoControl(file.get(), FSCTL_GET_REPARSE_POINT, nullptr, 0, &data, sizeof data,
-                                        &size, nullptr) == 0) {
-    errno = EINVAL;
-    return std::nullopt;
-  }
-  const std::size_t start =
-      (data.tag == IO_REPARSE_TAG_SYMLINK ? 2 : 0) + data.target_start / sizeof(wchar_t);
-  const std::wstring_view text(data.text.data(), data.text.size());
-  const auto target = with_forward_slashes(narrow(text.substr(start, data.target_bytes / sizeof(wchar_t))));
-  constexpr std::string_view kernels_prefix = "/?\?/";
-  return target.starts_with(kernels_prefix) ? target.substr(kernels_prefix.size()) : target;
-}
-
 std::unique_ptr<NewFile> NewFile::create(const std::string& path) {
   Handle file = open_file(
       path, {.access = GENERIC_WRITE, .creation = CREATE_NEW, .flags = FILE_FLAG_OPEN_REPARSE_POINT});
@@ -172,22 +132,9 @@ bool create_folder(const std::string& path, unsigned /*mode*/) {
   return CreateDirectoryW(wide_path(path).c_str(), nullptr) != 0 || note_failure();
 }
 
-bool create_link(const std::string& path, const std::string& target, const FileStamp& stamp) {
-  return make_link(path, target, 0) && stamp_path(path, stamp);
-}
-
-bool stamp_folder(const std::string& path, const FileStamp& stamp) { return stamp_path(path, stamp); }
-
-bool fit_link_to_target(const std::string& path) {
-  const auto target = link_target(path);
-  const auto facts = facts_of(path);
-  if (!target || !facts) return false;
-  std::error_code missing;
-  if (!is_directory(std::filesystem::path(widen(path)).parent_path() / widen(*target), missing)) return true;
-  DeleteFileW(wide_path(path).c_str());
-  // Another process that unpacks the same files may have done it already.
-  return make_link(path, *target, SYMBOLIC_LINK_FLAG_DIRECTORY) ? stamp_path(path, facts->stamp)
-                                                                : errno == EEXIST;
+bool stamp_folder(const std::string& path, const FileStamp& stamp) {
+  const Handle file = open_file(path, {.access = FILE_WRITE_ATTRIBUTES, .flags = the_thing_itself});
+  return file && stamp_open_file(file, stamp);
 }
 
 bool move_file(const std::string& from, const std::string& to) {

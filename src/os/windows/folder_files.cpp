@@ -81,8 +81,15 @@ const char* const advice_on_folder_rights =
     "files.";
 
 std::optional<StoredFile> read_stored_file(const std::string& path, std::size_t limit) {
-  const Handle file = while_in_use(
-      [&] { return open_file(path, {.access = GENERIC_READ, .flags = FILE_FLAG_OPEN_REPARSE_POINT}); });
+  const auto open = [&] {
+    return open_file(path, {.access = GENERIC_READ, .flags = FILE_FLAG_OPEN_REPARSE_POINT});
+  };
+  Handle file = while_in_use(open);
+  if (!file && errno == ENOENT) {
+    // A file can seem to be missing in the instant in which it is replaced.
+    Sleep(2);
+    file = while_in_use(open);
+  }
   if (!file && errno == ENOENT) return std::nullopt;
   if (file && is_link(file)) {
     errno = ELOOP;

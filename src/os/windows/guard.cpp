@@ -171,6 +171,8 @@ private:
 
   void pass_on(Interrupt interrupt) {
     last_interrupt_ = interrupt;
+    // On a shared console the command may have died of it before Holdfast could say so.
+    if (command_has_ended() && exit_.code != 0) spares_services_ = false;
     if (plan_.grace) kill_by_ = std::min(kill_by_, clock_.now() + *plan_.grace);
     if (!has_reached_command(interrupt)) ask_to_stop(interrupt == ctrl_break);
     asked_at_ = clock_.now();

@@ -38,7 +38,23 @@ std::vector<int> processes_in(const Handle& job) {
   }
 }
 
-void kill_job(const Handle& job) { TerminateJobObject(job.get(), exit_code_of(killing)); }
+// A killed process may leave the job's list before it has let go of its files, so each is waited for.
+void kill_job(const Handle& job) {
+  // With a limit of no processes, none can start between the listing and the kill.
+  set_job_limits(job, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_ACTIVE_PROCESS);
+  for (std::vector<int> ids; !(ids = processes_in(job)).empty(); Sleep(1)) {
+    std::vector<Handle> killed;
+    for (const int id : ids) {
+      Handle process(OpenProcess(SYNCHRONIZE | PROCESS_QUERY_LIMITED_INFORMATION, FALSE, id));
+      // It may have ended, and its id may be another's by now.
+      if (BOOL is_member = FALSE;
+          IsProcessInJob(process.get(), job.get(), &is_member) != 0 && is_member != FALSE)
+        killed.push_back(std::move(process));
+    }
+    TerminateJobObject(job.get(), exit_code_of(killing));
+    for (const Handle& process : killed) WaitForSingleObject(process.get(), INFINITE);
+  }
+}
 
 void spare_job(const Handle& job) { set_job_limits(job, 0); }
 

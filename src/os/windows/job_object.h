@@ -13,7 +13,7 @@ Handle new_job();
 /// The ids of those that have not ended.
 std::vector<int> processes_in(const Handle& job);
 
-/// Returns at once. They are gone a moment later.
+/// Returns once they are all gone.
 void kill_job(const Handle& job);
 
 /// Lets what is still in the job outlive its handles.

@@ -7,6 +7,7 @@
 #include "os/shell_pattern.h"
 #include "os/windows/text/file_names.h"
 #include "os/windows/text/wildcards.h"
+#include "os/windows/win32.h"
 
 namespace holdfast {
 
@@ -31,6 +32,13 @@ std::string path_of_file_url(const std::string& authority, const std::string& pa
 std::string name_on_disk(const std::string& name) { return windows::with_stand_ins(name); }
 
 std::string name_from_disk(const std::string& name) { return windows::without_stand_ins(name); }
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): other systems give it back.
+std::string comparable_name(std::string name) {
+  std::wstring wide = widen(name);
+  CharLowerW(wide.data());
+  return narrow(wide);
+}
 
 std::optional<std::string> why_path_cannot_be_held(std::string_view path) {
   return windows::fault_of_path(path);

@@ -33,6 +33,7 @@ std::optional<ProgramAndLine> program_and_line_of(const Command& command) {
   }
   if (command.written_arguments && to_lower(program_at(*program)) == "cmd")
     return ProgramAndLine{*program, windows::command_line_of({*program}) + " " + *command.written_arguments};
+  if (is_cygwin_program(*program)) return ProgramAndLine{*program, windows::cygwin_line_of(arguments)};
   return ProgramAndLine{*program, windows::command_line_of(arguments)};
 }
 

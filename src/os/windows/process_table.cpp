@@ -170,9 +170,14 @@ std::vector<ProcessEntry> list_processes() {
   return processes;
 }
 
-bool is_orphan_under(const ProcessEntry& process, int ancestor) {
-  return process.parent == no_parent && processes_on_console_of(ancestor).contains(process.id);
+// The runner leaves its console when it first cancels a step, so that cannot be looked up later.
+void watch_for_orphans_of(int ancestor) { join_console_of(ancestor); }
+
+bool is_watched_orphan(const ProcessEntry& process) {
+  return process.parent == no_parent && processes_on_console().contains(process.id);
 }
+
+bool can_be_asked_to_stop(const ProcessEntry& process) { return listens_for_interrupts(process.id); }
 
 // Ctrl-C would reach the runner as well, since its steps share its console.
 bool ask_to_stop(const ProcessEntry& process) {

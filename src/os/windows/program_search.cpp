@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "base/text.h"
+#include "os/paths.h"
 #include "os/system.h"
 #include "os/windows/win32.h"
 
@@ -54,6 +55,14 @@ std::optional<std::string> find_program(const Command& command) {
 bool is_batch_file(const std::string& path) {
   const std::string name = to_lower(path);
   return name.ends_with(".cmd") || name.ends_with(".bat");
+}
+
+bool is_cygwin_program(const std::string& path) {
+  const std::filesystem::path folder = std::filesystem::path(widen(path)).parent_path();
+  if (existing_file(folder / "msys-2.0.dll") || existing_file(folder / "cygwin1.dll")) return true;
+  // The shells in Git's own bin folder only pass their line on to such a program.
+  const std::string name = to_lower(program_at(path));
+  return (name == "bash" || name == "sh") && existing_file(folder / "../usr/bin/msys-2.0.dll");
 }
 
 std::string cmd_path() { return narrow(filled_text(GetSystemDirectoryW)) + "\\cmd.exe"; }

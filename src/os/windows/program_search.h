@@ -13,6 +13,9 @@ std::optional<std::string> find_program(const Command& command);
 
 bool is_batch_file(const std::string& path);
 
+/// Whether it is one of the programs of Git's bash, MSYS2 or Cygwin.
+bool is_cygwin_program(const std::string& path);
+
 /// The full path of the system's cmd.
 std::string cmd_path();
 

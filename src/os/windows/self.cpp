@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "base/text.h"
+#include "os/process_table.h"
 #include "os/streams.h"
 #include "os/system.h"
 #include "os/windows/console.h"
@@ -102,6 +103,9 @@ std::optional<Assignment> take_assignment(const std::vector<std::string>& argume
   if (arguments.size() != 4 || arguments[1] != helper_mark) return std::nullopt;
   HANDLE pipe = system_handle_of(WaitHandle{parse_integer(arguments[3]).value_or(0)});
   if (GetFileType(pipe) != FILE_TYPE_PIPE) return std::nullopt;
+  // The runner kills a step's tree by the ids of parents alone. While this handle is open, no process of a
+  // later step can be given the id of this one's parent, and so be taken for it.
+  OpenProcess(SYNCHRONIZE, FALSE, parent_process_id());
   Connection starter(channel_over(Handle(pipe)));
   auto plan = starter.receive_by(never);
   if (!plan) std::_Exit(EXIT_FAILURE);

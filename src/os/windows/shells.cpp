@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "os/file.h"
 #include "os/windows/program_search.h"
+#include "os/windows/win32.h"
 
 namespace holdfast {
 
@@ -14,6 +15,15 @@ const std::string_view runners_line_end = "\r\n";
 const char* const advice_on_services =
     "To leave a service running, give it a console of its own, as with `Start-Process` or with `start` and "
     "no /B.";
+
+// Windows PowerShell starts a file with a byte order mark, and its >> writes UTF-16.
+std::string as_runner_reads(std::string bytes) {
+  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
+  if (!bytes.starts_with("\xFF\xFE")) return bytes;
+  std::wstring text(bytes.size() / sizeof(wchar_t), L'\0');
+  bytes.copy(reinterpret_cast<char*>(text.data()), text.size() * sizeof(wchar_t));
+  return narrow(text.substr(1));
+}
 
 Command in_system_shell(const std::string& line) {
   return {.arguments = {cmd_path(), "/D", "/S", "/C", line}, .written_arguments = "/D /S /C \"" + line + '"'};

@@ -14,8 +14,6 @@
 namespace holdfast {
 namespace {
 
-constexpr Duration killed_job_poll = 5ms;
-
 /// What a pipe can have in it once its writers have ended. A service that goes on writing is not waited for.
 constexpr std::size_t most_bytes_left_in_a_pipe = std::size_t{1} << 20;
 
@@ -135,8 +133,7 @@ private:
       ended_ = read_exit(fields);
       return;
     }
-    for (kill_job(job_); !processes_in(job_).empty(); kill_job(job_))
-      real_clock().sleep_until(real_clock().now() + killed_job_poll, {});
+    kill_job(job_);
     ended_ = {.code = exit_code_of(killing), .at = real_clock().now(), .lost_guard = true};
   }
 

@@ -14,7 +14,7 @@ std::string default_local_url() {
   // A relative path would give each directory locks of its own.
   if (std::filesystem::path(home).is_absolute()) return file_url_of(home + "/.local/state/holdfast");
   throw Error(Fault::usage, "There is no default store, since this user has no home folder with a full path.",
-              "Set HOME, or name a store, as in --store file:///var/lib/locks.");
+              "Set HOME (on Windows USERPROFILE), or name a store, as in --store file:///var/lib/locks.");
 }
 
 }  // namespace holdfast

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <span>
 #include <utility>
 
 #include "base/text.h"
@@ -30,11 +31,26 @@ bool is_plain_to_cmd(char character) {
 }  // namespace
 
 std::string command_line_of(const std::vector<std::string>& arguments) {
-  // The programs of Git's bash expand wildcards and braces that are not quoted, and honour single quotes.
-  constexpr const char* needs_quotes = " \t\n\v\r\"'*?[]{}()~";
+  constexpr const char* needs_quotes = " \t\n\v\r\"*?";
   std::vector<std::string> words;
   for (const std::string& word : arguments)
     words.push_back(word.empty() || word.find_first_of(needs_quotes) != word.npos ? in_quotes(word) : word);
+  return join(words, " ");
+}
+
+// It expands wildcards and braces that are not quoted, and between quotes a backslash escapes another.
+std::string cygwin_line_of(const std::vector<std::string>& arguments) {
+  std::vector<std::string> words{command_line_of({arguments.at(0)})};
+  for (const std::string& word : std::span(arguments).subspan(1)) {
+    if (!word.empty() && word.find_first_of(" \t\n\v\r\"'\\*?[]{}()~@") == word.npos) {
+      words.push_back(word);
+      continue;
+    }
+    std::string& quoted = words.emplace_back("\"");
+    for (const char character : word)
+      quoted.append(character == '"' || character == '\\' ? 1 : 0, '\\') += character;
+    quoted += '"';
+  }
   return join(words, " ");
 }
 
