@@ -13,7 +13,9 @@ namespace {
 
 int report_start_failure(const Command& command, const StartFailure& failure, Log& log) {
   const std::string& program = command.arguments.front();
-  const std::string reason = failure.reason.message();
+  std::string reason = failure.reason.message();
+  // Windows's reasons are whole sentences.
+  if (reason.ends_with('.')) reason.pop_back();
   if (failure.in_entering_directory) {
     log.error(fmt::format("Could not run {} in {}: {}.\n  Check the working directory.", quote(program),
                           quote(command.directory.value_or("")), reason));

@@ -76,7 +76,8 @@ std::string host_name() {
 void require_spare_files(std::size_t /*connections*/) {}
 
 Error system_failure(Fault fault, std::string_view action, const std::string& fix) {
-  const std::string reason = error_code_of(errno).message();
+  std::string reason = error_code_of(errno).message();
+  if (reason.ends_with('.')) reason.pop_back();
   return {fault, fmt::format("Could not {}: {}.", action, reason), fix};
 }
 
