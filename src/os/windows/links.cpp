@@ -68,7 +68,7 @@ std::optional<std::string> link_target(const std::string& path, const std::strin
   const std::size_t start =
       (data.tag == IO_REPARSE_TAG_SYMLINK ? 2 : 0) + data.target_start / sizeof(wchar_t);
   const std::wstring_view text(data.text.data(), data.text.size());
-  const auto target = as_ordinary_path(narrow(text.substr(start, data.target_bytes / sizeof(wchar_t))));
+  auto target = as_ordinary_path(narrow(text.substr(start, data.target_bytes / sizeof(wchar_t))));
   if (data.tag == IO_REPARSE_TAG_SYMLINK || top.empty() || !to_lower(target + "/").starts_with(to_lower(top)))
     return target;
   const std::filesystem::path spelt_as_top = widen(top + (target + "/").substr(top.size()) + ".");
