@@ -25,7 +25,9 @@ Duration longest_delay(const ClientPlan& holder, const LockRequest& of_the_dead,
     BOOST_TEST((world.fates().back().granted_at > killed_at));
     longest = std::max(longest, world.fates().back().granted_at.value_or(24h) - free_at);
   }
-  BOOST_TEST_MESSAGE(dead << " dead cost " << to_milliseconds(longest) << " ms");
+  // scripts/bench shows this message.
+  BOOST_TEST_MESSAGE(boost::unit_test::framework::current_test_case().p_name
+                     << ", with " << dead << " killed: " << to_milliseconds(longest) << " ms");
   return longest;
 }
 
