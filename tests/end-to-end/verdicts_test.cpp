@@ -103,7 +103,8 @@ BOOST_AUTO_TEST_CASE(the_limit_on_processes_is_reported_and_leaves_the_lock_free
   }
 }
 
-BOOST_AUTO_TEST_CASE(a_limit_on_open_files_strands_no_lock) {
+BOOST_AUTO_TEST_CASE(a_limit_on_open_files_strands_no_lock,
+                     *Need(!under_sanitizer, "a sanitizer opens a pipe to check an object's type")) {
   std::set<int> codes;
   for (int limit = 10; limit <= 32; ++limit) {
     BOOST_TEST_INFO_SCOPE(limit);

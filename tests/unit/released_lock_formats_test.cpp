@@ -26,7 +26,7 @@ BOOST_AUTO_TEST_CASE(a_format_1_record_opens_and_is_written_back_whole_in_format
   auto expected = nlohmann::json::parse(stored);
   expected["format"] = 2;
   for (auto& holder : expected["holders"]) {
-    holder["slots"] = {expected["pool"][holder["slot"].get<int>()]};
+    holder["slots"] = nlohmann::json::array({expected["pool"][holder["slot"].get<int>()]});
     holder.erase("slot");
   }
   for (const auto& [field, value] : expected["waiters"][0].items()) {

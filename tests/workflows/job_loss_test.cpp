@@ -3,6 +3,7 @@
 
 #include "support/fault_proxy.h"
 #include "support/project_paths.h"
+#include "support/sanitizers.h"
 #include "workflows/job_work.h"
 
 namespace holdfast::testing {
@@ -242,7 +243,7 @@ BOOST_AUTO_TEST_CASE(in_a_job_container_the_step_is_stopped) {
 
 BOOST_AUTO_TEST_CASE(where_the_jobs_processes_cannot_be_seen_the_grant_says_so) {
   // /proc is then that of another namespace.
-  job.container = {"unshare", "--pid", "--fork"};
+  job.container = {"env", no_leak_check, "unshare", "--pid", "--fork"};
   const Finished main = job.uses(root_action, deploy.with()).run();
   BOOST_TEST(main.exited(0));
   BOOST_TEST(mentions(main.out, "::warning::Holdfast cannot see this job's processes"));

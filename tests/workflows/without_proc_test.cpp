@@ -7,7 +7,7 @@ namespace holdfast::testing {
 
 BOOST_FIXTURE_TEST_SUITE(without_proc, WorkingJob, *needs_own_processes())
 
-const Words proc_of_another_namespace{"unshare", "--pid", "--fork", "--kill-child"};
+const Words proc_of_another_namespace{"env", no_leak_check, "unshare", "--pid", "--fork", "--kill-child"};
 const Words empty_proc{"unshare", "--pid", "--fork", "--kill-child",
                        "--mount", "sh",    "-ec",    R"(mount -t tmpfs none /proc; exec "$@")",
                        "sh"};
