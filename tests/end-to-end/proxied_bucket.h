@@ -25,6 +25,9 @@ struct ProxiedBucket {
 
 /// The same, where Holdfast may do only what the documented policy allows.
 struct BucketUnderPolicy : ProxiedBucket {
+  /// The proxy's threads may read the environment, so they end before the role changes it back.
+  ~BucketUnderPolicy() { proxy.go_unreachable(); }
+
   DocumentedRole role{bucket};
 };
 
