@@ -68,7 +68,7 @@ BOOST_AUTO_TEST_CASE(a_cancellation_spares_a_guard_and_stops_later_calls_before_
 }
 
 BOOST_AUTO_TEST_CASE(a_grant_that_was_on_its_way_is_given_back, *needs("minio")) {
-  // Before the bucket, whose threads use it.
+  // The bucket's threads use the cancellation, so it must outlive them.
   const Cancellation cancellation;
   GatedBucket gated;
   gated.guard_with([&](const WebRequest& request) -> std::optional<WebReply> {

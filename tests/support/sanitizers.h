@@ -9,8 +9,8 @@ inline constexpr bool under_sanitizer = true;
 inline constexpr bool under_sanitizer = false;
 #endif
 
-/// For `env`, where /proc is that of another PID namespace. The leak check looks there for a process's
-/// threads.
+/// Give this to `env` for a process that sees the /proc of another PID namespace. The leak check would not
+/// find the process's threads there.
 inline constexpr const char* no_leak_check = "LSAN_OPTIONS=detect_leaks=0";
 
 }  // namespace holdfast::testing

@@ -10,7 +10,7 @@ edit src/Makefile.global.in 's/@LIBOBJS@/$(patsubst %.obj,%.o,@LIBOBJS@)/'
 # The resource is a version for the DLL. The rules for Windows make libpq.a the DLL's import library.
 edit src/interfaces/libpq/Makefile '/$(WIN32RES)/d; /Makefile.shlib$/a libpq.a: $(OBJS) ; $(AR) crs $@ $^'
 edit src/Makefile.shlib '/^$(stlib): $(shlib)/,+1d'
-# It would refuse to read any file where this function is missing, as under Wine, although only the server calls it.
+# Only the server calls this function. But where it is missing, as under Wine, libpq would refuse to read any file.
 edit src/port/win32ntdll.c '/{"NtFlushBuffersFileEx"/d'
 # Its stand-ins for a few pthread functions must not replace those of mingw-w64.
 for function in self {set,get}specific mutex_{init,lock,unlock}; do
